@@ -1,0 +1,1 @@
+//! Whole-tree rules and their ledger.

@@ -1,0 +1,1 @@
+//! Built-in checks, which need no model.

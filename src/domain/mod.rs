@@ -1,0 +1,13 @@
+//! The words that every other part speaks in. Nothing here touches the outside world.
+
+pub mod change;
+pub mod coverage;
+pub mod diff;
+pub mod finding;
+pub mod pull;
+pub mod review;
+pub mod severity;
+pub mod text;
+pub mod thread;
+pub mod tree;
+pub mod usage;

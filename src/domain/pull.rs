@@ -1,0 +1,65 @@
+//! A pull request and its repository.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RepoName {
+    pub owner: String,
+    pub name: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PullRequest {
+    pub repo: RepoName,
+    pub number: u64,
+    pub url: String,
+    pub title: String,
+    pub description: String,
+    pub author: String,
+    pub labels: Vec<String>,
+    pub open: bool,
+    pub draft: bool,
+    /// Also true if the head repository is gone.
+    pub from_fork: bool,
+    pub base_branch: String,
+    pub head_branch: String,
+    pub head_sha: String,
+}
+
+impl RepoName {
+    /// The repository that a remote's HTTPS or SSH address names.
+    pub fn from_remote(address: &str) -> Option<Self> {
+        let path = address.trim_end_matches('/').trim_end_matches(".git");
+        let mut parts = path.rsplit(['/', ':']);
+        let (name, owner) = (parts.next()?, parts.next()?);
+        format!("{owner}/{name}").parse().ok()
+    }
+
+    /// GitHub ignores case in names.
+    pub fn is(&self, other: &Self) -> bool {
+        self.owner.eq_ignore_ascii_case(&other.owner) && self.name.eq_ignore_ascii_case(&other.name)
+    }
+}
+
+impl FromStr for RepoName {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let valid = |part: &str| {
+            !part.trim_matches('.').is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
+        match text.trim().split_once('/') {
+            Some((owner, name)) if valid(owner) && valid(name) => Ok(Self { owner: owner.into(), name: name.into() }),
+            _ => Err(format!("`{text}` is not a repository; write it as OWNER/NAME")),
+        }
+    }
+}
+
+impl fmt::Display for RepoName {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}/{}", self.owner, self.name)
+    }
+}

@@ -1,0 +1,1 @@
+//! Git objects in and out, through git2.

@@ -1,0 +1,1 @@
+//! Model hosts: one request in, one response out.

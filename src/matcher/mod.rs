@@ -1,0 +1,1 @@
+//! Decides, with no model, whether two comments state the same defect.

@@ -1,0 +1,49 @@
+//! One proxy and certificate setting for the model, GitHub and git clients.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use reqwest::Certificate;
+
+const USER_AGENT: &str = concat!("reviewer/", env!("CARGO_PKG_VERSION"));
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// Proxies come from the usual variables, which reqwest reads itself.
+#[derive(Debug, Clone, Default)]
+pub struct Network {
+    extra_roots: Vec<Certificate>,
+}
+
+impl Network {
+    /// Trusts the certificates in a PEM file as well as the system's.
+    pub fn with_ca_file(path: &Path) -> Result<Self> {
+        let remedy = || format!("cannot use ca-file {}; give a readable PEM file of certificates", path.display());
+        let pem = std::fs::read(path).with_context(remedy)?;
+        let extra_roots = Certificate::from_pem_bundle(&pem).with_context(remedy)?;
+        ensure!(!extra_roots.is_empty(), remedy());
+        Ok(Self { extra_roots })
+    }
+
+    /// Has no overall timeout, because a model's answer may stream for minutes.
+    pub fn client(&self) -> Result<reqwest::Client> {
+        install_crypto();
+        let builder = reqwest::Client::builder().user_agent(USER_AGENT).connect_timeout(CONNECT_TIMEOUT);
+        builder.tls_certs_merge(self.extra_roots.clone()).build().context(NO_CLIENT)
+    }
+
+    /// For git2's synchronous transport. Must not be built, used or dropped on an async thread.
+    pub fn blocking_client(&self, timeout: Duration) -> Result<reqwest::blocking::Client> {
+        install_crypto();
+        let builder = reqwest::blocking::Client::builder().user_agent(USER_AGENT).connect_timeout(CONNECT_TIMEOUT);
+        builder.timeout(timeout).tls_certs_merge(self.extra_roots.clone()).build().context(NO_CLIENT)
+    }
+}
+
+const NO_CLIENT: &str =
+    "cannot set up HTTPS; install the system's CA certificates, and check ca-file and the proxy variables";
+
+fn install_crypto() {
+    // An error only means that it is installed already.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}

@@ -1,0 +1,1 @@
+//! Renders a review for each of its readers.

@@ -1,0 +1,5 @@
+//! What tree-sitter can tell about source code, with no build.
+
+mod parse;
+
+pub use parse::{Parsed, parse};
