@@ -1,1 +1,33 @@
 //! What a prompt shows of the code: the changed files, and what they lack.
+
+mod excerpt;
+mod layout;
+mod lexical;
+mod moves;
+mod outline;
+mod related;
+mod rows;
+mod symbols;
+mod toolchain;
+mod view;
+
+pub use excerpt::excerpt;
+pub use moves::Moves;
+pub use outline::outline;
+pub use related::related;
+pub use rows::numbered;
+pub use symbols::Symbols;
+pub use toolchain::toolchain;
+pub use view::view;
+
+use crate::domain::change::FileChange;
+use crate::syntax::Parsed;
+
+/// One changed file, with as much as is known of it.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub file: &'a FileChange,
+    /// The head's text. None if the file was deleted, or only the patch is known.
+    pub text: Option<&'a str>,
+    pub parsed: Option<&'a Parsed>,
+}

@@ -1,5 +1,7 @@
 //! What tree-sitter can tell about source code, with no build.
 
+mod items;
 mod parse;
 
-pub use parse::{Parsed, parse};
+pub use items::{Item, ItemKind, items};
+pub use parse::{Parsed, error_count, parse};
