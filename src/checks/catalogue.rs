@@ -1,0 +1,145 @@
+//! The embedded syntax checks. Each is compiled only when a line gives it a reason to run.
+
+use std::collections::HashMap;
+use std::sync::{LazyLock, OnceLock};
+
+use ast_grep_config::{DeserializeEnv, RuleCore, SerializableRule, SerializableRuleCore};
+use ast_grep_language::SupportLang;
+use globset::{Glob, GlobMatcher};
+use include_dir::{Dir, File, include_dir};
+use regex::Regex;
+use serde::Deserialize;
+
+use super::matches::Match;
+use super::{Description, Line, placed, secrets, test_code};
+use crate::domain::finding::Finding;
+use crate::domain::severity::Severity;
+use crate::domain::text;
+
+/// How much of the code that a metavariable matched is quoted in a message.
+const MAX_FRAGMENT_CHARS: usize = 60;
+
+static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules/checks");
+
+pub static CHECKS: LazyLock<Vec<Check>> = LazyLock::new(|| {
+    FOLDER.files().filter(|file| file.path().extension().is_some_and(|end| end == "yml")).map(Check::load).collect()
+});
+
+/// One file of `rules/checks/`. `docs/checks.md` explains the keys.
+///
+/// The files are embedded and a test runs each one, so a fault in them is a bug of ours and panics.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Check {
+    #[serde(skip)]
+    pub id: String,
+    title: String,
+    severity: Severity,
+    agent: String,
+    pub language: SupportLang,
+    #[serde(default)]
+    pub files: Vec<String>,
+    #[serde(default)]
+    pub in_tests: bool,
+    triggers: Vec<String>,
+    line: Option<String>,
+    issue: String,
+    comment: String,
+    fix: String,
+    rule: SerializableRule,
+    constraints: Option<HashMap<String, SerializableRule>>,
+    pub flag: Vec<String>,
+    pub leave_alone: Vec<String>,
+    #[serde(skip)]
+    compiled: Compiled,
+}
+
+#[derive(Default)]
+struct Compiled {
+    files: OnceLock<Vec<GlobMatcher>>,
+    line: OnceLock<Regex>,
+    rule: OnceLock<RuleCore>,
+    /// TSX is a grammar of its own, which numbers its kinds of node differently.
+    tsx_rule: OnceLock<RuleCore>,
+}
+
+impl Check {
+    pub fn reads(&self, grammar: SupportLang) -> bool {
+        grammar == self.language || (grammar, self.language) == (SupportLang::Tsx, SupportLang::TypeScript)
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        let compile = |glob: &String| Glob::new(glob).expect("a check's globs are valid").compile_matcher();
+        let globs = self.compiled.files.get_or_init(|| self.files.iter().map(compile).collect());
+        (globs.is_empty() || globs.iter().any(|glob| glob.is_match(path)))
+            && (self.in_tests || !test_code::is_test_path(path))
+    }
+
+    /// Whether a finding could sit on a line, as far as its text tells.
+    pub fn suspects(&self, line: &str) -> bool {
+        self.triggers.iter().any(|trigger| line.contains(trigger))
+            && self.line.as_ref().is_none_or(|pattern| {
+                self.compiled
+                    .line
+                    .get_or_init(|| Regex::new(pattern).expect("a check's `line` is valid"))
+                    .is_match(line)
+            })
+    }
+
+    pub fn rule(&self, grammar: SupportLang) -> &RuleCore {
+        let slot = if grammar == SupportLang::Tsx { &self.compiled.tsx_rule } else { &self.compiled.rule };
+        slot.get_or_init(|| {
+            let (rule, constraints) = (self.rule.clone(), self.constraints.clone());
+            SerializableRuleCore { rule, constraints, utils: None, transform: None }
+                .get_matcher(DeserializeEnv::new(grammar))
+                .unwrap_or_else(|error| panic!("{} does not compile: {error:?}", self.id))
+        })
+    }
+
+    pub fn finding(&self, path: &str, (number, line): Line, matched: &Match) -> Finding {
+        let finding = Finding {
+            issue: fill(&self.issue, matched),
+            comment: fill(&self.comment, matched),
+            fix: fill(&self.fix, matched),
+            ..Finding::new(&self.id, &self.agent, path, self.severity)
+        };
+        placed(finding, (number, &secrets::mask(line)))
+    }
+
+    pub fn describe(&self) -> Description {
+        Description {
+            id: self.id.clone(),
+            agent: self.agent.clone(),
+            title: self.title.clone(),
+            severity: self.severity,
+            guidance: self.comment.clone(),
+            flag: self.flag.clone(),
+            leave_alone: self.leave_alone.clone(),
+        }
+    }
+
+    fn load(file: &File) -> Self {
+        let id = file.path().with_extension("").display().to_string();
+        match ast_grep_config::from_str(&text::decode(file.contents())) {
+            Ok(check) => Self { id, ..check },
+            Err(error) => panic!("{id} is not a valid check: {error}"),
+        }
+    }
+}
+
+/// Replaces each `$NAME` that the rule bound with the code that it matched.
+fn fill(template: &str, matched: &Match) -> String {
+    let mut parts = template.split('$');
+    let mut filled = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (name, rest) = part.split_at(part.bytes().take_while(u8::is_ascii_uppercase).count());
+        match matched.get_env().get_match(name) {
+            Some(node) => {
+                let code = text::one_line(&secrets::mask(&node.text())).replace('`', "'");
+                filled.extend([&text::shorten(&code, MAX_FRAGMENT_CHARS), rest]);
+            }
+            None => filled.extend(["$", part]),
+        }
+    }
+    filled
+}
