@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use reqwest::Certificate;
+use reqwest::redirect::Policy;
 
 const USER_AGENT: &str = concat!("reviewer/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
@@ -29,7 +30,7 @@ impl Network {
     pub fn client(&self) -> Result<reqwest::Client> {
         install_crypto();
         let builder = reqwest::Client::builder().user_agent(USER_AGENT).connect_timeout(CONNECT_TIMEOUT);
-        builder.tls_certs_merge(self.extra_roots.clone()).build().context(NO_CLIENT)
+        builder.redirect(same_origin()).tls_certs_merge(self.extra_roots.clone()).build().context(NO_CLIENT)
     }
 
     /// For git2's synchronous transport. Must not be built, used or dropped on an async thread.
@@ -42,6 +43,14 @@ impl Network {
 
 const NO_CLIENT: &str =
     "cannot set up HTTPS; install the system's CA certificates, and check ca-file and the proxy variables";
+
+/// reqwest strips only `Authorization` on a redirect, and would hand an API key or a gateway's header to another host.
+fn same_origin() -> Policy {
+    Policy::custom(|attempt| {
+        let stays = attempt.previous().first().is_some_and(|first| first.origin() == attempt.url().origin());
+        if stays { Policy::default().redirect(attempt) } else { attempt.stop() }
+    })
+}
 
 fn install_crypto() {
     // An error only means that it is installed already.

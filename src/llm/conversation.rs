@@ -1,0 +1,123 @@
+//! A prompt and the turns that followed it.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::protocol::Protocol;
+
+/// Schemas are closed; an optional property is left out of `required`.
+#[derive(Debug, Clone, Deserialize)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    pub parameters: Value,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Prompt<'a> {
+    /// The task's id, which the host sees in a header.
+    pub task: &'a str,
+    pub system: &'a str,
+    /// What other tasks send too.
+    pub shared: &'a str,
+    pub own: &'a str,
+    pub tools: &'a [ToolSpec],
+    /// The answer's schema: closed, with every property required.
+    pub schema: &'a Value,
+    /// Whether to pay for caching everything before `own`.
+    pub cache: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reply {
+    Answer(String),
+    ToolCalls(Vec<ToolCall>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// A JSON string if the model wrote something that is not JSON.
+    pub arguments: Value,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolResult {
+    pub id: String,
+    pub text: String,
+    pub is_error: bool,
+}
+
+/// History is append-only, because hosts bind reasoning to all that preceded it. For the same reason a conversation
+/// that has a reply cannot move to another model.
+#[derive(Debug)]
+pub struct Conversation<'a> {
+    pub(super) prompt: Prompt<'a>,
+    pub(super) turns: Vec<Turn>,
+    /// The protocol that the model's turns are written in.
+    pub(super) protocol: Option<Protocol>,
+    bytes: usize,
+}
+
+#[derive(Debug)]
+pub(super) enum Turn {
+    /// As the host sent it, to be replayed unchanged.
+    Model(Vec<Value>),
+    User {
+        results: Vec<ToolResult>,
+        text: String,
+    },
+}
+
+impl<'a> Conversation<'a> {
+    pub fn new(prompt: Prompt<'a>) -> Self {
+        let tool_bytes = |tool: &ToolSpec| tool.name.len() + tool.description.len() + json_bytes(&tool.parameters);
+        let tools: usize = prompt.tools.iter().map(tool_bytes).sum();
+        let bytes = prompt.system.len() + prompt.shared.len() + prompt.own.len() + tools + json_bytes(prompt.schema);
+        Self { prompt, turns: Vec::new(), protocol: None, bytes }
+    }
+
+    /// All that the next request sends as input.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Answers every call of the last reply. The note follows the results.
+    pub fn add_results(&mut self, results: Vec<ToolResult>, note: Option<&str>) {
+        let text = note.unwrap_or_default().to_owned();
+        self.bytes += text.len() + results.iter().map(|result| result.id.len() + result.text.len()).sum::<usize>();
+        self.turns.push(Turn::User { results, text });
+    }
+
+    /// Asks for another answer.
+    pub fn add_message(&mut self, text: &str) {
+        self.add_results(Vec::new(), Some(text));
+    }
+
+    pub(super) fn add_reply(&mut self, protocol: Protocol, items: Vec<Value>) {
+        self.bytes += items.iter().map(json_bytes).sum::<usize>();
+        self.protocol = Some(protocol);
+        self.turns.push(Turn::Model(items));
+    }
+
+    pub(super) fn asks_again(&self) -> bool {
+        matches!(self.turns.last(), Some(Turn::User { results, .. }) if results.is_empty())
+    }
+
+    /// A count that no tokenizer falls below: a token for each word, and never more than one for six bytes.
+    pub(super) fn fewest_tokens(&self) -> u64 {
+        let results = self.turns.iter().flat_map(|turn| match turn {
+            Turn::User { results, .. } => results.as_slice(),
+            Turn::Model(_) => &[],
+        });
+        let opening = [self.prompt.system, self.prompt.shared, self.prompt.own];
+        let texts = opening.into_iter().chain(results.map(|result| result.text.as_str()));
+        let words = |text: &str| text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).count();
+        texts.map(|text| words(text).min(text.len() / 6) as u64).sum()
+    }
+}
+
+fn json_bytes(value: &Value) -> usize {
+    value.to_string().len()
+}
