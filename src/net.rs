@@ -37,6 +37,7 @@ impl Network {
     pub fn blocking_client(&self, timeout: Duration) -> Result<reqwest::blocking::Client> {
         install_crypto();
         let builder = reqwest::blocking::Client::builder().user_agent(USER_AGENT).connect_timeout(CONNECT_TIMEOUT);
+        let builder = builder.redirect(same_origin());
         builder.timeout(timeout).tls_certs_merge(self.extra_roots.clone()).build().context(NO_CLIENT)
     }
 }

@@ -4,6 +4,7 @@ pub mod change;
 pub mod coverage;
 pub mod diff;
 pub mod finding;
+pub mod patch;
 pub mod pull;
 pub mod review;
 pub mod severity;

@@ -1,1 +1,28 @@
 //! Git objects in and out, through git2.
+//!
+//! The user's [`Checkout`] is only read. Whatever is fetched or written goes to a private [`Store`].
+//! Everything here blocks, and ids are hex strings.
+
+mod ancestry;
+mod apply;
+mod change;
+mod checkout;
+mod error;
+mod fetch;
+mod history;
+mod libgit2;
+mod objects;
+mod patch;
+mod renames;
+mod snapshot;
+mod store;
+#[cfg(test)]
+mod tests;
+mod transport;
+mod working_tree;
+
+pub use checkout::Checkout;
+pub use error::Error;
+pub use fetch::Remote;
+pub use patch::parse_patch;
+pub use store::Store;

@@ -1,0 +1,93 @@
+//! A bounded walk through whatever commits are present.
+//!
+//! Parents are read from each commit's own header. libgit2's walk would stop at every commit that was fetched
+//! without history, even where the checkout lends that history, and would fail on a missing one.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashSet};
+
+use git2::{Commit, Oid, Repository};
+
+use super::objects;
+use crate::domain::text;
+
+/// The most commits that one walk visits.
+pub const MAX_COMMITS: usize = 3000;
+const MAX_SUBJECT_CHARS: usize = 200;
+
+/// Yields queued commits, newest first. The caller chooses which parents to queue.
+pub struct Walk<'r> {
+    repository: &'r Repository,
+    /// By commit time, then in the order of queueing.
+    queue: BinaryHeap<(i64, Reverse<usize>, Oid)>,
+    queued: usize,
+    visited: usize,
+}
+
+impl<'r> Walk<'r> {
+    pub fn starting_at(repository: &'r Repository, start: Oid) -> Self {
+        let mut walk = Self { repository, queue: BinaryHeap::new(), queued: 0, visited: 0 };
+        walk.push(start);
+        walk
+    }
+
+    /// Says whether the commit is present.
+    pub fn push(&mut self, id: Oid) -> bool {
+        let Ok(commit) = self.repository.find_commit(id) else { return false };
+        self.queued += 1;
+        self.queue.push((commit.time().seconds(), Reverse(self.queued), id));
+        true
+    }
+
+    /// Whether the walk ended at [`MAX_COMMITS`] with commits left.
+    pub fn gave_up(&self) -> bool {
+        self.visited == MAX_COMMITS && !self.queue.is_empty()
+    }
+}
+
+impl<'r> Iterator for Walk<'r> {
+    type Item = Commit<'r>;
+
+    fn next(&mut self) -> Option<Commit<'r>> {
+        if self.visited == MAX_COMMITS {
+            return None;
+        }
+        self.visited += 1;
+        self.repository.find_commit(self.queue.pop()?.2).ok()
+    }
+}
+
+pub fn parents(commit: &Commit) -> Vec<Oid> {
+    let header = String::from_utf8_lossy(commit.raw_header_bytes());
+    header.lines().filter_map(|line| objects::parse_id(line.strip_prefix("parent ")?).ok()).collect()
+}
+
+pub fn subject(commit: &Commit) -> String {
+    let subject = text::one_line(&text::decode(commit.summary_bytes().unwrap_or_default()));
+    text::shorten(&subject, MAX_SUBJECT_CHARS).into_owned()
+}
+
+pub fn subjects(repository: &Repository, base: Oid, head: Oid, limit: usize) -> Vec<String> {
+    let mut seen = HashSet::new();
+    // The first walk only marks what the base holds.
+    unseen_ancestors(repository, base, &mut seen).for_each(drop);
+    let mut subjects: Vec<_> = unseen_ancestors(repository, head, &mut seen).take(limit).map(|c| subject(&c)).collect();
+    subjects.reverse();
+    subjects
+}
+
+fn unseen_ancestors<'r>(
+    repository: &'r Repository,
+    start: Oid,
+    seen: &mut HashSet<Oid>,
+) -> impl Iterator<Item = Commit<'r>> {
+    let mut walk = seen.insert(start).then(|| Walk::starting_at(repository, start));
+    std::iter::from_fn(move || {
+        let walk = walk.as_mut()?;
+        let commit = walk.next()?;
+        for parent in parents(&commit).into_iter().filter(|&parent| seen.insert(parent)) {
+            walk.push(parent);
+        }
+        Some(commit)
+    })
+}

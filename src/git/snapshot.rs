@@ -1,0 +1,53 @@
+//! The files of one commit, read from git objects.
+
+use std::sync::OnceLock;
+
+use git2::Oid;
+
+use super::libgit2::SharedRepository;
+use super::objects::{self, Kind};
+use crate::domain::text;
+use crate::domain::tree::{Tree, Unreadable};
+
+pub struct Snapshot {
+    repository: SharedRepository,
+    root: Oid,
+    paths: OnceLock<Vec<String>>,
+}
+
+impl Snapshot {
+    pub fn new(repository: SharedRepository, root: Oid) -> Self {
+        Self { repository, root, paths: OnceLock::new() }
+    }
+
+    fn list(&self) -> Vec<String> {
+        let files = objects::compare(&self.repository.lock(), None, self.root).unwrap_or_else(|error| {
+            tracing::warn!("cannot list the repository's files: {error}");
+            Vec::new()
+        });
+        let mut paths: Vec<_> = files
+            .into_iter()
+            .filter(|file| file.new.is_some_and(|entry| entry.kind() != Kind::Submodule))
+            .map(|file| String::from_utf8_lossy(&file.path).into_owned())
+            .collect();
+        paths.sort();
+        paths
+    }
+}
+
+impl Tree for Snapshot {
+    fn paths(&self) -> Vec<String> {
+        self.paths.get_or_init(|| self.list()).clone()
+    }
+
+    fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+        let repository = self.repository.lock();
+        let found = objects::find(&repository, self.root, path).map_err(|error| Unreadable::Failed(error.to_string()));
+        let entry = found?.ok_or(Unreadable::Missing)?;
+        match entry.kind() {
+            Kind::File => Ok(objects::blob(&repository, entry.id)?.content().to_vec()),
+            Kind::Link => Err(Unreadable::Link(text::decode(objects::blob(&repository, entry.id)?.content()))),
+            Kind::Folder | Kind::Submodule => Err(Unreadable::Missing),
+        }
+    }
+}

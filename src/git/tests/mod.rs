@@ -1,0 +1,1 @@
+//! Tests against real repositories and the `git` program.
