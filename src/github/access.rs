@@ -1,0 +1,67 @@
+//! Who may do what in a repository.
+
+use http::Method;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::endpoints::encode;
+use super::{Client, Error};
+use crate::domain::pull::RepoName;
+
+/// What our token is known to allow.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Access {
+    /// Empty without a token.
+    pub viewer: String,
+    /// Unknown for a workflow's or an app's token.
+    pub can_push: Option<bool>,
+    /// Only classic and OAuth tokens have scopes.
+    pub scopes: Option<Vec<String>>,
+}
+
+impl Client {
+    pub async fn can_write(&self, repo: &RepoName, login: &str) -> Result<bool, Error> {
+        // A deleted account has no login.
+        if login.is_empty() {
+            return Ok(false);
+        }
+        let route = format!("/repos/{repo}/collaborators/{}/permission", encode(login));
+        match self.transport.get::<Collaborator>(&route).await {
+            Ok(collaborator) => Ok(matches!(collaborator.permission.as_str(), "admin" | "write")),
+            Err(Error::NotFound(_)) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub async fn access(&self, repo: &RepoName) -> Result<Access, Error> {
+        let answer = self.transport.rest(Method::GET, &format!("/repos/{repo}"), None).send_with_retries().await?;
+        let permissions: Option<Permissions> = answer.parse_at("/permissions")?;
+        let scopes = answer.header("x-oauth-scopes").map(|scopes| {
+            scopes.split(',').map(str::trim).filter(|scope| !scope.is_empty()).map(String::from).collect()
+        });
+        // An app's token is told that it may not even read, which shows that the answer is not about it.
+        let can_push = permissions.filter(|may| may.pull).map(|may| may.push);
+        Ok(Access { viewer: self.viewer().await?, can_push, scopes })
+    }
+
+    /// REST's `/user` refuses a workflow's token.
+    async fn viewer(&self) -> Result<String, Error> {
+        if !self.transport.has_token() {
+            return Ok(String::new());
+        }
+        let request = self.transport.graphql("query { viewer { login } }", json!({}));
+        request.send_with_retries().await?.parse_at("/data/viewer/login")
+    }
+}
+
+#[derive(Deserialize)]
+struct Collaborator {
+    permission: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Permissions {
+    pull: bool,
+    push: bool,
+}

@@ -1,0 +1,38 @@
+//! The ways in which a request to GitHub fails.
+
+/// The text in a variant names the request and gives GitHub's words. It never holds the token.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Setup(String),
+    #[error("GitHub did not accept the token ({0}); give a valid one as github-token or GITHUB_TOKEN")]
+    Unauthorized(String),
+    /// The token may not do this. Throttling is never reported so.
+    #[error(
+        "the GitHub token lacks a permission ({0}); posting needs `pull-requests: write`, resolving threads \
+         `contents: write`, and uploading SARIF `security-events: write`"
+    )]
+    Forbidden(String),
+    #[error("not found on GitHub ({0}); check the repository and the number, and that the token may read them")]
+    NotFound(String),
+    #[error("the token's user has an unsubmitted review on this pull request; submit or discard it, then run again")]
+    PendingReview,
+    /// GitHub understood the request and declined it, so it had no effect.
+    #[error("GitHub refused the request ({0}); if the pull request changed meanwhile, run again")]
+    Rejected(String),
+    #[error("GitHub's rate limit lasts longer than a run waits ({0}); run again later, with a token if none was given")]
+    Throttled(String),
+    /// A server or network fault. A write may have taken effect all the same.
+    #[error("GitHub is not answering ({0}); check its address, the proxy and ca-file, or run again later")]
+    Unavailable(String),
+    #[error("cannot read GitHub's answer ({0}); check GITHUB_API_URL and GITHUB_GRAPHQL_URL")]
+    Unreadable(String),
+    #[error("code scanning could not process the SARIF file ({0}); see the repository's code scanning status page")]
+    Scanning(String),
+}
+
+impl Error {
+    pub(super) fn is_fault(&self) -> bool {
+        matches!(self, Self::Unavailable(_))
+    }
+}
