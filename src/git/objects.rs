@@ -75,7 +75,8 @@ pub fn root(repository: &Repository, id: Oid) -> Result<Oid, Error> {
 pub fn find(repository: &Repository, root: Oid, path: &str) -> Result<Option<Entry>, Error> {
     let mut current = Entry { id: root, mode: FOLDER };
     for name in path.split('/') {
-        if current.kind() != Kind::Folder {
+        // git2 panics on a name with a NUL.
+        if current.kind() != Kind::Folder || name.contains('\0') {
             return Ok(None);
         }
         let folder = tree(repository, current.id)?;

@@ -13,9 +13,11 @@ use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use super::Remote;
+use crate::domain::text;
 
 /// The longest silence between two pieces of an answer.
 const STALL_TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_MESSAGE_CHARS: usize = 200;
 const ADVERTISEMENT: &str = "/info/refs?service=git-upload-pack";
 
 thread_local! {
@@ -123,13 +125,23 @@ impl Read for Exchange {
         if Instant::now() > self.session.deadline {
             return Err(io::Error::other("the transfer took too long"));
         }
-        let response = match (self.response.take(), self.service) {
-            (Some(response), _) => response,
-            (None, Service::UploadPackLs) => self.session.list_refs()?,
-            (None, Service::UploadPack) => self.session.upload_pack(std::mem::take(&mut self.body))?,
-            (None, Service::ReceivePackLs | Service::ReceivePack) => return Err(io::ErrorKind::Unsupported.into()),
+        if let Some(response) = &mut self.response {
+            return response.read(buffer);
+        }
+        let response = match self.service {
+            Service::UploadPackLs => self.session.list_refs()?,
+            Service::UploadPack => self.session.upload_pack(std::mem::take(&mut self.body))?,
+            Service::ReceivePackLs | Service::ReceivePack => return Err(io::ErrorKind::Unsupported.into()),
         };
-        self.response.insert(response).read(buffer)
+        let length = self.response.insert(response).read(buffer)?;
+        match &buffer[..length] {
+            // In a shallow fetch, libgit2 would drop the server's message and say "unexpected packet type".
+            [_, _, _, _, b'E', b'R', b'R', b' ', message @ ..] => {
+                let message = text::one_line(&text::decode(message).replace(char::is_control, " "));
+                Err(io::Error::other(text::shorten(&message, MAX_MESSAGE_CHARS).into_owned()))
+            }
+            _ => Ok(length),
+        }
     }
 }
 
