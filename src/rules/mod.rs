@@ -1,1 +1,40 @@
-//! What to look for: packs, a repository's own rules and built-in checks.
+//! What reviewers look for: built-in packs, and the rules and instructions that a repository brings.
+
+mod attributes;
+mod coderabbit;
+mod examples;
+mod files;
+mod frontmatter;
+mod globs;
+mod grep;
+mod groups;
+mod instructions;
+mod markdown;
+mod mdl;
+mod module;
+mod options;
+mod packs;
+mod problem;
+mod rule;
+mod set;
+mod suppression;
+mod toolchain;
+
+pub use attributes::generated_by_attributes;
+pub use examples::Example;
+pub use groups::{Group, split_groups};
+pub use options::Options;
+pub use packs::{built_in, built_in_problems};
+pub use problem::Problem;
+pub use rule::{Origin, Rule};
+pub use set::RuleSet;
+pub use suppression::{Suppression, suppressions};
+
+/// The built-in agents, in the order that reports use.
+pub const AGENTS: [&str; 7] = ["errors", "security", "async", "design", "tests", "toolkit", "architecture"];
+
+/// Steps that a rule can address, but that look for no findings.
+const STEPS: [&str; 2] = ["triage", "summary"];
+
+/// Takes the rules that name no subject, so that each breach is reported once.
+const HOUSE_AGENT: &str = "toolkit";

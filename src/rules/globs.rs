@@ -1,0 +1,119 @@
+//! Lists of globs, as the various rule formats write them.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use super::problem::{Place, Problem};
+use crate::domain::text;
+
+/// The glob parser recurses into braces, so their depth must be bounded.
+const MAX_GLOB_BYTES: usize = 2048;
+
+/// Globs from the repository's root. `*` stops at `/`, and a leading `!` excludes.
+#[derive(Debug)]
+pub(super) struct Globs {
+    included: Vec<String>,
+    excluded: Vec<String>,
+    includes: GlobSet,
+    excludes: GlobSet,
+    wildcards_match_dots: bool,
+}
+
+impl Globs {
+    /// Compiles patterns that are relative to `folder`.
+    pub fn new(folder: &str, patterns: &[String], place: Place) -> Result<Self, Problem> {
+        let (mut included, mut excluded) = (Vec::new(), Vec::new());
+        for pattern in patterns {
+            let (list, glob) = match pattern.strip_prefix('!') {
+                Some(glob) => (&mut excluded, glob),
+                None => (&mut included, pattern.as_str()),
+            };
+            let outside = || place.error(format!("`{pattern}` leaves the repository"), "remove a `..`");
+            list.push(from_root(folder, glob).ok_or_else(outside)?);
+        }
+        let (includes, excludes) = (compile(&included, place)?, compile(&excluded, place)?);
+        Ok(Self { included, excluded, includes, excludes, wildcards_match_dots: true })
+    }
+
+    /// Follows Node, where a file or folder that starts with a dot matches only a glob that names it.
+    pub fn hiding_dot_files(self) -> Self {
+        Self { wildcards_match_dots: false, ..self }
+    }
+
+    /// A list of nothing but exclusions matches everything else.
+    pub fn matches(&self, path: &str) -> bool {
+        let is_included = if self.included.is_empty() {
+            !self.excluded.is_empty()
+        } else if self.wildcards_match_dots || !(path.starts_with('.') || path.contains("/.")) {
+            self.includes.is_match(path)
+        } else {
+            self.matching(path).is_some()
+        };
+        is_included && !self.excludes.is_match(path)
+    }
+
+    /// The first pattern that includes the path.
+    pub fn matching(&self, path: &str) -> Option<&str> {
+        let hits = self.includes.matches(path).into_iter().filter_map(|index| self.included.get(index));
+        hits.map(String::as_str).find(|pattern| self.wildcards_match_dots || names_dot_segments(pattern, path))
+    }
+
+    pub fn patterns(&self) -> Vec<String> {
+        self.included.iter().cloned().chain(self.excluded.iter().map(|pattern| format!("!{pattern}"))).collect()
+    }
+}
+
+/// Splits each item at the commas that lie outside braces.
+pub(super) fn split_commas(items: &[String]) -> Vec<String> {
+    let split = |item: &String| {
+        let mut depth = 0usize;
+        let at_top_level_comma = |c| {
+            match c {
+                '{' => depth += 1,
+                '}' => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            c == ',' && depth == 0
+        };
+        item.split(at_top_level_comma).map(|part| part.trim().to_owned()).collect::<Vec<_>>()
+    };
+    items.iter().flat_map(split).filter(|part| !part.is_empty()).collect()
+}
+
+/// Joins a glob to its folder, and spells out the shorthands `docs/` and `**.go`.
+fn from_root(folder: &str, glob: &str) -> Option<String> {
+    let mut segments: Vec<_> = folder.split_terminator('/').map(globset::escape).collect();
+    for segment in glob.split('/') {
+        match (segment, segment.strip_prefix("**")) {
+            ("" | ".", _) => {}
+            ("..", _) => drop(segments.pop()?),
+            (_, Some(rest)) if !rest.is_empty() => segments.push(format!("**/*{rest}")),
+            _ => segments.push(segment.into()),
+        }
+    }
+    if glob.ends_with('/') {
+        segments.push("**".into());
+    }
+    Some(segments.join("/"))
+}
+
+fn compile(patterns: &[String], place: Place) -> Result<GlobSet, Problem> {
+    let remedy = "write globs such as `src/**/*.{rs,toml}`";
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        let invalid = |cause| place.error(format!("`{}` is not a glob: {cause}", text::shorten(pattern, 80)), remedy);
+        if pattern.len() > MAX_GLOB_BYTES {
+            return Err(invalid(format!("it is longer than {MAX_GLOB_BYTES} bytes")));
+        }
+        let glob = GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build();
+        set.add(glob.map_err(|error| invalid(error.kind().to_string()))?);
+    }
+    set.build().map_err(|_| place.error("the globs are too complex", remedy))
+}
+
+fn names_dot_segments(pattern: &str, path: &str) -> bool {
+    let is_named = |segment: &str| {
+        let pieces = pattern.split(['/', '{', '}', ',']).filter(|piece| piece.starts_with('.'));
+        pieces.filter_map(|piece| piece.split(['*', '?', '[']).next()).any(|start| segment.starts_with(start))
+    };
+    path.split('/').filter(|segment| segment.starts_with('.')).all(is_named)
+}

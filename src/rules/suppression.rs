@@ -1,0 +1,96 @@
+//! `reviewer:ignore RULE-ID reason` in a source comment.
+
+const MARKER: &str = "reviewer:ignore";
+const OPENERS: [&str; 9] = ["//", "//!", "#", "--", "/*", "*", ";", "%", "<!--"];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Suppression {
+    /// Where the comment is.
+    pub line: u32,
+    pub rule: String,
+    /// Empty if the author gave none.
+    pub reason: String,
+    /// The line it silences: its own, or the next line of code if the comment stands alone.
+    pub covers: u32,
+}
+
+/// The suppressions of a file in any language, in order.
+pub fn suppressions(text: &str) -> Vec<Suppression> {
+    let (mut found, mut waiting) = (Vec::new(), Vec::new());
+    for (number, line) in (1..).zip(text.lines()) {
+        let parsed = parse(line, number);
+        if parsed.as_ref().map_or_else(|| is_code(line), |(_, follows_code)| *follows_code) {
+            found.extend(waiting.drain(..).map(|suppression| Suppression { covers: number, ..suppression }));
+            found.extend(parsed.map(|(suppression, _)| suppression));
+        } else {
+            waiting.extend(parsed.map(|(suppression, _)| suppression));
+        }
+    }
+    found.extend(waiting);
+    found
+}
+
+/// A line's suppression, and whether code precedes it.
+fn parse(line: &str, number: u32) -> Option<(Suppression, bool)> {
+    let (before, after) = line.split_once(MARKER)?;
+    let before = before.trim();
+    if !OPENERS.iter().any(|opener| before.ends_with(opener)) || ends_inside_a_string(before) {
+        return None;
+    }
+    let after = after.strip_prefix(char::is_whitespace)?;
+    let comment = after.split("*/").next()?.split("-->").next()?.trim();
+    let (rule, reason) = comment.split_once(char::is_whitespace).unwrap_or((comment, ""));
+    let rule = rule.trim_end_matches([':', ',']);
+    let reason = reason.trim_start_matches(['-', ':', ' ']);
+    let follows_code = before.contains(|c| !"/!#-*;%<{ ".contains(c));
+    let suppression = Suppression { line: number, rule: rule.into(), reason: reason.into(), covers: number };
+    (!rule.is_empty()).then_some((suppression, follows_code))
+}
+
+/// A single quote counts only right before the comment, since it also marks lifetimes and stands in prose.
+fn ends_inside_a_string(code: &str) -> bool {
+    let code = code.replace(r"\\", "").replace("\\\"", "").replace("'\"'", "");
+    let is_open = |quote| code.matches(quote).count() % 2 == 1;
+    is_open('"') || is_open('`') || (is_open('\'') && code.trim_end_matches(['/', '#', '-', '*']).ends_with('\''))
+}
+
+fn is_code(line: &str) -> bool {
+    let first_word = line.split_whitespace().next().unwrap_or_default();
+    !matches!(first_word, "" | "#" | "*" | "*/" | "--" | ";" | ";;" | "%")
+        && !["//", "/*", "<!--"].iter().any(|opener| first_word.starts_with(opener))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found(text: &str) -> Vec<String> {
+        suppressions(text).iter().map(|it| format!("{}>{} {}: {}", it.line, it.covers, it.rule, it.reason)).collect()
+    }
+
+    #[test]
+    fn a_comment_after_code_covers_its_own_line() {
+        assert_eq!(found("a(&'a x, '\"'); // reviewer:ignore A-1 checked above\r\nb();"), ["1>1 A-1: checked above"]);
+        assert_eq!(found("a(); /* reviewer:ignore A-1: fine */"), ["1>1 A-1: fine"]);
+    }
+
+    #[test]
+    fn a_comment_alone_covers_the_next_code() {
+        let text = "# reviewer:ignore A one\n# reviewer:ignore B\n# More words.\n\nrun()\n-- reviewer:ignore C last";
+        assert_eq!(found(text), ["1>5 A: one", "2>5 B: ", "6>6 C: last"]);
+    }
+
+    #[test]
+    fn strings_and_prose_suppress_nothing() {
+        for text in [
+            "let s = \"// reviewer:ignore A why\";",
+            "s = '# reviewer:ignore A why'",
+            "// Write `// reviewer:ignore A why` here.",
+            "reviewer:ignore A why",
+            "// reviewer:ignored A",
+            "// reviewer:ignore ",
+        ] {
+            assert!(found(text).is_empty(), "{text}");
+        }
+    }
+}
