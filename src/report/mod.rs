@@ -1,1 +1,14 @@
-//! Renders a review for each of its readers.
+//! Renders a review for each of its readers. Every function here is pure.
+
+pub mod annotations;
+pub mod body;
+pub mod comment;
+pub mod defuse;
+mod layout;
+pub mod markdown;
+pub mod sarif;
+pub mod summary;
+pub mod terminal;
+#[cfg(test)]
+mod tests;
+mod wording;

@@ -1,0 +1,95 @@
+//! The body of a review: the verdict, and whatever its inline comments do not say.
+
+use super::layout::{self, Room, blocks, folded, section};
+use super::{defuse, wording};
+use crate::domain::coverage::FileState;
+use crate::domain::finding::{Finding, Outcome};
+use crate::domain::review::Review;
+use crate::domain::text::shorten;
+
+/// The job summary has room for more.
+const MAX_ADVICE: usize = 15;
+const MAX_FILES: usize = 30;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Options {
+    /// Only the verdict, the findings that have no comment of their own, and what a failure left unread.
+    pub brief: bool,
+    /// In characters.
+    pub limit: usize,
+}
+
+pub fn render(review: &Review, options: &Options) -> String {
+    let content = if options.brief { brief } else { full };
+    layout::fit(review, |room| content(review, room), |body| body.chars().count() <= options.limit)
+        .unwrap_or_else(|| shorten(&wording::verdict(review), options.limit).chars().take(options.limit).collect())
+}
+
+fn full(review: &Review, room: Room) -> String {
+    let defects = wording::defects(review);
+    let (advice, files) = (wording::advice(review), wording::not_reviewed(review));
+    let advise = |finding: &&Finding| format!("{}: {}", layout::place(finding, None), room.line(&finding.issue));
+    blocks([
+        headline(review),
+        room.status_reason(review),
+        review.summary.as_deref().map(|summary| room.block(summary)).unwrap_or_default(),
+        listed(&defects, room),
+        still_open(&wording::with_outcome(&defects, Outcome::Carried), room),
+        not_posted(&defects),
+        section("### Notes", room.notes(review)),
+        folded("Advice", advice.len(), room.at_most(MAX_ADVICE).list(&advice, advise)),
+        folded("Files not reviewed", files.len(), room.at_most(MAX_FILES).files(&files)),
+        Some(layout::accounts(review)).filter(|line| !line.is_empty()).map(small).unwrap_or_default(),
+    ])
+}
+
+fn brief(review: &Review, room: Room) -> String {
+    let defects = wording::defects(review);
+    let mut carried = wording::with_outcome(&defects, Outcome::Carried);
+    carried.retain(|finding| finding.url.is_none());
+    let mut unread = wording::not_reviewed(review);
+    unread.retain(|file| file.state == FileState::Incomplete);
+    blocks([
+        headline(review),
+        room.status_reason(review),
+        listed(&defects, room),
+        still_open(&carried, room),
+        folded("Files not reviewed", unread.len(), room.at_most(MAX_FILES).files(&unread)),
+    ])
+}
+
+fn headline(review: &Review) -> String {
+    let commit = review.subject.head_sha.as_deref().map(|sha| format!(" at {}", defuse::code(wording::short_sha(sha))));
+    format!("**{}**{}.", wording::verdict(review), commit.unwrap_or_default())
+}
+
+fn listed(defects: &[&Finding], room: Room) -> String {
+    let listed = wording::with_outcome(defects, Outcome::Listed);
+    let in_full = |finding: &&Finding| blocks([entry(finding, None, room), room.block(wording::explanation(finding))]);
+    section("### Not posted inline", room.list(&listed, in_full))
+}
+
+/// A finding that has a comment is only linked, so that it is said once.
+fn still_open(carried: &[&Finding], room: Room) -> String {
+    let entries = room.list(carried, |finding| match finding.url.as_deref() {
+        Some(url) => entry(finding, Some(url), room),
+        None => blocks([entry(finding, None, room), room.block(wording::explanation(finding))]),
+    });
+    section("### Still open", entries)
+}
+
+fn entry(finding: &Finding, url: Option<&str>, room: Room) -> String {
+    let reason = finding.reason.as_deref().map(|reason| format!(" · {}", room.line(reason)));
+    format!("**{}** {}{}", finding.severity, layout::place(finding, url), reason.unwrap_or_default())
+}
+
+fn not_posted(defects: &[&Finding]) -> String {
+    let kinds = [(Outcome::Duplicate, "already raised in other comments"), (Outcome::Reported, "below the threshold")];
+    let counted = |(outcome, what)| layout::counted(&wording::with_outcome(defects, outcome), what);
+    let counts: Vec<_> = kinds.into_iter().filter_map(counted).collect();
+    if counts.is_empty() { String::new() } else { format!("Not posted: {}.", counts.join(", and ")) }
+}
+
+fn small(line: String) -> String {
+    format!("<sub>{line}</sub>")
+}

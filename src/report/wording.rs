@@ -1,0 +1,138 @@
+//! The phrases that all formats share, so that none can tell another story. They hold nobody else's text.
+
+use crate::domain::coverage::{FileCoverage, FileState};
+use crate::domain::diff::Side;
+use crate::domain::finding::{Finding, Outcome};
+use crate::domain::review::{AgentRun, AgentState, Review, Status};
+use crate::domain::severity::Severity;
+use crate::domain::text::count;
+use crate::domain::usage::Usage;
+
+/// The result in a few words, without a full stop.
+pub fn verdict(review: &Review) -> String {
+    match (review.status, tally(review)) {
+        (Status::Complete, Some(tally)) => tally,
+        (Status::Complete, None) if review.is_clean() && advice(review).is_empty() => "No issues found".into(),
+        (Status::Complete, None) => "No defects found".into(),
+        (Status::Limited, Some(tally)) => format!("{tally}, from built-in checks only"),
+        (Status::Limited, None) => "Nothing flagged, by built-in checks only".into(),
+        (Status::Partial, tally) => unfinished("Review incomplete", tally),
+        (Status::Failed, tally) => unfinished("Review failed", tally),
+        (Status::Skipped, tally) => unfinished("Review skipped", tally),
+        (Status::OverBudget, tally) => unfinished("Review refused as over budget", tally),
+    }
+}
+
+/// The open findings that are more than advice, most severe first.
+pub fn defects(review: &Review) -> Vec<&Finding> {
+    let mut defects: Vec<_> = review.open().filter(|finding| !finding.is_advice()).collect();
+    defects.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    defects
+}
+
+pub fn advice(review: &Review) -> Vec<&Finding> {
+    review.findings.iter().filter(|finding| finding.is_advice()).collect()
+}
+
+/// What dedup, the verifier or a later push took out of play.
+pub fn removed(review: &Review) -> Vec<&Finding> {
+    let is_removed = |finding: &&Finding| !finding.open && !finding.is_advice();
+    review.findings.iter().filter(is_removed).collect()
+}
+
+pub fn with_outcome<'a>(findings: &[&'a Finding], outcome: Outcome) -> Vec<&'a Finding> {
+    findings.iter().copied().filter(|finding| finding.outcome == outcome).collect()
+}
+
+/// Files that a failure left unread come first. A `limited` verdict already says what became of the checked ones.
+pub fn not_reviewed(review: &Review) -> Vec<&FileCoverage> {
+    let is_implied = |state| review.status == Status::Limited && state == FileState::ChecksOnly;
+    let files = review.coverage.files.iter();
+    let mut files: Vec<_> = files.filter(|file| !file.state.is_reviewed() && !is_implied(file.state)).collect();
+    files.sort_by_key(|file| file.state != FileState::Incomplete);
+    files
+}
+
+pub fn failed_agents(review: &Review) -> Vec<&AgentRun> {
+    review.agents.iter().filter(|agent| agent.state == AgentState::Failed).collect()
+}
+
+/// A sentence on how much was read; none if there was nothing to read.
+pub fn coverage(review: &Review) -> Option<String> {
+    let coverage = &review.coverage;
+    let files = |wanted: fn(FileState) -> bool| coverage.files.iter().filter(|file| wanted(file.state)).count();
+    let all = count(coverage.files.len(), "file");
+    (!coverage.files.is_empty()).then(|| match review.status {
+        Status::Limited => format!("Checked {} of {all}.", files(|state| state == FileState::ChecksOnly)),
+        _ => format!(
+            "Reviewed {} of {} lines in {} of {all}.",
+            number(coverage.reviewed_lines as u64),
+            number(coverage.changed_lines as u64),
+            files(FileState::is_reviewed),
+        ),
+    })
+}
+
+/// `12,300 tokens, cost $0.04`.
+pub fn spending(usage: &Usage) -> String {
+    format!("{} tokens, cost {}", number(usage.tokens()), cost(usage.cost))
+}
+
+pub fn cost(dollars: Option<f64>) -> String {
+    match dollars {
+        None => "unknown".into(),
+        // Three places, so that a cheap run does not read as a free one.
+        Some(dollars) if dollars > 0.0 && dollars < 0.1 => format!("${:.3}", dollars.max(0.001)),
+        Some(dollars) => format!("${dollars:.2}"),
+    }
+}
+
+/// With commas between the thousands.
+pub fn number(value: u64) -> String {
+    match value {
+        ..1000 => value.to_string(),
+        _ => format!("{},{:03}", number(value / 1000), value % 1000),
+    }
+}
+
+/// Follows a place whose line number counts in the base, where a reader would not look for it.
+pub fn side_note(finding: &Finding) -> &'static str {
+    if finding.side == Side::Left && finding.line.is_some() { " (removed line)" } else { "" }
+}
+
+/// The line in the head, for readers that know no other side.
+pub fn head_line(finding: &Finding) -> Option<u32> {
+    finding.line.filter(|&line| finding.side == Side::Right && line > 0)
+}
+
+/// What the author reads. A finding from an earlier run may have kept only its issue.
+pub fn explanation(finding: &Finding) -> &str {
+    if finding.comment.trim().is_empty() { &finding.issue } else { &finding.comment }
+}
+
+/// The explanation for a reader that cannot point at a removed line.
+pub fn explanation_at_head(finding: &Finding) -> String {
+    match finding.line.filter(|_| finding.side == Side::Left) {
+        Some(line) => format!("Removed line {line}: {}", explanation(finding)),
+        None => explanation(finding).into(),
+    }
+}
+
+pub fn short_sha(sha: &str) -> &str {
+    sha.get(..7).unwrap_or(sha)
+}
+
+/// `3 open findings (1 high, 2 medium)`.
+fn tally(review: &Review) -> Option<String> {
+    let defects = defects(review);
+    let share = |severity: Severity| {
+        let number = defects.iter().filter(|finding| finding.severity == severity).count();
+        (number > 0).then(|| format!("{number} {}", severity.to_string().to_lowercase()))
+    };
+    let shares: Vec<_> = Severity::DESCENDING.into_iter().filter_map(share).collect();
+    (!defects.is_empty()).then(|| format!("{} ({})", count(defects.len(), "open finding"), shares.join(", ")))
+}
+
+fn unfinished(state: &str, tally: Option<String>) -> String {
+    tally.map_or_else(|| state.into(), |tally| format!("{state}, with {tally}"))
+}
