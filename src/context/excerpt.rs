@@ -27,7 +27,7 @@ pub fn excerpt(source: &Source, side: Side, line: Option<u32>) -> String {
     let start = centre.saturating_sub(MAX_ROWS / 2).min(item.end.saturating_sub(MAX_ROWS)).max(item.start);
     let mut shown: BTreeSet<usize> = (start..item.end).take(MAX_ROWS).collect();
     shown.extend(layout.window(centre, MIN_REACH));
-    shown.extend(layout.enclosing(centre).flat_map(|item| layout.signature(item).take(MAX_ROWS / 4)));
+    shown.extend(layout.enclosing(centre).flat_map(|item| layout.signature(item)));
 
     let mut out = String::new();
     let mut previous: Option<usize> = None;

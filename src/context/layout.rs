@@ -1,9 +1,13 @@
 //! Which item each row of a changed file belongs to.
 
+use std::ops::Range;
+
 use super::Source;
 use super::rows::{Row, rows};
 use crate::domain::diff::Side;
 use crate::syntax::{self, Item};
+
+const MAX_SIGNATURE_ROWS: usize = 12;
 
 pub(super) struct Layout<'a> {
     pub rows: Vec<Row<'a>>,
@@ -25,13 +29,13 @@ impl<'a> Layout<'a> {
     }
 
     /// The rows from one head line to another. Rows removed just before the first are left out.
-    pub fn span(&self, first: u32, last: u32) -> std::ops::Range<usize> {
+    pub fn span(&self, first: u32, last: u32) -> Range<usize> {
         let start = self.rows.partition_point(|row| row.at < first || row.at == first && row.is_removed());
         start..self.rows.partition_point(|row| row.at <= last).max(start)
     }
 
     /// The rows at most `reach` rows from one.
-    pub fn window(&self, row: usize, reach: usize) -> std::ops::Range<usize> {
+    pub fn window(&self, row: usize, reach: usize) -> Range<usize> {
         row.saturating_sub(reach)..(row + reach + 1).min(self.rows.len())
     }
 
@@ -47,8 +51,8 @@ impl<'a> Layout<'a> {
     }
 
     /// The rows that declare an item, without its comments and body.
-    pub fn signature(&self, item: &Item) -> std::ops::Range<usize> {
-        const MAX_SIGNATURE_LINES: u32 = 12;
-        self.span(item.header, item.body.min(item.header + MAX_SIGNATURE_LINES))
+    pub fn signature(&self, item: &Item) -> Range<usize> {
+        let span = self.span(item.header, item.body);
+        span.start..span.end.min(span.start + MAX_SIGNATURE_ROWS)
     }
 }

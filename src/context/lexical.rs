@@ -1,4 +1,4 @@
-//! What keywords alone tell about a line of code. Parsing a whole repository would cost a hundred times more.
+//! What keywords alone tell about a path or a line of code. Parsing a whole repository would cost far more.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Language {
@@ -76,7 +76,59 @@ pub(super) fn declared(language: Language, line: &str) -> Option<&str> {
     }
 }
 
-fn is_modifier(word: &str) -> bool {
+/// Comments and minified code tell nothing about how a name is used.
+pub(super) fn is_searchable(language: Language, line: &str) -> bool {
+    const MAX_LINE_BYTES: usize = 400;
+    line.len() <= MAX_LINE_BYTES && !language.is_comment(line)
+}
+
+/// Whether a name joins several words, in snake case or camel case.
+pub(super) fn is_compound(name: &str) -> bool {
+    name.chars().skip(1).any(|letter| letter == '_' || letter.is_uppercase())
+}
+
+/// A spelling that `JoinSet`, `join_set` and `join-set` share.
+pub(super) fn loosely(name: &str) -> String {
+    name.replace(['_', '-'], "").to_ascii_lowercase()
+}
+
+/// A file's name up to its first dot.
+pub(super) fn stem(path: &str) -> &str {
+    path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or(path)
+}
+
+/// Whether the start of a line leaves a string literal open.
+pub(super) fn ends_in_string(start: &str) -> bool {
+    start.matches('"').count() % 2 == 1
+}
+
+/// The folders above a path, nearest first, each ready to take a file name.
+pub(super) fn folders(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]).chain([""])
+}
+
+/// Whether a path looks like that of a test, an example or a benchmark.
+pub(super) fn is_test_path(path: &str) -> bool {
+    path.split(['/', '_', '-', '.']).any(|part| {
+        matches!(part, "test" | "tests" | "testsuite" | "testdata" | "spec" | "fixtures" | "examples" | "benches")
+    })
+}
+
+/// Keywords, and names from standard libraries. Whatever a repository defines under them is a namesake.
+#[rustfmt::skip]
+pub(super) fn is_ubiquitous(word: &str) -> bool {
+    matches!(
+        word,
+        "Self" | "Some" | "None" | "Err" | "Option" | "Result" | "Error" | "String" | "Vec" | "Box" | "Arc" | "True"
+            | "False" | "Default" | "Debug" | "Clone" | "pub" | "cfg" | "derive" | "allow" | "all" | "any" | "not"
+            | "await" | "func" | "function" | "super" | "clone" | "into" | "from" | "default" | "fmt" | "unwrap"
+            | "expect" | "map" | "map_err" | "and_then" | "iter" | "into_iter" | "collect" | "filter" | "len"
+            | "is_empty" | "is_some" | "is_none" | "as_ref" | "as_mut" | "as_str" | "to_string" | "to_owned" | "format"
+            | "vec" | "assert" | "assert_eq" | "matches" | "println" | "main"
+    )
+}
+
+pub(super) fn is_modifier(word: &str) -> bool {
     matches!(word, "pub" | "crate" | "super" | "async" | "unsafe" | "extern" | "C")
         || matches!(word, "export" | "declare" | "abstract" | "public" | "private" | "protected")
 }

@@ -5,9 +5,12 @@ mod layout;
 mod lexical;
 mod moves;
 mod outline;
+mod query;
 mod related;
 mod rows;
 mod symbols;
+#[cfg(test)]
+mod tests;
 mod toolchain;
 mod view;
 

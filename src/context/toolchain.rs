@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use toml::{Table, Value};
 
-use super::lexical::Language;
+use super::lexical::{Language, folders};
 use crate::domain::text;
 use crate::domain::tree::Tree;
 
@@ -47,11 +47,6 @@ pub fn toolchain(head: &dyn Tree, paths: &[&str]) -> String {
         lines.push(format!("… and {more} more\n"));
     }
     lines.concat()
-}
-
-/// The folders above a path, nearest first, each ready to take a file name.
-fn folders(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]).chain([""])
 }
 
 fn cargo(head: &dyn Tree, path: &str, text: &str) -> Vec<String> {

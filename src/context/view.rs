@@ -15,6 +15,9 @@ use crate::syntax::{Item, ItemKind};
 const SHORT_FILE_ROWS: usize = 150;
 /// A changed item of at most this many lines is shown whole.
 const WHOLE_ITEM_LINES: u32 = 120;
+/// Of what precedes such an item, how many lines are shown from the start and from the end.
+const COMMENT_LINES: u32 = 20;
+const ATTRIBUTE_LINES: u32 = 4;
 /// Rows shown on each side of a change in a longer item, or in a file with no grammar.
 const WIDE_REACH: usize = 25;
 /// Rows shown on each side of any change.
@@ -68,10 +71,18 @@ pub(super) fn select(source: &Source, layout: &Layout, moves: &Moves) -> Vec<boo
     let first_review = rows.iter().all(|row| row.fresh || row.side.is_none());
     let whole = first_review && (rows.len() <= SHORT_FILE_ROWS || source.text.is_none());
     let mut shown = vec![whole; rows.len()];
-    for index in (0..rows.len()).filter(|&index| rows[index].fresh && !only_moved[index]) {
-        shown[surroundings(layout, index)].fill(true);
-        shown[layout.window(index, NARROW_REACH)].fill(true);
-        layout.enclosing(index).for_each(|item| shown[layout.signature(item)].fill(true));
+    let changes: Vec<usize> = (0..rows.len()).filter(|&index| rows[index].fresh && !only_moved[index]).collect();
+    for in_one_item in changes.chunk_by(|&a, &b| layout.owners[a] == layout.owners[b]) {
+        layout.enclosing(in_one_item[0]).for_each(|item| shown[layout.signature(item)].fill(true));
+        if let Some(item) = layout.leaf(in_one_item[0]).filter(|item| item.last - item.header < WHOLE_ITEM_LINES) {
+            // A long comment states its promises first and goes on to examples.
+            shown[layout.span(item.first, item.header.min(item.first + COMMENT_LINES))].fill(true);
+            shown[layout.span(item.first.max(item.header.saturating_sub(ATTRIBUTE_LINES)), item.last)].fill(true);
+        }
+        for &index in in_one_item {
+            shown[surroundings(layout, index)].fill(true);
+            shown[layout.window(index, NARROW_REACH)].fill(true);
+        }
     }
     if shown.contains(&true) {
         let imports = layout.items.iter().filter(|item| item.kind == ItemKind::Import);
@@ -96,10 +107,8 @@ fn select_deleted(source: &Source, rows: &[Row]) -> Vec<bool> {
     shown
 }
 
+/// The rows near a change that belong to the same item, or like it to none.
 fn surroundings(layout: &Layout, index: usize) -> Range<usize> {
-    if let Some(item) = layout.leaf(index).filter(|item| item.last - item.first < WHOLE_ITEM_LINES) {
-        return layout.span(item.first, item.last);
-    }
     let window = layout.window(index, WIDE_REACH);
     let same_item = |other: &usize| layout.owners[*other] == layout.owners[index];
     let start = (window.start..index).rev().take_while(same_item).last().unwrap_or(index);
