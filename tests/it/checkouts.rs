@@ -1,0 +1,62 @@
+//! Whatever the workspace holds, the review is of the merge base against the head.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use crate::harness::git::files_below;
+use crate::harness::sample::{BEFORE, HEADER, STOCK, faulty_file};
+use crate::harness::*;
+
+/// The base has moved on, so the checked-out merge commit numbers its lines differently from the head.
+fn reviews_the_head_from(checkout: Checkout) {
+    let world = World::new();
+    let (upstream, _) = faulty_file("src/upstream.rs");
+    world.github.state().pull.advance_base(&[file(STOCK, format!("{HEADER}{BEFORE}")), upstream]);
+    let defects = [&bypass().unquoted(), &underflow().unquoted()];
+    world.model.finds(&defects);
+    let run = world.action().checkout(checkout).run().complete();
+    world.assert_posted(&defects);
+    assert_eq!(run.coverage().into_keys().collect::<Vec<_>>(), [STOCK]);
+    assert!(world.model.saw(&bypass().quote) && !world.model.saw("The Depot Authors"));
+}
+
+#[test]
+fn a_shallow_checkout_is_enough() {
+    reviews_the_head_from(Checkout::Shallow);
+}
+
+#[test]
+fn a_full_checkout_gives_the_same_review() {
+    reviews_the_head_from(Checkout::Full);
+}
+
+#[test]
+fn a_partial_checkout_gives_the_same_review() {
+    reviews_the_head_from(Checkout::Partial);
+}
+
+#[test]
+fn a_sparse_checkout_gives_the_same_review() {
+    reviews_the_head_from(Checkout::Sparse);
+}
+
+#[test]
+fn no_checkout_is_needed() {
+    reviews_the_head_from(Checkout::Absent);
+}
+
+#[test]
+fn the_workspace_gains_two_reports_and_is_otherwise_untouched() {
+    let world = World::new();
+    world.model.finds(&[&bypass()]);
+    let job = world.action().ready();
+    let workspace = job.workspace.clone();
+    let snapshot = || files_below(&workspace).into_iter().map(|path| (path.clone(), fs::read(path).unwrap())).collect();
+    let before: BTreeMap<_, _> = snapshot();
+    job.run().complete();
+    let mut after: BTreeMap<_, _> = snapshot();
+    for report in ["reviewer.sarif", "reviewer-findings.json"] {
+        assert!(after.remove(&workspace.join(report)).is_some(), "{report} is missing");
+    }
+    assert!(after == before, "{:#?}", after.keys());
+}

@@ -1,0 +1,141 @@
+//! The product's GraphQL operations, told apart by their names. Selections are not checked.
+
+use serde_json::{Value, json};
+use wiremock::ResponseTemplate;
+
+use super::people::Token;
+use super::talk::Thread;
+use super::{NUMBER, State, rest, views};
+
+const PAGE_SIZE: usize = 100;
+
+/// None for an operation that is not modelled.
+pub fn respond(github: &mut State, token: Token, request: &Value) -> Option<ResponseTemplate> {
+    if token.secret.is_empty() {
+        return Some(rest::error(401, "This endpoint requires you to be authenticated."));
+    }
+    let (query, variables) = (request["query"].as_str()?, &request["variables"]);
+    let input = &variables["input"];
+    let answer = if query.contains("query Discussion(") {
+        discussion(github, token, variables)
+    } else if query.contains("query Replies(") {
+        let thread = github.talk.thread(id(&variables["id"])?)?.clone();
+        json!({"data": {"node": {"comments": connection(comments(github, token, &thread), &variables["after"])}}})
+    } else if query.contains("mutation AddThread(") {
+        add_thread(github, token, input)?
+    } else if query.contains("mutation Resolve(") {
+        set_resolved(github, token, input, "resolveReviewThread")?
+    } else if query.contains("mutation Reopen(") {
+        set_resolved(github, token, input, "unresolveReviewThread")?
+    } else if query.contains("{ viewer { login } }") {
+        json!({"data": {"viewer": {"login": token.login}}})
+    } else {
+        return None;
+    };
+    Some(ResponseTemplate::new(200).set_body_json(answer))
+}
+
+fn discussion(github: &State, token: Token, variables: &Value) -> Value {
+    if variables["number"] != NUMBER {
+        return failure("NOT_FOUND", "Could not resolve to a PullRequest with that number.");
+    }
+    let talk = &github.talk;
+    let mut pull = json!({});
+    if variables["withThreads"] == true {
+        let threads =
+            talk.threads.iter().filter(|thread| talk.is_public(thread) || thread.opening().author == token.login);
+        let nodes = threads.map(|each| thread(github, token, each)).collect();
+        pull["reviewThreads"] = connection(nodes, &variables["threadsAfter"]);
+    }
+    if variables["withReviews"] == true {
+        let reviews = talk.reviews.iter().filter(|review| review.submitted || review.author == token.login);
+        let nodes = reviews.map(|review| post(token, &views::review(github, review))).collect();
+        pull["reviews"] = connection(nodes, &variables["reviewsAfter"]);
+    }
+    if variables["withComments"] == true {
+        let nodes =
+            talk.conversation.iter().map(|comment| post(token, &views::issue_comment(github, comment))).collect();
+        pull["comments"] = connection(nodes, &variables["commentsAfter"]);
+    }
+    json!({"data": {"viewer": {"login": token.login}, "repository": {"pullRequest": pull}}})
+}
+
+fn thread(github: &State, token: Token, thread: &Thread) -> Value {
+    let place = &thread.place;
+    json!({
+        "id": format!("thread:{}", thread.id()),
+        "path": place.path,
+        "line": github.pull.diff().follow(place, &thread.code),
+        "originalLine": place.line,
+        "diffSide": place.side,
+        "subjectType": if place.line.is_some() { "LINE" } else { "FILE" },
+        "isResolved": thread.resolved,
+        "viewerCanResolve": token.resolves && !thread.resolved,
+        "viewerCanUnresolve": token.resolves && thread.resolved,
+        "comments": connection(comments(github, token, thread), &Value::Null),
+    })
+}
+
+fn comments(github: &State, token: Token, thread: &Thread) -> Vec<Value> {
+    let node = |comment| {
+        let mut view = views::review_comment(github, thread, comment);
+        view["state"] = if github.talk.is_public(thread) { "SUBMITTED" } else { "PENDING" }.into();
+        post(token, &view)
+    };
+    thread.comments.iter().map(node).collect()
+}
+
+/// A review or a comment, from its REST view.
+fn post(token: Token, view: &Value) -> Value {
+    let login = view["user"]["login"].as_str().unwrap_or_default();
+    json!({
+        "id": view["node_id"],
+        "fullDatabaseId": view["id"].to_string(),
+        "url": view["html_url"],
+        "body": view["body"],
+        "state": view["state"],
+        "diffHunk": view["diff_hunk"],
+        "viewerDidAuthor": login == token.login,
+        "author": {"__typename": view["user"]["type"], "login": login.trim_end_matches("[bot]")},
+        "editor": null,
+        "lastEditedAt": null,
+    })
+}
+
+fn add_thread(github: &mut State, token: Token, input: &Value) -> Option<Value> {
+    if !token.posts {
+        return Some(forbidden());
+    }
+    // GitHub answers a bad anchor with a null thread and no error.
+    let thread = github.add_thread(id(&input["pullRequestReviewId"])?, rest::draft(input)).ok();
+    Some(
+        json!({"data": {"addPullRequestReviewThread": {"thread": thread.map(|id| json!({"id": format!("thread:{id}")}))}}}),
+    )
+}
+
+fn set_resolved(github: &mut State, token: Token, input: &Value, mutation: &str) -> Option<Value> {
+    if !token.resolves {
+        return Some(forbidden());
+    }
+    github.talk.thread(id(&input["threadId"])?)?.resolved = mutation == "resolveReviewThread";
+    Some(json!({"data": {mutation: {"thread": {"id": input["threadId"]}}}}))
+}
+
+/// One page. A cursor is the number of nodes that came before it.
+fn connection(nodes: Vec<Value>, after: &Value) -> Value {
+    let start = after.as_str().and_then(|cursor| cursor.parse().ok()).unwrap_or(0).min(nodes.len());
+    let end = nodes.len().min(start + PAGE_SIZE);
+    json!({"nodes": nodes[start..end], "pageInfo": {"hasNextPage": end < nodes.len(), "endCursor": end.to_string()}})
+}
+
+fn id(node_id: &Value) -> Option<u64> {
+    node_id.as_str()?.split_once(':')?.1.parse().ok()
+}
+
+fn forbidden() -> Value {
+    failure("FORBIDDEN", "Resource not accessible by integration")
+}
+
+fn failure(kind: &str, message: &str) -> Value {
+    json!({"data": null, "errors": [{"type": kind, "message": message}]})
+}

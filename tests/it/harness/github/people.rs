@@ -1,0 +1,48 @@
+//! Who acts on the pull request, and with which rights.
+
+pub const AUTHOR: &str = "devi";
+/// Has write access.
+pub const MAINTAINER: &str = "marta";
+/// Has read access.
+pub const READER: &str = "remy";
+/// Has no access of their own.
+pub const STRANGER: &str = "sven";
+pub const ACTIONS: &str = "github-actions[bot]";
+
+/// `GITHUB_TOKEN` with `pull-requests: write` and `security-events: write`.
+pub const WRITE: Token = Token { secret: "ghs_test_write_83c1d0", login: ACTIONS, posts: true, resolves: false };
+/// The same with `contents: write`, which resolving a thread needs.
+pub const CONTENTS_WRITE: Token = Token { secret: "ghs_test_contents_27be44", resolves: true, ..WRITE };
+/// What a fork's run gets.
+pub const READ_ONLY: Token = Token { secret: "ghs_test_read_f09a51", posts: false, ..WRITE };
+/// The token of a person who runs the product in a terminal.
+pub const PERSONAL: Token = Token { secret: "ghp_test_personal_6d72e9", login: "pia", posts: true, resolves: true };
+pub(super) const ANONYMOUS: Token = Token { secret: "", login: "", posts: false, resolves: false };
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Token {
+    pub secret: &'static str,
+    pub login: &'static str,
+    pub posts: bool,
+    pub resolves: bool,
+}
+
+impl Token {
+    pub(super) fn find(secret: &str) -> Option<Self> {
+        [WRITE, CONTENTS_WRITE, READ_ONLY, PERSONAL, ANONYMOUS].into_iter().find(|token| token.secret == secret)
+    }
+}
+
+/// Whether one of the product's tokens acts as this login.
+pub fn is_ours(login: &str) -> bool {
+    login == ACTIONS || login == PERSONAL.login
+}
+
+pub(super) fn permission(login: &str) -> &'static str {
+    match login {
+        AUTHOR | MAINTAINER => "write",
+        READER => "read",
+        _ if login == PERSONAL.login => "admin",
+        _ => "none",
+    }
+}

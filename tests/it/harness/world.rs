@@ -1,0 +1,167 @@
+//! One pull request with everything around it, and what people see there.
+
+use std::path::PathBuf;
+
+use tempfile::TempDir;
+
+use super::checkout;
+use super::git::{Edit, WorkTree};
+use super::github::GitHub;
+use super::github::people::is_ours;
+use super::github::talk::{Place, Review, Thread};
+use super::job::{Action, Job, Process};
+use super::model::{API_KEY, CLAUDE, Model};
+use super::run::claims_clean;
+use super::sample::{self, Defect};
+use super::server::Proxy;
+
+pub struct World {
+    pub github: GitHub,
+    pub model: Model,
+    pub proxy: Proxy,
+    process: Process,
+    root: TempDir,
+}
+
+impl World {
+    /// The sample pull request.
+    pub fn new() -> Self {
+        Self::with(&[], &[])
+    }
+
+    /// The sample pull request, with further files in its base and in its change.
+    pub fn with(base: &[Edit], change: &[Edit]) -> Self {
+        Self::only(base, &[&sample::change(), change].concat())
+    }
+
+    /// The sample repository, with a pull request that holds nothing but `change`.
+    pub fn only(base: &[Edit], change: &[Edit]) -> Self {
+        let root = TempDir::new().unwrap();
+        let github = GitHub::start(&root.path().join("github"), &[&sample::base(), base].concat(), change);
+        let model = Model::start();
+        let proxy = Proxy::start(&[&github.server, &model.server]);
+        Self { github, model, proxy, process: Process::default(), root }
+    }
+
+    /// The action on `pull_request`, with a default checkout, a token that can post, and a model.
+    pub fn action(&self) -> Action<'_> {
+        Action::new(self)
+    }
+
+    /// A command in an empty folder, with a model and no GitHub token.
+    pub fn cli(&self, args: &[&str]) -> Job<'_> {
+        Job::new(self, args)
+            .env("ANTHROPIC_API_KEY", API_KEY)
+            .env("ANTHROPIC_BASE_URL", &self.model.url())
+            .env("ANTHROPIC_MODEL", CLAUDE)
+    }
+
+    /// A developer's clone, on the pull request's branch.
+    pub fn clone_branch(&self) -> WorkTree {
+        checkout::clone(&self.folder("clone"), &self.github.state())
+    }
+
+    /// A new, empty folder that lasts as long as the world.
+    pub fn folder(&self, name: &str) -> PathBuf {
+        TempDir::with_prefix_in(name, &self.root).unwrap().keep()
+    }
+
+    pub fn process(&self) -> Process {
+        self.process.clone()
+    }
+
+    pub fn push(&self, edits: &[Edit]) {
+        self.github.state().pull.push(edits);
+    }
+
+    pub fn head(&self) -> String {
+        self.github.state().pull.head.clone()
+    }
+
+    /// Runs the action once with a model that finds these defects, and forgets the prompts.
+    #[track_caller]
+    pub fn review(&self, defects: &[&Defect]) {
+        self.model.finds(defects);
+        self.action().run().complete();
+        self.model.forget();
+    }
+
+    /// The product's submitted reviews, oldest first.
+    pub fn reviews(&self) -> Vec<Review> {
+        self.github
+            .state()
+            .talk
+            .reviews
+            .iter()
+            .filter(|review| review.submitted && is_ours(&review.author))
+            .cloned()
+            .collect()
+    }
+
+    /// What people see of the body of the product's latest review.
+    #[track_caller]
+    pub fn body(&self) -> String {
+        visible(&self.reviews().last().expect("no review was posted").body)
+    }
+
+    /// The threads that the product began and people can see.
+    pub fn threads(&self) -> Vec<Thread> {
+        let talk = &self.github.state().talk;
+        talk.threads
+            .iter()
+            .filter(|thread| talk.is_public(thread) && is_ours(&thread.opening().author))
+            .cloned()
+            .collect()
+    }
+
+    pub fn threads_on(&self, defect: &Defect) -> Vec<Thread> {
+        self.threads().into_iter().filter(|thread| visible(&thread.opening().body).contains(&defect.mark)).collect()
+    }
+
+    #[track_caller]
+    pub fn thread_on(&self, defect: &Defect) -> Thread {
+        let mut threads = self.threads_on(defect);
+        assert_eq!(threads.len(), 1, "expected one thread on `{}`\n{}", defect.mark, self.published());
+        threads.remove(0)
+    }
+
+    /// Each defect has one thread, at its own place, and the product began no other.
+    #[track_caller]
+    pub fn assert_posted(&self, defects: &[&Defect]) {
+        for defect in defects {
+            assert_eq!(self.thread_on(defect).place, Place::of(defect), "the place of `{}`", defect.mark);
+        }
+        assert_eq!(self.threads().len(), defects.len(), "further threads were posted\n{}", self.published());
+    }
+
+    /// Whether the body of one of the product's reviews names the defect.
+    pub fn is_listed(&self, defect: &Defect) -> bool {
+        self.reviews().iter().any(|review| visible(&review.body).contains(&defect.mark))
+    }
+
+    /// Whether the product's latest review says that all is well.
+    pub fn claims_clean(&self) -> bool {
+        !self.reviews().is_empty() && claims_clean(&self.body())
+    }
+
+    /// Everything that the product wrote on the pull request, hidden comments included.
+    pub fn published(&self) -> String {
+        let reviews = self.reviews().into_iter().map(|review| review.body);
+        let talk = &self.github.state().talk;
+        let inline = talk.threads.iter().filter(|thread| talk.is_public(thread)).flat_map(|thread| &thread.comments);
+        let comments = inline.chain(&talk.conversation).filter(|comment| is_ours(&comment.author));
+        reviews.chain(comments.map(|comment| comment.body.clone())).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Whether any request tried to change something on GitHub.
+    pub fn wrote_to_github(&self) -> bool {
+        self.github.state().calls.iter().any(|call| call.writes())
+    }
+}
+
+/// Markdown without its hidden comments.
+pub fn visible(markdown: &str) -> String {
+    let mut pieces = markdown.split("<!--");
+    let first = pieces.next().unwrap_or_default();
+    pieces.fold(first.into(), |text, piece| text + piece.split_once("-->").map_or(piece, |(_, rest)| rest))
+}

@@ -1,0 +1,271 @@
+//! Plays random histories of a pull request, and checks the promises after every run.
+//!
+//! `SIMULATION_HISTORIES` sets how many are played, and `SIMULATION_SEED` the seed of the first; the others count up
+//! from it. A seed fixes the steps and the faults. Which request meets a model fault also depends on timing.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use fastrand::Rng;
+
+use crate::harness::github::pull::Pull;
+use crate::harness::sample::{AGENTS, HEADER, faulty_file, word};
+use crate::harness::server::lock;
+use crate::harness::*;
+
+const QUICK_BATCH: u64 = 6;
+const DEFAULT_CAP: u64 = 4_000_000;
+
+#[test]
+fn random_histories_keep_the_promises() {
+    let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse().expect(name));
+    let first = setting("SIMULATION_SEED", 1);
+    let seeds = first..first + setting("SIMULATION_HISTORIES", QUICK_BATCH);
+    let (next, runs, failures) = (AtomicU64::new(first), AtomicU64::new(0), Mutex::new(Vec::new()));
+    let play = || {
+        for seed in
+            std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|seed| seeds.contains(seed))
+        {
+            let mut history = History::new(seed);
+            if catch_unwind(AssertUnwindSafe(|| history.play())).is_err() {
+                lock(&failures)
+                    .push(format!("SIMULATION_SEED={seed} SIMULATION_HISTORIES=1\n  {}", history.steps.join("\n  ")));
+            }
+            runs.fetch_add(history.runs, Ordering::Relaxed);
+        }
+    };
+    // Runs spend part of their time waiting, so there are more threads than cores.
+    let threads = 2 * thread::available_parallelism().map_or(1, usize::from);
+    thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(play))));
+    let failures = failures.into_inner().unwrap();
+    println!("{} histories, {} runs, {} failed", seeds.count(), runs.into_inner(), failures.len());
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+struct History {
+    world: World,
+    random: Rng,
+    /// Every file that the pull request has added, shared with the model.
+    files: Arc<Mutex<Vec<File>>>,
+    steps: Vec<String>,
+    runs: u64,
+}
+
+/// A file with one defect.
+#[derive(Clone)]
+struct File {
+    text: String,
+    /// At its present line.
+    defect: Defect,
+    fixed: bool,
+    /// A person pointed it out before the product did.
+    said_by_a_person: bool,
+}
+
+impl File {
+    fn new(number: usize, random: &mut Rng) -> Self {
+        let (text, mut defects) = module(&format!("src/part{number}.rs"), 1);
+        let agent = AGENTS[random.usize(..AGENTS.len())];
+        let mut defect = Defect { agent: agent.into(), ..defects.remove(0) };
+        // A comment on a whole file takes a pending review, and so more writes at which to fail.
+        if agent == "architecture" {
+            defect.line = None;
+        }
+        Self { text, defect, fixed: false, said_by_a_person: false }
+    }
+
+    fn edit(&self) -> Edit {
+        file(&self.defect.file, self.text.clone())
+    }
+}
+
+impl History {
+    fn new(seed: u64) -> Self {
+        let mut random = Rng::with_seed(seed);
+        let first = File::new(0, &mut random);
+        let world = World::only(&[], &[first.edit()]);
+        Self { world, random, files: Arc::new(Mutex::new(vec![first])), steps: Vec::new(), runs: 0 }
+    }
+
+    fn play(&mut self) {
+        for _ in 0..self.random.usize(2..=5) {
+            self.troubled_run();
+            for _ in 0..self.random.usize(0..=2) {
+                let step = self.act();
+                self.steps.push(step);
+            }
+        }
+        self.steps.push("run without faults".into());
+        self.script_model();
+        let run = self.run(DEFAULT_CAP).complete();
+        self.assert_nothing_lost(&run);
+    }
+
+    /// Someone does something to the pull request. Returns what it was.
+    fn act(&mut self) -> String {
+        let mut files = lock(&self.files);
+        let (count, chosen) = (files.len(), self.random.usize(..files.len()));
+        let (name, put): (_, fn(&mut Pull, &[Edit])) =
+            if self.random.bool() { ("push", Pull::push) } else { ("amend", Pull::amend) };
+        let put = |file: &File| put(&mut self.world.github.state().pull, &[file.edit()]);
+        let file = &mut files[chosen];
+        match self.random.u8(..8) {
+            0..=2 => {
+                files.push(File::new(count, &mut self.random));
+                put(&files[count]);
+                format!("{name}: add part{count}, for {}", files[count].defect.agent)
+            }
+            3 => {
+                (file.text, file.defect) = (format!("{HEADER}{}", file.text), file.defect.clone().shifted(3));
+                put(file);
+                format!("{name}: move the lines of part{chosen}")
+            }
+            4 => {
+                (file.text, file.fixed) = (file.text.replace("rotate_left", "wrapping_add"), true);
+                put(file);
+                format!("{name}: fix part{chosen}")
+            }
+            5 => {
+                let pull = &mut self.world.github.state().pull;
+                pull.advance_base(&[faulty_file(&format!("src/upstream{}.rs", self.steps.len())).0]);
+                let ways: [(_, fn(&mut Pull)); 3] =
+                    [("rebase", Pull::rebase), ("merge", Pull::merge_base_branch), ("stay", |_| ())];
+                let (name, take_in) = ways[self.random.usize(..ways.len())];
+                take_in(pull);
+                format!("the base moves; {name}")
+            }
+            6 if !file.fixed => {
+                file.said_by_a_person |= self.world.threads_on(&file.defect).is_empty();
+                self.world.github.comment(MAINTAINER, &file.defect, &file.defect.comment);
+                format!("a person points out the defect of part{chosen}")
+            }
+            _ => {
+                self.world.github.say(READER, &format!("{}?", word(self.steps.len())));
+                self.world.threads_on(&file.defect).iter().for_each(|thread| self.world.github.resolve(thread.id()));
+                format!("a person chats, and resolves any thread on part{chosen}")
+            }
+        }
+    }
+
+    fn troubled_run(&mut self) {
+        self.script_model();
+        let (github, random) = (&self.world.github, &mut self.random);
+        let agent = AGENTS[random.usize(..AGENTS.len())];
+        let task = format!("review.{agent}.");
+        // Reads outnumber writes, yet the writes are where a fault does harm.
+        let (only_writes, index) = if random.bool() { (true, random.usize(..3)) } else { (false, random.usize(..10)) };
+        let mut seen = 0..;
+        let when = move |call: &Call| (call.writes() || !only_writes) && seen.next() == Some(index);
+        let at = format!("{} {index}", if only_writes { "write" } else { "request" });
+        let mut cap = DEFAULT_CAP;
+        let mut broken_agent = None;
+        let trouble = match random.u8(..16) {
+            0..=2 => {
+                github.after(when, fault::kill(self.world.process()));
+                format!("killed after {at}")
+            }
+            3 => {
+                github.before(when, fault::kill(self.world.process()));
+                format!("killed before {at}")
+            }
+            4 => {
+                github.after(when, fault::bad_gateway());
+                format!("502 after {at}")
+            }
+            5 => {
+                github.before(when, fault::bad_gateway());
+                format!("502 before {at}")
+            }
+            6 => {
+                github.before(
+                    move |call| call.path.starts_with("/api/") && call.writes() == only_writes,
+                    fault::throttle(),
+                );
+                "throttled".into()
+            }
+            7 => {
+                let process = self.world.process();
+                self.world.model.answer(&task, move |_| {
+                    process.kill();
+                    Reply::failure(Failure::Overloaded)
+                });
+                format!("killed while {agent} reads")
+            }
+            8..=10 => {
+                let faults = [Ending::Refusal, Ending::OutputLimit].map(Reply::broken).into_iter();
+                let faults = faults.chain([Failure::Quota, Failure::RateLimit].map(Reply::failure));
+                let fault = random.choice(faults.chain([Reply::text("Fine by me.")]).collect::<Vec<_>>()).unwrap();
+                let trouble = format!("{agent} always gets {fault:?}");
+                self.world.model.on(&task, [fault]);
+                broken_agent = Some(task);
+                trouble
+            }
+            11..=13 => {
+                cap = random.u64(5_000..200_000);
+                format!("capped at {cap} tokens")
+            }
+            _ => "no fault".into(),
+        };
+        self.steps.push(format!("run: {trouble}"));
+        let run = self.run(cap);
+        if broken_agent.is_some_and(|task| !self.world.model.asked(&task).is_empty()) {
+            assert_eq!(run.code, Some(1), "an agent failed, and the run did not\n{run}");
+        }
+        self.world.github.clear_hooks();
+    }
+
+    /// A faultless model: it reports each defect that it is shown, and knows which are fixed.
+    fn script_model(&self) {
+        let (model, files) = (&self.world.model, self.files.clone());
+        model.finds(&[]);
+        model.answer("review.", move |prompt| {
+            let files = lock(&files);
+            let present = files.iter().filter(|file| !file.fixed).map(|file| &file.defect);
+            let own = present.filter(|defect| defect.agent == prompt.agent() && prompt.text.contains(&defect.quote));
+            Reply::findings(&own.collect::<Vec<_>>())
+        });
+        let files = lock(&self.files);
+        model.checks(
+            &files.iter().map(|file| (&file.defect, if file.fixed { "fixed" } else { "open" })).collect::<Vec<_>>(),
+        );
+    }
+
+    /// Runs the action, and checks what must hold however it ended.
+    fn run(&mut self, cap: u64) -> Run {
+        let world = &self.world;
+        let checkout = if self.random.u8(..4) == 0 { Checkout::Shallow } else { Checkout::Absent };
+        let reviews_before = world.reviews();
+        world.model.forget();
+        self.runs += 1;
+        let run = world.action().checkout(checkout).input("max-total-tokens", &cap.to_string()).run();
+
+        assert!(world.model.bill().tokens() <= cap, "above the cap: {:?}\n{run}", world.model.bill());
+        let files = lock(&self.files).clone();
+        for File { defect, said_by_a_person, .. } in &files {
+            let times = world.threads_on(defect).len() + usize::from(*said_by_a_person);
+            assert!(times <= 1, "the defect of {} was said {times} times\n{run}", defect.file);
+        }
+        if run.claims_clean() || (world.reviews() != reviews_before && world.claims_clean()) {
+            assert!(files.iter().all(|file| file.fixed), "called clean with a defect in the head\n{run}");
+            assert!(run.code.is_none() || run.output("status") == "complete", "called clean though incomplete\n{run}");
+        }
+        run
+    }
+
+    fn assert_nothing_lost(&self, run: &Run) {
+        for File { defect, fixed, said_by_a_person, .. } in lock(&self.files).iter() {
+            if *fixed {
+                continue;
+            }
+            assert!(run.is_open(defect), "the defect of {} is not open\n{run}", defect.file);
+            let said = *said_by_a_person || !self.world.threads_on(defect).is_empty();
+            assert!(said, "the defect of {} was never posted\n{run}", defect.file);
+        }
+        assert!(
+            self.world.github.state().talk.reviews.iter().all(|review| review.submitted),
+            "a review is still pending"
+        );
+    }
+}
