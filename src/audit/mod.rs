@@ -1,1 +1,3 @@
 //! Whole-tree rules and their ledger.
+
+pub mod ledger;

@@ -18,6 +18,8 @@ mod problem;
 mod rule;
 mod set;
 mod suppression;
+#[cfg(test)]
+mod tests;
 mod toolchain;
 
 pub use attributes::generated_by_attributes;

@@ -1,0 +1,13 @@
+//! The run store: `.agents/reviews/<slug>/REVIEW.md` holds what an audit found, and `RESOLUTION.md` what people did
+//! about it.
+
+mod field;
+mod resolution;
+mod review;
+mod run;
+mod store;
+#[cfg(test)]
+mod tests;
+
+pub use run::{Issue, Run, Status};
+pub use store::{Paths, STORES, read, read_all, unresolved, validate_slug, write};
