@@ -1,8 +1,9 @@
+language: rust
+triggers: [todo!]
+---
 title: "`todo!()` outside tests"
 severity: high
 agent: errors
-language: rust
-triggers: [todo!]
 issue: "`todo!()` panics when this path runs."
 comment: "`todo!()` panics as soon as this path runs. Finish it, or return an error until it is supported."
 fix: Implement the path or return an error.

@@ -1,6 +1,5 @@
-//! The embedded syntax checks. Each is compiled only when a line gives it a reason to run.
+//! The embedded syntax checks. Each is read and compiled only when a line gives it a reason to run.
 
-use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
 use ast_grep_config::{DeserializeEnv, RuleCore, SerializableRule, SerializableRuleCore};
@@ -21,13 +20,27 @@ const MAX_FRAGMENT_CHARS: usize = 60;
 
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules/checks");
 
-pub static CHECKS: LazyLock<Vec<Check>> = LazyLock::new(|| {
-    FOLDER.files().filter(|file| file.path().extension().is_some_and(|end| end == "yml")).map(Check::load).collect()
+pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    FOLDER.files().filter(|file| file.path().extension().is_some_and(|end| end == "yml")).map(Entry::load).collect()
 });
 
-/// One file of `rules/checks/`. `docs/checks.md` explains the keys.
+/// One file of `rules/checks/`, read as far as its `---`. Most reviews need no more of most files.
 ///
 /// The files are embedded and a test runs each one, so a fault in them is a bug of ours and panics.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    pub language: SupportLang,
+    triggers: Vec<String>,
+    #[serde(skip)]
+    id: String,
+    #[serde(skip)]
+    rest: &'static str,
+    #[serde(skip)]
+    check: OnceLock<Check>,
+}
+
+/// The rest of the file. `docs/checks.md` explains the keys.
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Check {
@@ -36,18 +49,15 @@ pub struct Check {
     title: String,
     severity: Severity,
     agent: String,
-    pub language: SupportLang,
     #[serde(default)]
-    pub files: Vec<String>,
+    files: Vec<String>,
     #[serde(default)]
     pub in_tests: bool,
-    triggers: Vec<String>,
     line: Option<String>,
     issue: String,
     comment: String,
     fix: String,
     rule: SerializableRule,
-    constraints: Option<HashMap<String, SerializableRule>>,
     pub flag: Vec<String>,
     pub leave_alone: Vec<String>,
     #[serde(skip)]
@@ -63,11 +73,30 @@ struct Compiled {
     tsx_rule: OnceLock<RuleCore>,
 }
 
-impl Check {
+impl Entry {
     pub fn reads(&self, grammar: SupportLang) -> bool {
         grammar == self.language || (grammar, self.language) == (SupportLang::Tsx, SupportLang::TypeScript)
     }
 
+    /// Whether a finding could sit on a line, as far as its text tells.
+    pub fn suspects(&self, line: &str) -> bool {
+        self.triggers.iter().any(|trigger| line.contains(trigger)) && self.check().fits(line)
+    }
+
+    pub fn check(&self) -> &Check {
+        self.check.get_or_init(|| Check { id: self.id.clone(), ..parse(&self.id, self.rest) })
+    }
+
+    fn load(file: &'static File) -> Self {
+        let id = file.path().with_extension("").display().to_string();
+        let parts = file.contents_utf8().and_then(|text| text.split_once("\n---"));
+        let (first, rest) = parts.unwrap_or_else(|| panic!("{id} lacks the `---` after its triggers"));
+        let entry = parse(&id, first);
+        Self { id, rest, ..entry }
+    }
+}
+
+impl Check {
     pub fn covers(&self, path: &str) -> bool {
         let compile = |glob: &String| Glob::new(glob).expect("a check's globs are valid").compile_matcher();
         let globs = self.compiled.files.get_or_init(|| self.files.iter().map(compile).collect());
@@ -75,22 +104,10 @@ impl Check {
             && (self.in_tests || !test_code::is_test_path(path))
     }
 
-    /// Whether a finding could sit on a line, as far as its text tells.
-    pub fn suspects(&self, line: &str) -> bool {
-        self.triggers.iter().any(|trigger| line.contains(trigger))
-            && self.line.as_ref().is_none_or(|pattern| {
-                self.compiled
-                    .line
-                    .get_or_init(|| Regex::new(pattern).expect("a check's `line` is valid"))
-                    .is_match(line)
-            })
-    }
-
     pub fn rule(&self, grammar: SupportLang) -> &RuleCore {
         let slot = if grammar == SupportLang::Tsx { &self.compiled.tsx_rule } else { &self.compiled.rule };
         slot.get_or_init(|| {
-            let (rule, constraints) = (self.rule.clone(), self.constraints.clone());
-            SerializableRuleCore { rule, constraints, utils: None, transform: None }
+            SerializableRuleCore { rule: self.rule.clone(), constraints: None, utils: None, transform: None }
                 .get_matcher(DeserializeEnv::new(grammar))
                 .unwrap_or_else(|error| panic!("{} does not compile: {error:?}", self.id))
         })
@@ -118,13 +135,14 @@ impl Check {
         }
     }
 
-    fn load(file: &File) -> Self {
-        let id = file.path().with_extension("").display().to_string();
-        match ast_grep_config::from_str(&text::decode(file.contents())) {
-            Ok(check) => Self { id, ..check },
-            Err(error) => panic!("{id} is not a valid check: {error}"),
-        }
+    fn fits(&self, line: &str) -> bool {
+        let Some(pattern) = &self.line else { return true };
+        self.compiled.line.get_or_init(|| Regex::new(pattern).expect("a check's `line` is valid")).is_match(line)
     }
+}
+
+fn parse<T: Deserialize<'static>>(id: &str, yaml: &'static str) -> T {
+    ast_grep_config::from_str(yaml).unwrap_or_else(|error| panic!("{id} is not a valid check: {error}"))
 }
 
 /// Replaces each `$NAME` that the rule bound with the code that it matched.

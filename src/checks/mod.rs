@@ -15,7 +15,7 @@ use crate::domain::finding::{Finding, Verdict};
 use crate::domain::severity::Severity;
 use crate::domain::text;
 use crate::syntax::{self, Parsed};
-use catalogue::{CHECKS, Check};
+use catalogue::ENTRIES;
 
 /// Longer lines are minified or generated, and syntax checks pass over them.
 const MAX_LINE_BYTES: usize = 2000;
@@ -51,7 +51,7 @@ pub fn run(file: &FileChange, head: Option<&Parsed>) -> Vec<Finding> {
 
 /// Every check, sorted by id.
 pub fn list() -> Vec<Description> {
-    let mut all: Vec<_> = CHECKS.iter().map(Check::describe).chain([secrets::describe()]).collect();
+    let mut all: Vec<_> = ENTRIES.iter().map(|entry| entry.check().describe()).chain([secrets::describe()]).collect();
     all.sort_by(|one, other| one.id.cmp(&other.id));
     all
 }
@@ -62,13 +62,11 @@ type Line<'a> = (u32, &'a str);
 fn run_on(file: &FileChange, head: &Parsed) -> Vec<Finding> {
     let lines: Vec<Line> = file.hunks.iter().flat_map(new_lines).collect();
     let mut findings = Vec::new();
-    for check in CHECKS.iter() {
-        if !check.reads(*head.lang()) {
-            continue;
-        }
+    for entry in ENTRIES.iter().filter(|entry| entry.reads(*head.lang())) {
         let suspects: Vec<Line> =
-            lines.iter().copied().filter(|(_, text)| check.suspects(text)).take(MAX_SUSPECT_LINES).collect();
-        if !suspects.is_empty() && check.covers(&file.path) {
+            lines.iter().copied().filter(|(_, text)| entry.suspects(text)).take(MAX_SUSPECT_LINES).collect();
+        if !suspects.is_empty() && entry.check().covers(&file.path) {
+            let check = entry.check();
             let found = matches::on_lines(check, head, &suspects);
             findings.extend(found.iter().map(|(line, matched)| check.finding(&file.path, *line, matched)));
         }

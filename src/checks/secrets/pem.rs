@@ -18,7 +18,7 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
     let mut start = 0;
     for line in text.split('\n') {
         // A key in a string literal has its line breaks escaped.
-        if line.len() >= MIN_RUN && line.contains('\\') {
+        if line.contains('\\') {
             let mut start = start;
             for piece in line.split("\\n") {
                 reader.read(piece.strip_suffix("\\r").unwrap_or(piece), start);
@@ -127,5 +127,6 @@ fn runs(line: &str) -> impl Iterator<Item = Range<usize>> {
 /// Base64 of key material has plenty of capitals. Hex digests, paths and identifiers lack them, or the small letters.
 fn is_mixed(run: &[u8]) -> bool {
     let capitals = run.iter().filter(|byte| byte.is_ascii_uppercase()).count();
-    capitals * 6 >= run.len() && run.iter().any(u8::is_ascii_lowercase)
+    let is_alphabet = run.starts_with(b"ABCDEFGH");
+    capitals * 6 >= run.len() && run.iter().any(u8::is_ascii_lowercase) && !is_alphabet
 }
