@@ -39,9 +39,10 @@ impl Client {
         let scopes = answer.header("x-oauth-scopes").map(|scopes| {
             scopes.split(',').map(str::trim).filter(|scope| !scope.is_empty()).map(String::from).collect()
         });
-        // An app's token is told that it may not even read, which shows that the answer is not about it.
-        let can_push = permissions.filter(|may| may.pull).map(|may| may.push);
-        Ok(Access { viewer: self.viewer().await?, can_push, scopes })
+        let viewer = self.viewer().await?;
+        // These are a person's rights, and say nothing about an app's token.
+        let can_push = permissions.filter(|_| !viewer.ends_with("[bot]")).map(|may| may.push);
+        Ok(Access { viewer, can_push, scopes })
     }
 
     /// REST's `/user` refuses a workflow's token.
@@ -59,9 +60,7 @@ struct Collaborator {
     permission: String,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Deserialize)]
 struct Permissions {
-    pull: bool,
     push: bool,
 }

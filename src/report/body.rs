@@ -5,7 +5,7 @@ use super::{defuse, wording};
 use crate::domain::coverage::FileState;
 use crate::domain::finding::{Finding, Outcome};
 use crate::domain::review::Review;
-use crate::domain::text::shorten;
+use crate::domain::text::{count, shorten};
 
 /// The job summary has room for more.
 const MAX_ADVICE: usize = 15;
@@ -85,7 +85,10 @@ fn entry(finding: &Finding, url: Option<&str>, room: Room) -> String {
 
 fn not_posted(defects: &[&Finding]) -> String {
     let kinds = [(Outcome::Duplicate, "already raised in other comments"), (Outcome::Reported, "below the threshold")];
-    let counted = |(outcome, what)| layout::counted(&wording::with_outcome(defects, outcome), what);
+    let counted = |(outcome, what)| match wording::with_outcome(defects, outcome).len() {
+        0 => None,
+        number => Some(format!("{} {what}", count(number, "finding"))),
+    };
     let counts: Vec<_> = kinds.into_iter().filter_map(counted).collect();
     if counts.is_empty() { String::new() } else { format!("Not posted: {}.", counts.join(", and ")) }
 }

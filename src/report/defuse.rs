@@ -21,7 +21,8 @@ const MAX_SPAN_TICKS: usize = 16;
 static AUTOLINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"@\S|#[0-9]|[Gg][Hh]-[0-9]|://|[Ww]{3}\."));
 static INLINE_MARKUP: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<[A-Za-z/!?]|&#|&[A-Za-z0-9]+;|\][(:]|\[[\^!]|~{3,}|`"));
-static EMPHASIS: LazyLock<Regex> = LazyLock::new(|| pattern(r"[*~]|\b_+|_+\b"));
+/// Also matches an escape, so that the character in it is not escaped twice.
+static EMPHASIS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\[\\~]|[*~]|\b_+|_+\b"));
 /// A heading, an underline or a table's rule, also inside a list or a quotation.
 static BLOCK_MARKUP: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^[\s>*+\-.)0-9]*(#)#*(?:\s|$)|^[\s>|:]*([-=])[-=\s|:]*$"));
@@ -46,8 +47,9 @@ pub fn markdown(text: &str) -> String {
 
 /// For a place inside a line of ours, whose emphasis the text must not end.
 pub fn line(text: &str) -> String {
+    let escape = |found: &Captures| if found[0].starts_with('\\') { found[0].into() } else { backslashed(&found[0]) };
     escape_line(&one_line(&printable(&disclaimed(text))), |prose| {
-        EMPHASIS.replace_all(&escape_prose(prose), |found: &Captures| backslashed(&found[0])).into_owned()
+        EMPHASIS.replace_all(&escape_prose(prose), escape).into_owned()
     })
 }
 

@@ -6,7 +6,7 @@ use super::{defuse, wording};
 use crate::domain::coverage::FileCoverage;
 use crate::domain::finding::Finding;
 use crate::domain::review::{AgentRun, Review};
-use crate::domain::text::{count, shorten};
+use crate::domain::text::shorten;
 
 /// The lengths to which texts are cut, in turn, before any entry is left out.
 const TEXT_STEPS: [usize; 5] = [4000, 1500, 600, 250, 120];
@@ -135,13 +135,8 @@ pub fn encode_path(path: &str) -> String {
     utf8_percent_encode(path, IN_PATH).to_string()
 }
 
-/// The verdict's coverage, model and cost on one line.
+/// Coverage, model and cost on one line.
 pub fn accounts(review: &Review) -> String {
     let spent = review.model.as_deref().map(|model| format!("{}: {}.", name(model), wording::spending(&review.usage)));
     wording::coverage(review).into_iter().chain(spent).collect::<Vec<_>>().join(" ")
-}
-
-/// `2 findings below…`, or nothing for none.
-pub fn counted(findings: &[&Finding], what: &str) -> Option<String> {
-    (!findings.is_empty()).then(|| format!("{} {what}", count(findings.len(), "finding")))
 }

@@ -10,11 +10,11 @@ use crate::domain::severity::Severity;
 use crate::domain::text::{count, one_line, shorten};
 
 const WIDTH: usize = 80;
-/// What a title's level or a note's label leaves of a line.
+/// What the gutter and a note's label leave of a line.
 const TEXT_WIDTH: usize = WIDTH - 14;
 const CONTEXT_LINES: usize = 2;
 const SOURCE_LINE_CHARS: usize = 400;
-const ID_CHARS: usize = 24;
+const ID_CHARS: usize = 32;
 const MAX_FILES: usize = 10;
 
 /// `source` gives the whole file on the finding's side.
@@ -41,8 +41,10 @@ pub fn finding(finding: &Finding, source: Option<&str>, color: bool) -> String {
         Severity::Medium => Level::WARNING,
         Severity::Low | Severity::Nit => Level::NOTE,
     };
-    let level = level.with_name(finding.severity.to_string().to_lowercase());
-    let title = Group::with_title(level.primary_title(inline(&finding.id)));
+    let (severity, id) = (finding.severity.to_string().to_lowercase(), rule_id(finding));
+    let issue = wrap(&one_line(&finding.issue), "", WIDTH - format!("{severity}[{id}]: ").chars().count());
+    // Only a secondary title may have several lines.
+    let title = Group::with_title(level.with_name(severity).secondary_title(issue).id(id));
     let label = wording::side_note(finding).trim_matches([' ', '(', ')']);
     let located = match Excerpt::around(finding, source) {
         Some(excerpt) => {
@@ -53,7 +55,7 @@ pub fn finding(finding: &Finding, source: Option<&str>, color: bool) -> String {
         None => title.element(Origin::path(inline(&place(finding)))),
     };
     let why = if finding.comment == finding.issue { "" } else { &finding.comment };
-    let notes = [("issue", finding.issue.as_str()), ("why", why), ("fix", &finding.fix)];
+    let notes = [("why", why), ("fix", &finding.fix)];
     let notes = notes.into_iter().filter(|(_, text)| !text.trim().is_empty());
     let notes = notes.map(|(name, text)| Level::NOTE.with_name(name).message(wrap(text, "", TEXT_WIDTH)));
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
@@ -90,7 +92,7 @@ fn table(defects: &[&Finding], color: bool) -> String {
     if defects.is_empty() {
         return String::new();
     }
-    let ids: Vec<_> = defects.iter().map(|finding| shorten(&inline(&finding.id), ID_CHARS).into_owned()).collect();
+    let ids: Vec<_> = defects.iter().map(|finding| rule_id(finding)).collect();
     let id_width = ids.iter().map(|id| id.chars().count()).max().unwrap_or_default().max("Rule".len());
     let digits = defects.len().to_string().len();
     let header = format!("{:>digits$}  Severity  {:id_width$}  Location", "#", "Rule");
@@ -147,6 +149,10 @@ fn list(heading: &str, entries: impl Iterator<Item = String>, color: bool) -> St
     let bullet = |entry: String| format!("\n  - {}", wrap(&one_line(&entry), "    ", WIDTH).trim_start());
     let entries: String = entries.map(bullet).collect();
     if entries.is_empty() { entries } else { paint(heading, Style::new().bold(), color) + &entries }
+}
+
+fn rule_id(finding: &Finding) -> String {
+    shorten(&inline(&finding.id), ID_CHARS).into_owned()
 }
 
 fn place(finding: &Finding) -> String {

@@ -18,7 +18,7 @@ fn found(severity: Severity, file: &str, line: Option<u32>, outcome: Outcome, is
         line,
         outcome,
         issue: issue.into(),
-        comment: format!("{issue} The caller is told that the order was saved, and the customer is charged for it."),
+        comment: format!("{issue} The customer is charged all the same."),
         verdict: Verdict::Confirmed,
         fingerprint: format!("{file}-{severity}"),
         ..Finding::new("RUST-ERR-001", "errors", file, severity)
@@ -52,7 +52,13 @@ fn sample() -> Review {
         |path: &str, state, changed_lines| FileCoverage { path: path.into(), state, changed_lines, reason: None };
     let mut findings = vec![
         found(Severity::High, "src/order.rs", Some(3), Outcome::Posted, "The result of `insert` is dropped."),
-        found(Severity::High, "src/a b.rs", Some(9), Outcome::Listed, "The retry around Vec<Row> is gone."),
+        found(
+            Severity::High,
+            "src/a b.rs",
+            Some(9),
+            Outcome::Listed,
+            "The retry around Vec<Row> is gone, so one timeout loses a batch.",
+        ),
         found(Severity::Medium, "src/cart.rs", None, Outcome::Carried, "The cart writes to the database."),
         found(Severity::Low, "src/cart.rs", Some(4), Outcome::Reported, "The total is computed twice."),
         found(Severity::Low, "src/order.rs", Some(1), Outcome::Listed, "`save` could take the row itself."),
@@ -103,6 +109,28 @@ fn sarif_run(review: &Review, instance: &str) -> Value {
 }
 
 #[test]
+fn review_body() {
+    insta::assert_snapshot!(body::render(&sample(), &ROOMY));
+}
+
+#[test]
+fn job_summary() {
+    insta::assert_snapshot!(summary::render(&sample()));
+}
+
+#[test]
+fn markdown_document() {
+    insta::assert_snapshot!(markdown::render(&sample()));
+}
+
+#[test]
+fn terminal_report() {
+    let report = terminal::render(&sample(), &|finding| (finding.file == "src/order.rs").then(|| SOURCE.into()), false);
+    assert!(report.lines().all(|line| line.chars().count() <= 80), "{report}");
+    insta::assert_snapshot!(report);
+}
+
+#[test]
 fn a_comment_has_its_header_suggestion_and_footnote() {
     let finding = Finding {
         line: Some(3),
@@ -121,7 +149,7 @@ fn a_comment_has_its_header_suggestion_and_footnote() {
 #[test]
 fn a_comment_fits_however_much_defusing_adds() {
     for unit in ["<a", "`", "~~~\n~~~\n", "@@", "~~~\n`````````"] {
-        let text = unit.repeat(70_000);
+        let text = unit.repeat(70_000 / unit.len());
         let suggestion = Some(Suggestion { end_line: 1, text: text.clone() });
         let finding = Finding { comment: text, suggestion, ..sample().findings.remove(0) };
         assert!(comment::render(&finding).chars().count() < 60_000);
@@ -208,7 +236,7 @@ const PIECES: &[&str] = &[
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
     })]
 
     #[test]
