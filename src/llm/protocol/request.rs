@@ -98,7 +98,11 @@ impl<'a> Request<'a> {
                         result,
                         breakpoint: recent && position + 1 == results.len(),
                     }));
-                    entries.extend(text(note.into(), false).map(|note| Entry::User(vec![note])));
+                    match (entries.last_mut(), text(note.into(), false)) {
+                        // After a failed attempt the model has no turn, and some chat templates insist on alternation.
+                        (Some(Entry::User(texts)), note) => texts.extend(note),
+                        (_, note) => entries.extend(note.map(|note| Entry::User(vec![note]))),
+                    }
                 }
             }
         }

@@ -77,6 +77,16 @@ async fn an_unknown_model_gets_plain_fields_and_its_schema_only_without_tools() 
 }
 
 #[tokio::test]
+async fn roles_alternate_after_a_failed_attempt() {
+    let host = Host::serving(LOCAL, Chat, [stream(&events(Chat, "{", "length")), answer(Chat)]).await;
+    let mut conversation = Conversation::new(prompt());
+    assert_eq!(host.send(&mut conversation).await.result, Err(Error::Truncated));
+    conversation.add_message("Shorter.");
+    host.send(&mut conversation).await.result.unwrap();
+    assert_eq!(host.bodies().await[1]["messages"][1]["content"], "The change.\n\nYour rules.\n\nShorter.");
+}
+
+#[tokio::test]
 async fn a_silently_truncated_prompt_is_too_long() {
     let host = Host::serving(LOCAL, Chat, [answer(Chat), answer(Chat)]).await;
     let (code, padding) = ("let total = price * count;\n".repeat(2000), format!("x{}", " ".repeat(50_000)));
