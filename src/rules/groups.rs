@@ -1,6 +1,7 @@
 //! Which files each `.mdl` rule selects, and how they are dealt into tasks.
 
-use std::collections::BinaryHeap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use serde::{Deserialize, Serialize};
 
@@ -43,9 +44,13 @@ pub(super) fn select(rules: &[&Rule], paths: &[&str], text: &mut dyn FnMut(&str)
     let mut searcher = Searcher::new(TIME_PER_PATTERN, TIME_IN_ALL);
     let mut selections: Vec<_> =
         rules.iter().map(|rule| (*rule, rule.grep.as_ref().map(Search::new), Vec::<String>::new())).collect();
+    let twins = first_with_same_globs(rules);
     for &path in paths {
-        let (mut searches, mut waiting) = (Vec::new(), Vec::new());
-        for (_, search, files) in selections.iter_mut().filter(|(rule, ..)| rule.scope.admits(path)) {
+        let (mut searches, mut waiting, mut admitted) = (Vec::new(), Vec::new(), vec![None; rules.len()]);
+        for ((rule, search, files), &twin) in selections.iter_mut().zip(&twins) {
+            if !*admitted[twin].get_or_insert_with(|| rule.scope.admits(path)) {
+                continue;
+            }
             match search {
                 None => files.push(path.into()),
                 Some(search) => {
@@ -72,14 +77,20 @@ pub(super) fn select(rules: &[&Rule], paths: &[&str], text: &mut dyn FnMut(&str)
     groups
 }
 
+/// For each rule, the position of the first with the same globs. Most rules share theirs, which are then matched once.
+fn first_with_same_globs(rules: &[&Rule]) -> Vec<usize> {
+    let mut firsts = BTreeMap::new();
+    rules.iter().enumerate().map(|(position, rule)| *firsts.entry(rule.globs()).or_insert(position)).collect()
+}
+
 /// How many of `cap` groups go to each rule.
 fn share(sizes: &[usize], cap: usize) -> Vec<usize> {
     let mut slots = vec![1; sizes.len()];
     // Floats that are not negative order like their bits. Ties go to the earlier rule.
-    let claim = |index: usize, slots: usize| ((sizes[index] as f64 / slots as f64).to_bits(), std::cmp::Reverse(index));
+    let claim = |index: usize, slots: usize| ((sizes[index] as f64 / slots as f64).to_bits(), Reverse(index));
     let mut claims: BinaryHeap<_> = (0..sizes.len()).map(|index| claim(index, 1)).collect();
     for _ in sizes.len()..cap.min(sizes.iter().sum()) {
-        let Some((_, std::cmp::Reverse(index))) = claims.pop() else { break };
+        let Some((_, Reverse(index))) = claims.pop() else { break };
         slots[index] += 1;
         claims.push(claim(index, slots[index]));
     }
