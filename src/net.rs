@@ -53,6 +53,7 @@ fn same_origin() -> Policy {
     })
 }
 
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but the other back end doubles the build time")]
 fn install_crypto() {
     // An error only means that it is installed already.
     let _ = rustls::crypto::ring::default_provider().install_default();

@@ -1,0 +1,126 @@
+//! The settings by name, and how each is read from text.
+
+use std::sync::LazyLock;
+
+use schemars::generate::SchemaSettings;
+use serde_json::Value;
+
+use super::access::Access;
+use super::settings::Settings;
+use crate::domain::text;
+
+#[derive(Debug)]
+pub struct Key {
+    pub name: String,
+    pub help: String,
+    pub kind: Kind,
+    /// As it would be typed; none if the setting is unset or empty by default.
+    pub default: Option<String>,
+    /// An address or a credential, which a repository's file may not set.
+    pub private: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Switch,
+    Count,
+    Amount,
+    /// One of a few words, in any case.
+    Word,
+    Text,
+    List,
+    Table,
+}
+
+/// Sorted by name, private keys last.
+pub fn keys() -> &'static [Key] {
+    static KEYS: LazyLock<Vec<Key>> =
+        LazyLock::new(|| keys_of::<Settings>(false).into_iter().chain(keys_of::<Access>(true)).collect());
+    &KEYS
+}
+
+pub(super) fn find(name: &str) -> Result<&'static Key, String> {
+    keys().iter().find(|key| key.name == name).ok_or_else(|| {
+        let likeness = |key: &&Key| strsim::normalized_damerau_levenshtein(&key.name, &name.to_lowercase());
+        match keys().iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|key| likeness(key) > 0.5) {
+            Some(nearest) => format!("there is no such setting; did you mean `{}`?", nearest.name),
+            None => "there is no such setting; remove it, or see `reviewer local --help` for the names".into(),
+        }
+    })
+}
+
+impl Key {
+    /// Reads a flag, an input, a variable, or a string in the file.
+    pub(super) fn read(&self, typed: &str) -> Result<Value, String> {
+        let typed = typed.trim();
+        let refuse = |remedy: &str| format!("`{}` is not {remedy}", text::shorten(typed, 80));
+        Ok(match self.kind {
+            Kind::Switch => match typed.to_lowercase().as_str() {
+                "true" | "yes" | "on" | "1" => true.into(),
+                "false" | "no" | "off" | "0" => false.into(),
+                _ => return Err(refuse("a switch; write true or false")),
+            },
+            Kind::Count => {
+                let count = typed.replace('_', "").parse::<u64>();
+                count.map_err(|_| refuse("a whole number; write digits only, such as 50"))?.into()
+            }
+            Kind::Amount => {
+                let amount = typed.trim_start_matches('$').parse::<f64>().ok().filter(|amount| amount.is_finite());
+                amount.ok_or_else(|| refuse("an amount; write US dollars with a point, such as 1.50"))?.into()
+            }
+            Kind::Word => typed.to_lowercase().into(),
+            Kind::Text => typed.into(),
+            Kind::List => items(typed).collect(),
+            Kind::Table => items(typed)
+                .map(|item| item.split_once(['=', ':']).map(|(name, value)| (name.trim(), value.trim())))
+                .collect::<Option<_>>()
+                .ok_or_else(|| refuse("a table; write NAME=VALUE, separated by commas"))?,
+        })
+    }
+}
+
+/// Splits at line ends and at commas outside braces, since a glob may hold `{a,b}`.
+fn items(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0u32;
+    let separates = move |c| {
+        match c {
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == '\n' || (c == ',' && depth == 0)
+    };
+    list.split(separates).map(|item| item.trim().trim_start_matches("- ")).filter(|item| !item.is_empty())
+}
+
+fn keys_of<T: schemars::JsonSchema>(private: bool) -> Vec<Key> {
+    let generator = SchemaSettings::default().with(|settings| settings.inline_subschemas = true).into_generator();
+    let schema = generator.into_root_schema_for::<T>().to_value();
+    let properties = schema["properties"].as_object().into_iter().flatten();
+    properties
+        .map(|(name, schema)| Key {
+            name: name.clone(),
+            help: text::one_line(schema["description"].as_str().unwrap_or_default()),
+            kind: kind_of(schema),
+            default: match &schema["default"] {
+                Value::String(word) => Some(word.clone()),
+                plain @ (Value::Bool(_) | Value::Number(_)) => Some(plain.to_string()),
+                _ => None,
+            },
+            private,
+        })
+        .collect()
+}
+
+fn kind_of(schema: &Value) -> Kind {
+    // An optional setting's type is a list that ends in "null".
+    match schema["type"].as_str().or(schema["type"][0].as_str()) {
+        _ if schema["enum"].is_array() => Kind::Word,
+        Some("boolean") => Kind::Switch,
+        Some("integer") => Kind::Count,
+        Some("number") => Kind::Amount,
+        Some("array") => Kind::List,
+        Some("object") => Kind::Table,
+        _ => Kind::Text,
+    }
+}

@@ -1,0 +1,47 @@
+//! Exit codes, and the error that asks the user to correct something.
+
+use crate::domain::review::{Review, Status};
+use crate::domain::severity::Severity;
+use crate::{git, github};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Success = 0,
+    Incomplete = 1,
+    OverBudget = 2,
+    Findings = 3,
+    Waiting = 4,
+    Misuse = 64,
+    Interrupted = 130,
+}
+
+/// Bad usage or configuration. The message names the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Misuse(pub String);
+
+/// Returns a [`Misuse`] error with a formatted message.
+macro_rules! misuse {
+    ($($message:tt)*) => {
+        return Err($crate::exit::Misuse(format!($($message)*)).into())
+    };
+}
+pub(crate) use misuse;
+
+impl Exit {
+    pub fn of_review(review: &Review, fail_on: Option<Severity>) -> Self {
+        match review.status {
+            Status::Partial | Status::Failed => Self::Incomplete,
+            Status::OverBudget => Self::OverBudget,
+            _ if fail_on.is_some_and(|bar| review.open().any(|finding| finding.severity >= bar)) => Self::Findings,
+            _ => Self::Success,
+        }
+    }
+
+    pub fn of_error(error: &anyhow::Error) -> Self {
+        let misused = error.is::<Misuse>()
+            || error.downcast_ref().is_some_and(git::Error::is_usage)
+            || matches!(error.downcast_ref(), Some(github::Error::Unauthorized(_) | github::Error::NotFound(_)));
+        if misused { Self::Misuse } else { Self::Incomplete }
+    }
+}
