@@ -1,0 +1,76 @@
+//! The configured models, and which of them takes a task.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use anyhow::Result;
+
+use super::gate::Gate;
+use super::{Failure, Step};
+use crate::config::Settings;
+use crate::exit::{Misuse, misuse};
+use crate::llm;
+use crate::net::Network;
+
+pub struct Models {
+    main: Host,
+    helper: Option<Host>,
+    fallback: Option<Host>,
+}
+
+/// One model, with what this run has learnt about it.
+pub(super) struct Host {
+    pub client: llm::Client,
+    /// Set by a failure that every further request would meet too.
+    pub halted: OnceLock<Failure>,
+    gates: Mutex<HashMap<Arc<str>, Arc<Gate>>>,
+}
+
+impl Models {
+    pub fn new(config: llm::Config, settings: &Settings, network: &Network) -> Result<Self> {
+        let http = network.client()?;
+        let host = |config: llm::Config| -> Result<Host> {
+            let client = llm::Client::new(config, http.clone()).map_err(|error| Misuse(format!("{error:#}")))?;
+            let model = client.model();
+            if settings.max_cost.or(settings.max_cost_per_pr).is_some() && model.cost(&Default::default()).is_none() {
+                misuse!(
+                    "a cost cap needs the price of `{}`; set input-price and output-price, or cap tokens instead",
+                    model.name
+                );
+            }
+            Ok(Host { client, halted: OnceLock::new(), gates: Mutex::default() })
+        };
+        // The configured price and window describe the main model, and serve another only if it has none of its own.
+        let other = |name: &String| {
+            let known = llm::Model::lookup(name, None, None).cost(&Default::default()).is_some();
+            let (price, window) = if known { (None, None) } else { (config.price, config.window) };
+            host(llm::Config { model: name.clone(), price, window, ..config.clone() })
+        };
+        Ok(Self {
+            helper: settings.helper_model.as_ref().map(other).transpose()?,
+            fallback: settings.fallback_model.as_ref().map(other).transpose()?,
+            main: host(config)?,
+        })
+    }
+
+    pub fn main(&self) -> &llm::Model {
+        self.main.client.model()
+    }
+
+    /// In the order in which to try them.
+    pub(super) fn for_step(&self, step: Step) -> impl Iterator<Item = &Host> {
+        let first = self.helper.as_ref().filter(|_| step.is_clerical()).unwrap_or(&self.main);
+        [first].into_iter().chain(&self.fallback)
+    }
+}
+
+impl Host {
+    pub fn name(&self) -> &str {
+        &self.client.model().name
+    }
+
+    pub fn gate(&self, shared: &Arc<str>) -> Option<Arc<Gate>> {
+        let mut gates = self.gates.lock().unwrap_or_else(PoisonError::into_inner);
+        (!shared.is_empty()).then(|| gates.entry(shared.clone()).or_default().clone())
+    }
+}

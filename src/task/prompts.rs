@@ -1,0 +1,37 @@
+//! The wording of prompts, embedded from `rules/prompts`.
+
+use std::sync::LazyLock;
+
+use include_dir::{Dir, include_dir};
+use regex::{Captures, Regex};
+
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules/prompts");
+
+pub fn find(file: &str) -> Option<&'static str> {
+    FILES.get_file(file)?.contents_utf8().map(str::trim_end)
+}
+
+/// The text of `<name>.md` with each `{{slot}}` filled from `values`, or else from the prompt of that name.
+pub fn fill(name: &str, values: &[(&str, &str)]) -> String {
+    static SLOT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{([a-z-]+)\}\}").expect("the pattern is valid"));
+    let template = find(&format!("{name}.md")).expect("prompts are named by our own code");
+    // One pass, so that a value which looks like a slot stays as it is.
+    let filled =
+        SLOT.replace_all(template, |slot: &Captures| match values.iter().find(|(name, _)| *name == &slot[1]) {
+            Some((_, value)) => (*value).to_owned(),
+            None => fill(&slot[1], &[]),
+        });
+    filled.into_owned()
+}
+
+/// Sets someone's text apart in a prompt, so that it cannot close its own block.
+pub fn block(tag: &str, id: Option<&str>, text: &str) -> String {
+    let id = id.map(|id| format!(" id=\"{id}\"")).unwrap_or_default();
+    let text = text.trim_end().replace(&format!("\n</{tag}>"), &format!("\n<\\/{tag}>"));
+    format!("<{tag}{id}>\n{text}\n</{tag}>\n")
+}
+
+/// Asks for another language than the prompts' own.
+pub fn language(language: Option<&str>) -> String {
+    language.map(|language| format!("\n{}\n", fill("language", &[("language", language)]))).unwrap_or_default()
+}

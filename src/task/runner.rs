@@ -1,0 +1,272 @@
+//! Gets each task its answer: from the store, from a model, or from someone outside.
+
+use std::cell::RefCell;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::Semaphore;
+use tokio::time::{Instant, timeout_at};
+use tracing::{info, warn};
+
+use super::answer::{self, Answer};
+use super::budget::{Budget, Cap, Promise};
+use super::dialogue::Dialogue;
+use super::models::Models;
+use super::store::{Receipt, Store};
+use super::tools::Tools;
+use super::{Failure, Task, prompts};
+use crate::config::Settings;
+use crate::domain::usage::Usage;
+use crate::ui::Progress;
+
+pub enum Answerer {
+    /// With a share, only those tasks are answered and the rest wait.
+    Model(Box<Models>, Option<Share>),
+    /// Someone else writes the answers. A task without one waits. The model, if known, prices the estimate.
+    Outside(Option<crate::llm::Model>),
+    /// No more answers will come. A task without one has failed.
+    Nobody,
+}
+
+/// One of several equal parts of the tasks, counted from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Share {
+    pub index: usize,
+    pub count: usize,
+}
+
+pub struct Setup<'a> {
+    pub store: Store,
+    pub answerer: Answerer,
+    pub tools: Tools,
+    pub cap: Cap,
+    pub settings: &'a Settings,
+    pub date: &'a str,
+}
+
+/// What one task took.
+#[derive(Debug, Clone, Default)]
+pub struct Record {
+    /// The agent of a review task, or the step of another.
+    pub worker: String,
+    pub usage: Usage,
+    pub tool_calls: usize,
+    pub answer_bytes: usize,
+    pub failure: Option<Failure>,
+    /// The fallback model, if it gave the answer.
+    pub fallback: Option<String>,
+}
+
+pub struct Runner {
+    store: Store,
+    answerer: Answerer,
+    tools: Arc<Tools>,
+    budget: Budget,
+    slots: Semaphore,
+    allowed_time: Duration,
+    max_tool_turns: usize,
+    date: String,
+    progress: Progress,
+    state: RefCell<State>,
+}
+
+struct State {
+    deadline: Instant,
+    records: Vec<Record>,
+    waiting: Vec<String>,
+}
+
+impl Runner {
+    pub fn new(setup: Setup) -> Self {
+        let Setup { store, answerer, tools, cap, settings, date } = setup;
+        let allowed_time = settings.deadline.0;
+        Self {
+            store,
+            progress: if matches!(answerer, Answerer::Model(..)) {
+                Progress::on_terminal()
+            } else {
+                Progress::hidden()
+            },
+            answerer,
+            tools: Arc::new(tools),
+            budget: Budget::new(cap),
+            slots: Semaphore::new(settings.concurrency.get().min(Semaphore::MAX_PERMITS)),
+            allowed_time,
+            max_tool_turns: settings.max_tool_turns,
+            date: date.into(),
+            state: RefCell::new(State {
+                deadline: Instant::now() + allowed_time,
+                records: Vec::new(),
+                waiting: Vec::new(),
+            }),
+        }
+    }
+
+    pub async fn run<A: Answer>(&self, task: &Task) -> Result<A, Failure> {
+        self.run_within(task, 0).await
+    }
+
+    /// `position` says whose share the task is in. Tasks at one position, which share a prefix, stay together.
+    pub async fn run_within<A: Answer>(&self, task: &Task, position: usize) -> Result<A, Failure> {
+        let worker = task.worker();
+        let mut record = Record { worker: worker.into(), ..Record::default() };
+        self.progress.begin(worker);
+        let result = self.answer(task, position, &mut record).await;
+        self.progress.end(worker, matches!(result, Ok(_) | Err(Failure::Waiting | Failure::TooLong)));
+        match &result {
+            Ok(_) => info!("{}: {} answer bytes, {} tool calls", task.id, record.answer_bytes, record.tool_calls),
+            Err(Failure::Waiting) => self.state.borrow_mut().waiting.push(task.id.clone()),
+            Err(failure) => {
+                info!("{}: {failure}", task.id);
+                record.failure = Some(failure.clone());
+            }
+        }
+        self.state.borrow_mut().records.push(record);
+        result
+    }
+
+    /// Stores an answer that was put together from a task's parts, so that the whole counts as answered.
+    pub fn settle<A: Answer>(&self, task: &Task, answer: &A) {
+        let mut state = self.state.borrow_mut();
+        let parts = state.records.iter_mut().filter(|record| record.worker == task.worker());
+        parts.for_each(|record| drop(record.failure.take_if(|failure| *failure == Failure::TooLong)));
+        let model = self.model().map(|model| model.name.clone()).unwrap_or_default();
+        self.save(task, answer, &Receipt { model, usage: Usage::default() });
+    }
+
+    /// Keeps room for answers that are still to be asked for.
+    pub fn promise(&self, amount: Usage) -> Promise<'_> {
+        self.budget.promise(amount)
+    }
+
+    /// Time that a person spent deciding does not count against the model.
+    pub fn restart_clock(&self) {
+        self.state.borrow_mut().deadline = Instant::now() + self.allowed_time;
+    }
+
+    pub fn model(&self) -> Option<&crate::llm::Model> {
+        match &self.answerer {
+            Answerer::Model(models, _) => Some(models.main()),
+            _ => None,
+        }
+    }
+
+    /// With a model, what this run spent. Otherwise what the answers cost, as far as receipts tell.
+    pub fn spent(&self) -> Usage {
+        match self.answerer {
+            Answerer::Model(..) => self.budget.spent(),
+            _ => self.state.borrow().records.iter().map(|record| record.usage).sum(),
+        }
+    }
+
+    /// What the tasks so far took. Also clears the progress display.
+    pub fn records(&self) -> Vec<Record> {
+        self.progress.clear();
+        self.state.borrow().records.clone()
+    }
+
+    /// The prompt files of the tasks that wait for an answer.
+    pub fn waiting(&self) -> Vec<std::path::PathBuf> {
+        self.state.borrow().waiting.iter().map(|id| self.store.prompt_path(id)).collect()
+    }
+
+    async fn answer<A: Answer>(&self, task: &Task, position: usize, record: &mut Record) -> Result<A, Failure> {
+        // The date is no part of the task's hash, so that a run can resume on the next day.
+        let instructions =
+            format!("{}\n\n{}", task.step.instructions(), prompts::fill("date", &[("date", &self.date)]));
+        self.store.offer(task, &instructions).map_err(|error| Failure::Other(format!("{error:#}")))?;
+        if let Some(answer) = self.stored(task, record)? {
+            return Ok(answer);
+        }
+        match &self.answerer {
+            Answerer::Model(models, share) if share.is_none_or(|share| position % share.count + 1 == share.index) => {
+                let deadline = self.state.borrow().deadline;
+                if Instant::now() >= deadline {
+                    return Err(Failure::PastDeadline);
+                }
+                timeout_at(deadline, self.ask(models, task, &instructions, record))
+                    .await
+                    .unwrap_or(Err(Failure::PastDeadline))
+            }
+            Answerer::Model(..) | Answerer::Outside(_) => Err(Failure::Waiting),
+            Answerer::Nobody => Err(Failure::Other("its task was not answered".into())),
+        }
+    }
+
+    fn stored<A: Answer>(&self, task: &Task, record: &mut Record) -> Result<Option<A>, Failure> {
+        let Some(text) = self.store.answer(&task.id) else { return Ok(None) };
+        let receipt = self.store.receipt(&task.id);
+        let Answerer::Model(models, _) = &self.answerer else {
+            record.usage = receipt.map_or(Usage { cost: None, ..Usage::default() }, |receipt| receipt.usage);
+            record.answer_bytes = text.len();
+            return self.take_from_outside(task, &text);
+        };
+        let same_model =
+            receipt.is_none_or(|receipt| models.for_step(task.step).any(|host| host.name() == receipt.model));
+        let answer = answer::read(&text).ok().filter(|_| same_model);
+        match answer {
+            Some(_) => record.answer_bytes = text.len(),
+            None => self.store.set_aside(&task.id, "stale"),
+        }
+        Ok(answer)
+    }
+
+    /// An unusable answer is asked for again once.
+    fn take_from_outside<A: Answer>(&self, task: &Task, text: &str) -> Result<Option<A>, Failure> {
+        let problem = match answer::read(text) {
+            Ok(answer) => return Ok(Some(answer)),
+            Err(problem) => crate::domain::text::shorten(&problem, 300).into_owned(),
+        };
+        if matches!(self.answerer, Answerer::Nobody) || self.store.was_set_aside(&task.id, "unusable") {
+            return Err(Failure::Other(format!("its answer could not be used: {problem}")));
+        }
+        warn!("out/{}.json could not be used, and is now in set-aside/: {problem}. Answer the task again.", task.id);
+        self.store.set_aside(&task.id, "unusable");
+        Ok(None)
+    }
+
+    async fn ask<A: Answer>(
+        &self,
+        models: &Models,
+        task: &Task,
+        instructions: &str,
+        record: &mut Record,
+    ) -> Result<A, Failure> {
+        let _slot = self.slots.acquire().await;
+        let mut first_failure = None;
+        for host in models.for_step(task.step) {
+            let (budget, tools, max_tool_turns) = (&self.budget, &self.tools, self.max_tool_turns);
+            match (Dialogue { task, instructions, host, budget, tools, max_tool_turns, record }).hold().await {
+                Ok(answer) => {
+                    record.fallback = first_failure.map(|_| host.name().into());
+                    self.save(task, &answer, &Receipt { model: host.name().into(), usage: record.usage });
+                    return Ok(answer);
+                }
+                Err(failure @ (Failure::TooLong | Failure::OutOfBudget)) => return Err(failure),
+                Err(failure) => first_failure = first_failure.or(Some(failure)),
+            }
+        }
+        Err(first_failure.unwrap_or(Failure::Waiting))
+    }
+
+    /// The answer is in hand, so failing to store it costs only a later resume.
+    fn save<A: Answer>(&self, task: &Task, answer: &A, receipt: &Receipt) {
+        if let Err(error) = self.store.save(&task.id, answer, receipt) {
+            warn!("{error:#}");
+        }
+    }
+}
+
+impl FromStr for Share {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers =
+            text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+        match numbers {
+            Some((index, count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
+            _ => Err("write it as I/N with I from 1 to N, such as 2/4"),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The kinds of task, and what each is given.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use super::prompts;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Step {
+    /// An agent reads a change.
+    Review,
+    /// One rule is held against a group of files.
+    Group,
+    Triage,
+    Merge,
+    Verify,
+    Summary,
+    Check,
+    Reply,
+}
+
+struct Texts {
+    instructions: String,
+    schema: Value,
+}
+
+impl Step {
+    const ALL: [Self; 8] =
+        [Self::Review, Self::Group, Self::Triage, Self::Merge, Self::Verify, Self::Summary, Self::Check, Self::Reply];
+
+    /// Also the name of its prompt file.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Review => "review",
+            Self::Group => "group",
+            Self::Triage => "triage",
+            Self::Merge => "merge",
+            Self::Verify => "verify",
+            Self::Summary => "summary",
+            Self::Check => "check",
+            Self::Reply => "reply",
+        }
+    }
+
+    pub fn instructions(self) -> &'static str {
+        &self.texts().instructions
+    }
+
+    pub(super) fn schema(self) -> &'static Value {
+        &self.texts().schema
+    }
+
+    /// Work on text alone, which needs no tools and suits a cheaper model.
+    pub(super) fn is_clerical(self) -> bool {
+        matches!(self, Self::Triage | Self::Merge | Self::Summary)
+    }
+
+    /// The output limit, reasoning included.
+    pub(super) fn max_output(self) -> u64 {
+        if self.is_clerical() { 16_000 } else { 32_000 }
+    }
+
+    fn texts(self) -> &'static Texts {
+        static TEXTS: LazyLock<BTreeMap<Step, Texts>> =
+            LazyLock::new(|| Step::ALL.map(|step| (step, step.load())).into());
+        &TEXTS[&self]
+    }
+
+    fn load(self) -> Texts {
+        let answer = if matches!(self, Self::Review | Self::Group) { "findings" } else { self.name() };
+        let schema = prompts::find(&format!("schemas/{answer}.json")).and_then(|text| serde_json::from_str(text).ok());
+        Texts { instructions: prompts::fill(self.name(), &[]), schema: schema.expect("each step has a schema") }
+    }
+}

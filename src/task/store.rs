@@ -1,0 +1,94 @@
+//! Tasks and their answers in the work directory.
+//!
+//! `tasks/<id>.md` is a prompt and `tasks/<id>.hash` identifies it. `out/<id>.json` is its answer, and
+//! `out/<id>.receipt` says which model gave it and at what cost. Answers that no longer count go to `set-aside/`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Task, prompts};
+use crate::domain::text;
+use crate::domain::usage::Usage;
+use crate::file;
+
+pub struct Store {
+    root: PathBuf,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Receipt {
+    pub model: String,
+    pub usage: Usage,
+}
+
+impl Store {
+    pub fn new(root: &Path) -> Self {
+        Self { root: root.into() }
+    }
+
+    /// What the stored answers cost.
+    pub fn spent(&self) -> Usage {
+        let entries = fs::read_dir(self.root.join("out")).into_iter().flatten().flatten();
+        let receipts = entries.filter_map(|entry| self.receipt(entry.file_name().to_str()?.strip_suffix(".receipt")?));
+        receipts.map(|receipt| receipt.usage).sum()
+    }
+
+    pub fn prompt_path(&self, id: &str) -> PathBuf {
+        self.path("tasks", id, "md")
+    }
+
+    /// Writes the prompt, and sets aside an answer that was given to another.
+    pub(super) fn offer(&self, task: &Task, instructions: &str) -> Result<()> {
+        let (hash, hash_path) = (task.hash(), self.path("tasks", &task.id, "hash"));
+        match fs::read_to_string(&hash_path) {
+            Ok(stored) if stored == hash => return Ok(()),
+            _ => self.set_aside(&task.id, "stale"),
+        }
+        // An earlier prompt's unusable answer must not count against this one.
+        let _ = fs::remove_file(self.path("set-aside", &task.id, "unusable"));
+        let closing = prompts::fill("hand-off", &[("id", &task.id)]);
+        file::replace(
+            &self.prompt_path(&task.id),
+            format!("{instructions}\n\n{}\n{}\n{closing}\n", task.shared, task.own),
+        )?;
+        fs::create_dir_all(self.root.join("out"))?;
+        file::replace(&hash_path, hash)
+    }
+
+    pub(super) fn answer(&self, id: &str) -> Option<String> {
+        fs::read(self.path("out", id, "json")).ok().map(|bytes| text::decode(&bytes))
+    }
+
+    pub(super) fn receipt(&self, id: &str) -> Option<Receipt> {
+        serde_json::from_slice(&fs::read(self.path("out", id, "receipt")).ok()?).ok()
+    }
+
+    /// The receipt goes first, so that a kill never leaves a model's answer looking like an outside one.
+    pub(super) fn save(&self, id: &str, answer: &impl Serialize, receipt: &Receipt) -> Result<()> {
+        file::replace_json(&self.path("out", id, "receipt"), receipt)?;
+        file::replace_json(&self.path("out", id, "json"), answer)
+    }
+
+    /// `why` becomes the file's extension.
+    pub(super) fn set_aside(&self, id: &str, why: &str) {
+        let answer = self.path("out", id, "json");
+        if answer.exists() {
+            let moved = fs::create_dir_all(self.root.join("set-aside"));
+            if moved.and_then(|()| fs::rename(&answer, self.path("set-aside", id, why))).is_err() {
+                let _ = fs::remove_file(answer);
+            }
+        }
+        let _ = fs::remove_file(self.path("out", id, "receipt"));
+    }
+
+    pub(super) fn was_set_aside(&self, id: &str, why: &str) -> bool {
+        self.path("set-aside", id, why).exists()
+    }
+
+    fn path(&self, folder: &str, id: &str, extension: &str) -> PathBuf {
+        self.root.join(folder).join(format!("{id}.{extension}"))
+    }
+}

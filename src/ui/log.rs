@@ -1,0 +1,53 @@
+//! Logs on standard error, without credentials and with others' text defused.
+
+use std::io::Write;
+use std::sync::{PoisonError, RwLock};
+
+use secrecy::{ExposeSecret, SecretString};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::report::defuse;
+
+/// Shorter values, such as a placeholder key for a local model, would blank out ordinary words.
+const MIN_SECRET_BYTES: usize = 8;
+
+static SECRETS: RwLock<Vec<SecretString>> = RwLock::new(Vec::new());
+
+/// 0 shows warnings, 1 the steps, and 2 every answer and tool call.
+pub fn start(verbosity: u8) {
+    let level = [Level::WARN, Level::INFO].get(usize::from(verbosity)).copied().unwrap_or(Level::DEBUG);
+    let lines = tracing_subscriber::fmt::layer().without_time().with_target(false).with_writer(|| Line);
+    // Libraries are left out, because they log requests with their headers.
+    tracing_subscriber::registry().with(lines).with(Targets::new().with_target("reviewer", level)).init();
+}
+
+pub fn hide(secrets: impl IntoIterator<Item = SecretString>) {
+    let long = secrets.into_iter().filter(|secret| secret.expose_secret().len() >= MIN_SECRET_BYTES);
+    SECRETS.write().unwrap_or_else(PoisonError::into_inner).extend(long);
+}
+
+pub fn redact(text: &str) -> String {
+    let secrets = SECRETS.read().unwrap_or_else(PoisonError::into_inner);
+    secrets.iter().fold(text.into(), |text, secret| text.replace(secret.expose_secret(), "***"))
+}
+
+/// A line for the user that is no part of the report. A closed stream is not worth failing for.
+pub fn say(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", defuse::terminal(&redact(text.trim_end())));
+}
+
+/// Receives each event in one write.
+struct Line;
+
+impl Write for Line {
+    fn write(&mut self, event: &[u8]) -> std::io::Result<usize> {
+        say(&String::from_utf8_lossy(event));
+        Ok(event.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
