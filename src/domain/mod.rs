@@ -1,6 +1,7 @@
 //! The words that every other part speaks in. Nothing here touches the outside world.
 
 pub mod change;
+pub mod command;
 pub mod coverage;
 pub mod diff;
 pub mod finding;

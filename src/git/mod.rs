@@ -24,5 +24,5 @@ mod working_tree;
 pub use checkout::Checkout;
 pub use error::Error;
 pub use fetch::Remote;
-pub use patch::parse_patch;
+pub use patch::{MAX_PATCH_BYTES, parse_patch};
 pub use store::Store;

@@ -16,7 +16,7 @@ use crate::domain::severity::Severity;
 use shapes::{CATALOGUE, Kind};
 
 const ID: &str = "CHECK-SECRET";
-const MASK: &str = "[masked secret]";
+pub const MASK: &str = "[masked secret]";
 
 /// A finding for each added line that holds a secret. No field holds the value.
 pub fn added(file: &FileChange) -> Vec<Finding> {

@@ -16,7 +16,7 @@ use crate::domain::diff::Side;
 use crate::domain::text;
 use crate::domain::tree::MAX_FILE_BYTES;
 
-const MAX_PATCH_BYTES: usize = 64 << 20;
+pub const MAX_PATCH_BYTES: usize = 64 << 20;
 const MAX_PATCH_LINES: usize = 1_500_000;
 
 /// Empty input is an empty change. Text around the diffs, such as a commit message, is skipped.

@@ -1,0 +1,119 @@
+//! What a plan is expected to cost, and the refusal when that is above the cap.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+
+use super::{Plan, Reading};
+use crate::domain::usage::Usage;
+use crate::llm::Model;
+use crate::task::{self, Cap, Step, expected_tokens};
+
+/// What a task is assumed to write, reasoning included.
+const OUTPUT_TOKENS: u64 = 2_500;
+/// What a task is assumed to look up, in one round of tool calls.
+const LOOKED_UP_TOKENS: u64 = 2_000;
+/// What merging and verifying one shard's findings is assumed to read.
+const VERIFIED_TOKENS: u64 = 8_000;
+/// The tools' descriptions and the answer's schema.
+const TOOL_BYTES: usize = 3_000;
+
+pub struct Estimate {
+    /// One for each of the plan's readings.
+    pub readings: Vec<Usage>,
+    pub verification: Usage,
+    /// Room for the largest request to miss the cache. Without it the last tasks could not be reserved.
+    headroom: Usage,
+}
+
+impl Estimate {
+    /// The costs are unknown without a model that has a price.
+    pub fn of(plan: &Plan, model: Option<&Model>) -> Self {
+        let unpriced = Model::lookup("", None, None);
+        let model = model.unwrap_or(&unpriced);
+        let priced = |usage: Usage| Usage { cost: model.cost(&usage), ..usage };
+        let mut cached = HashSet::new();
+        let mut estimate = |reading: &Reading| {
+            let (shared, own) = (expected_tokens(plan.shared_bytes(reading)), expected_tokens(reading.module.len()));
+            let (written, read) = if cached.insert(reading.shard) { (shared, 0) } else { (0, shared) };
+            let opening = Usage {
+                input_tokens: written + own,
+                cache_write_tokens: written,
+                cached_tokens: read,
+                ..Usage::default()
+            };
+            let answer = Usage {
+                input_tokens: LOOKED_UP_TOKENS,
+                cache_write_tokens: LOOKED_UP_TOKENS,
+                cached_tokens: shared + own,
+                output_tokens: OUTPUT_TOKENS,
+                cost: None,
+            };
+            [opening, answer].into_iter().map(priced).sum()
+        };
+        let readings = plan.readings.iter().map(&mut estimate).collect();
+        let verifying =
+            priced(Usage { input_tokens: VERIFIED_TOKENS, output_tokens: OUTPUT_TOKENS, ..Usage::default() });
+        let largest = plan.readings.iter().map(|reading| plan.shared_bytes(reading) + reading.module.len()).max();
+        Self {
+            readings,
+            verification: std::iter::repeat_n(verifying, if plan.settings.verify { cached.len() } else { 0 }).sum(),
+            headroom: largest.map(|bytes| task::worst_case(model, bytes, 0)).unwrap_or_default(),
+        }
+    }
+
+    pub fn total(&self) -> Usage {
+        self.readings.iter().copied().chain([self.verification]).sum()
+    }
+
+    /// Why the plan may not start, if it does not fit.
+    pub fn refusal(&self, plan: &Plan, cap: &Cap) -> Option<String> {
+        let needed: Usage = [self.total(), self.headroom].into_iter().sum();
+        let shortfall = match (needed.cost, cap.cost) {
+            _ if needed.tokens() > cap.tokens => {
+                format!("about {} tokens, and `max-total-tokens` is {}", needed.tokens(), cap.tokens)
+            }
+            (Some(cost), Some(left)) if cost > left => {
+                let own_cap = plan.settings.max_cost.is_some_and(|cap| cap.0 <= left);
+                let limit = if own_cap { "`max-cost` is" } else { "`max-cost-per-pr` leaves" };
+                format!("about ${cost:.2}, and {limit} ${:.*}", if left < 0.01 { 4 } else { 2 }, left)
+            }
+            _ => return None,
+        };
+        Some(format!(
+            "The review needs {shortfall}. Nothing was spent. Raise the cap, `exclude` files, or set `depth` to `quick`. \
+             The heaviest files, in tokens: {}.",
+            heaviest(plan),
+        ))
+    }
+}
+
+impl Plan {
+    /// The cap on this run: the settings', and what earlier runs left of the pull request's.
+    pub fn cap(&self) -> Cap {
+        let spent = self.memory.as_ref().map_or(0.0, |memory| memory.spent);
+        let left = self.settings.max_cost_per_pr.map(|cap| (cap.0 - spent).max(0.0));
+        let cost = self.settings.max_cost.map(|cap| cap.0).into_iter().chain(left).reduce(f64::min);
+        Cap { tokens: self.settings.max_total_tokens, cost }
+    }
+
+    fn shared_bytes(&self, reading: &Reading) -> usize {
+        let shard = &self.shards[reading.shard];
+        let code: usize = shard.views.iter().map(|&view| self.views[view].bytes()).sum();
+        Step::Review.instructions().len() + TOOL_BYTES + shard.intro.len() + code + shard.context.len()
+    }
+}
+
+fn heaviest(plan: &Plan) -> String {
+    let mut bytes: BTreeMap<&str, usize> = BTreeMap::new();
+    for view in plan.shards.iter().flat_map(|shard| &shard.views).map(|&view| &plan.views[view]) {
+        *bytes.entry(&view.path).or_default() += view.bytes();
+    }
+    let mut files = Vec::from_iter(bytes);
+    files.sort_by_key(|&(_, bytes)| Reverse(bytes));
+    files
+        .iter()
+        .take(5)
+        .map(|&(path, bytes)| format!("`{path}` {}", expected_tokens(bytes)))
+        .collect::<Vec<_>>()
+        .join(", ")
+}

@@ -1,0 +1,59 @@
+//! The opening of a prompt: what the change says of itself.
+
+use super::Plan;
+use super::shards::{shown, status};
+use crate::checks::secrets;
+use crate::domain::coverage::FileState;
+use crate::domain::review::Subject;
+use crate::domain::text;
+use crate::task::prompts;
+
+const MAX_DESCRIPTION_CHARS: usize = 8_000;
+const MAX_COMMITS: usize = 40;
+const MAX_LISTED_FILES: usize = 150;
+const MAX_OUTLINE_CHARS: usize = 16_000;
+
+pub(super) fn masked(mut subject: Subject) -> Subject {
+    for text in [&mut subject.title, &mut subject.description].into_iter().chain(&mut subject.commits) {
+        *text = secrets::mask(text).into_owned();
+    }
+    subject
+}
+
+impl Plan {
+    /// The title, the description and the latest commit subjects. Empty if there are none.
+    pub fn statement(&self) -> String {
+        let Subject { title, description, commits, .. } = &self.subject;
+        let commits = commits.iter().skip(commits.len().saturating_sub(MAX_COMMITS));
+        let commits: Vec<_> =
+            commits.filter(|commit| *commit != title).map(|commit| text::shorten(commit, 200)).collect();
+        let parts = [("title", title.into()), ("description", text::shorten(description, MAX_DESCRIPTION_CHARS))];
+        let parts = parts.into_iter().chain([("commits", commits.join("\n").into())]);
+        parts.filter(|(_, text)| !text.trim().is_empty()).map(|(tag, text)| prompts::block(tag, None, &text)).collect()
+    }
+
+    /// `here` are the sorted paths that the prompt goes on to show, and `earlier` outlines of what was reviewed before.
+    pub(super) fn intro(&self, here: &[&str], toolchain: &str, earlier: &[String]) -> String {
+        let mut intro = format!("# The change\n\n{}", self.statement());
+        if !toolchain.is_empty() {
+            intro += &prompts::block("toolchain", None, toolchain);
+        }
+        let others = self.files.iter().filter(|file| {
+            here.binary_search(&file.path.as_str()).is_err()
+                && !matches!(file.state, FileState::ReviewedEarlier | FileState::Excluded)
+        });
+        let line =
+            |path: &str| format!("{} ({})\n", shown(path), self.change.file(path).map_or("not shown".into(), status));
+        let listed: String = others.take(MAX_LISTED_FILES).map(|file| line(&file.path)).collect();
+        if !listed.is_empty() {
+            intro += &prompts::block("also-changed", None, &listed);
+        }
+        if !self.seen.is_empty() {
+            intro += &format!("\n{}\n", prompts::fill("later-push", &[]));
+        }
+        if !earlier.is_empty() {
+            intro += &prompts::block("reviewed-earlier", None, &text::shorten(&earlier.concat(), MAX_OUTLINE_CHARS));
+        }
+        intro
+    }
+}

@@ -1,0 +1,118 @@
+//! Gives every changed file a state: to be reviewed, or set aside with a reason.
+
+use std::collections::HashSet;
+
+use crate::checks::secrets;
+use crate::config::{Globs, Settings};
+use crate::domain::change::{Change, Content, FileChange, FileStatus};
+use crate::domain::coverage::{FileCoverage, FileState};
+use crate::domain::diff::Side;
+use crate::domain::finding::Finding;
+use crate::domain::tree::Tree;
+use crate::file;
+use crate::rules::{self, Group, RuleSet};
+
+const GENERATED_MARKS: [&str; 4] = ["@generated", "do not edit", "auto-generated", "automatically generated"];
+const GENERATED_NAMES: [&str; 9] =
+    [".pb.", "_pb2", "generated", ".gen.", "_gen.", ".g.", "_easyjson.", "bindings.", ".designer."];
+const MINIFIED: [&str; 3] = [".min.js", ".min.css", ".js.map"];
+
+pub(super) struct Scope {
+    pub files: Vec<FileCoverage>,
+    pub groups: Vec<Group>,
+    pub secrets: Vec<Finding>,
+}
+
+/// Which files a repository does not want reviewed. The change itself has no say in this.
+pub struct SetAside<'a> {
+    exclude: Globs,
+    rules: &'a RuleSet,
+    base: &'a dyn Tree,
+    by_attributes: Box<dyn Fn(&str) -> bool>,
+}
+
+impl<'a> SetAside<'a> {
+    pub fn new(settings: &Settings, rules: &'a RuleSet, policy: &dyn Tree, base: &'a dyn Tree) -> Self {
+        Self {
+            exclude: settings.exclude.clone(),
+            rules,
+            base,
+            by_attributes: Box::new(rules::generated_by_attributes(policy)),
+        }
+    }
+
+    /// What the path alone tells.
+    pub fn by_path(&self, path: &str) -> Option<FileState> {
+        if self.exclude.matches(path) || self.rules.filters_out(path) {
+            return Some(FileState::Excluded);
+        }
+        ((self.by_attributes)(path) || MINIFIED.iter().any(|ending| path.ends_with(ending)))
+            .then_some(FileState::Generated)
+    }
+
+    fn state(&self, file: &FileChange) -> Option<FileState> {
+        self.by_path(&file.path).or_else(|| match file.content {
+            Content::Binary | Content::Symlink | Content::Submodule => Some(FileState::NotText),
+            Content::TooLarge => Some(FileState::TooLarge),
+            Content::Unreadable => Some(FileState::Unreadable),
+            Content::Text if !file::stays_inside(&file.path) => Some(FileState::Unreadable),
+            Content::Text => self.says_generated(file).then_some(FileState::Generated),
+        })
+    }
+
+    /// A header counts if the base has it. In a new file, where anyone could type it, the name must agree.
+    fn says_generated(&self, file: &FileChange) -> bool {
+        if is_lock_file(&file.path) {
+            return false;
+        }
+        if file.status != FileStatus::Added {
+            return self.base.text(file.base_path()).is_ok_and(|text| has_generated_header(text.lines()));
+        }
+        GENERATED_NAMES.iter().any(|part| file.path.contains(part))
+            && has_generated_header(file.changed(Side::Right).map(|(_, line)| line))
+    }
+}
+
+/// Generated, yet reviewed for where its packages come from. It is shown as a diff and never whole.
+pub fn is_lock_file(path: &str) -> bool {
+    path.rsplit('/').next() == Some("Cargo.lock")
+}
+
+/// Removes from `change` what is set aside, and masks the secrets in the rest.
+pub(super) fn decide(change: &mut Change, set_aside: &SetAside, rules: &RuleSet, head: &dyn Tree) -> Scope {
+    let (mut files, mut found) = (Vec::new(), Vec::new());
+    change.files.retain_mut(|file| {
+        let state = set_aside.state(file);
+        let changed_lines = file.changed_lines();
+        files.push(FileCoverage {
+            path: file.path.clone(),
+            state: state.unwrap_or(FileState::NoRule),
+            changed_lines,
+            reason: None,
+        });
+        if state.is_none() {
+            found.extend(secrets::added(file));
+            secrets::mask_change(file);
+        }
+        state.is_none()
+    });
+    let present = change.files.iter().filter(|file| file.status != FileStatus::Deleted);
+    let paths: Vec<&str> = present.map(|file| file.path.as_str()).collect();
+    // Of a patch that fits no commit, only the hunks are known.
+    let hunks = |path: &str| change.file(path).map(|file| file.lines().flat_map(|line| [&line.text, "\n"]).collect());
+    let groups = rules.mdl_matches(&paths, &mut |path| head.text(path).ok().or_else(|| hunks(path)));
+    let grouped: HashSet<&String> = groups.iter().flat_map(|group| &group.files).collect();
+    for file in files.iter_mut().filter(|file| file.state == FileState::NoRule) {
+        if rules.covers(&file.path) || grouped.contains(&file.path) {
+            file.state = FileState::Reviewed;
+        }
+    }
+    Scope { files, groups, secrets: found }
+}
+
+fn has_generated_header<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+    let comments = lines.take(10).filter(|line| line.trim_start().starts_with(['/', '#', '*', '-', '<', ';']));
+    comments
+        .map(str::to_lowercase)
+        .any(|line| line.contains("generated") && GENERATED_MARKS.iter().any(|mark| line.contains(mark)))
+}
