@@ -1,14 +1,26 @@
 //! A pull-request reviewer. `docs/architecture.md` maps the code.
 
-pub mod audit;
-pub mod checks;
-pub mod context;
-pub mod domain;
-pub mod git;
-pub mod github;
-pub mod llm;
-pub mod matcher;
-pub mod net;
-pub mod report;
-pub mod rules;
-pub mod syntax;
+mod action;
+mod audit;
+mod checks;
+mod cli;
+mod config;
+mod context;
+mod domain;
+mod exit;
+mod file;
+mod git;
+mod github;
+mod launch;
+mod llm;
+mod matcher;
+mod net;
+mod recheck;
+mod report;
+mod review;
+mod rules;
+mod syntax;
+mod task;
+mod ui;
+
+pub use cli::main;

@@ -17,6 +17,11 @@ pub fn render(review: &Review, min: Severity) -> Vec<String> {
     findings.map(|finding| command(finding, scope)).collect()
 }
 
+/// An error of the run itself.
+pub fn error(message: &str) -> String {
+    format!("::error::{}", data(&shorten(message, MESSAGE_CHARS)))
+}
+
 fn command(finding: &Finding, scope: &str) -> String {
     let level = match finding.severity {
         Severity::Critical | Severity::High => "error",
