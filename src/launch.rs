@@ -6,10 +6,11 @@ use anyhow::Result;
 use secrecy::SecretString;
 use tracing::info;
 
-use crate::config::{Access, Environment, ModelChoice, Overrides, Settings};
+use crate::config::{Access, Environment, ModelChoice, Overrides, Provider, Settings};
 use crate::domain::review::Review;
 use crate::exit::misuse;
 use crate::file;
+use crate::llm::{self, Model};
 use crate::net::Network;
 use crate::report::sarif;
 use crate::review::Run;
@@ -59,6 +60,16 @@ impl Launcher {
             misuse!("this needs a model; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or give --base-url for a local one");
         };
         Ok(models)
+    }
+
+    /// The configured model or, with no key, the one that a key would bring.
+    pub fn model_to_price(&self, settings: &Settings) -> Result<Model> {
+        let name = match self.model_choice(settings)? {
+            ModelChoice::Ready(config) => config.model,
+            _ if settings.provider == Some(Provider::OpenAi) => settings.model_or_default(llm::Provider::OpenAi),
+            _ => settings.model_or_default(llm::Provider::Anthropic),
+        };
+        Ok(Model::lookup(&name, settings.price()?, settings.context_window.map(Into::into)))
     }
 
     /// Whether a model is set up with a credential.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::output::Format;
-use super::{hand_off, pull, review, rules};
+use super::{audit, check, eval, hand_off, pull, review, rules, setup};
 use crate::config::{self, Key, Kind};
 
 /// The settings that `-h` shows. `--help` shows all.
@@ -42,15 +42,24 @@ pub enum Command {
     Pr(pull::Pr),
     /// Review a patch from a file or standard input
     Diff(review::Diff),
+    #[command(flatten)]
+    Check(check::Command),
+    #[command(flatten)]
+    Audit(audit::Command),
     /// Write a review's tasks to a work directory, for another agent or machine to answer
     Prepare(hand_off::Prepare),
     /// Answer a work directory's pending tasks with the configured model
     Work(hand_off::Work),
     /// Take a work directory's answers in, then print the next tasks or the review
     Finalize(hand_off::Finalize),
-    /// List, show and lint rules
+    /// List, show, lint and test rules
     #[command(subcommand)]
     Rules(rules::Command),
+    #[command(flatten)]
+    Setup(setup::Command),
+    /// Measure review quality on labelled cases (unstable)
+    #[command(subcommand)]
+    Eval(eval::Command),
     /// Run as a GitHub Action, from INPUT_* and GITHUB_*
     Action,
 }

@@ -1,12 +1,18 @@
 //! The command line: arguments in, an exit code out.
 
 mod args;
+mod audit;
+mod check;
+mod estimate;
+mod eval;
 mod hand_off;
 mod interrupt;
+mod menu;
 mod output;
 mod pull;
 mod review;
 mod rules;
+mod setup;
 
 use std::process::ExitCode;
 
@@ -51,14 +57,17 @@ fn start(arguments: Arguments, flags: &[(&str, String)]) -> Result<Exit> {
 async fn run(arguments: Arguments, flags: &[(&str, String)]) -> Result<Exit> {
     let environment = Environment::capture();
     let verbosity = arguments.verbose.max(2 * u8::from(arguments.debug));
-    let command = arguments.command.unwrap_or(Command::Action);
-    if let Command::Action = command {
+    // The image is started with no arguments.
+    let in_workflow = environment.get("GITHUB_ACTIONS").is_some() || environment.get("GITHUB_EVENT_NAME").is_some();
+    let command = arguments.command.or(in_workflow.then_some(Command::Action));
+    if let Some(Command::Action) = command {
         log::start(verbosity.max(if environment.get("RUNNER_DEBUG") == Some("1") { 2 } else { 1 }));
         return Ok(action::run(environment, flags).await);
     }
     log::start(verbosity);
     let overrides = Overrides::from_environment(&environment)?.with_flags(flags)?;
     let (launcher, format) = (&Launcher::new(environment, overrides)?, arguments.format);
+    let Some(command) = command else { return menu::open(launcher, format).await };
     match command {
         Command::Action => unreachable!("the action has returned"),
         Command::Local(local) => review::local(launcher, format, &local).await,
@@ -67,6 +76,10 @@ async fn run(arguments: Arguments, flags: &[(&str, String)]) -> Result<Exit> {
         Command::Prepare(prepare) => hand_off::prepare(launcher, &prepare).await,
         Command::Work(work) => hand_off::work(launcher, &work).await,
         Command::Finalize(finalize) => hand_off::finalize(launcher, format, &finalize).await,
-        Command::Rules(command) => rules::run(launcher, format, &command),
+        Command::Rules(command) => rules::run(launcher, format, &command).await,
+        Command::Check(command) => check::run(launcher, format, &command).await,
+        Command::Audit(command) => audit::run(launcher, format, &command).await,
+        Command::Setup(command) => setup::run(launcher, format, &command).await,
+        Command::Eval(command) => eval::run(launcher, format, &command).await,
     }
 }

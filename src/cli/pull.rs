@@ -22,6 +22,9 @@ pub struct Pr {
     pub place: Place,
     #[command(flatten)]
     pub posting: Posting,
+    /// Print the expected tokens and cost per agent, and spend nothing
+    #[arg(long)]
+    pub estimate: bool,
 }
 
 #[derive(Default, clap::Args)]
@@ -43,7 +46,11 @@ pub struct Posting {
 
 pub async fn review(launcher: &Launcher, format: Format, pr: &Pr) -> Result<Exit> {
     let forge = connect(launcher, &pr.posting)?;
-    let run = super::review::start(launcher, fetch(launcher, &forge, &pr.pull, &pr.place).await?)?;
+    let target = fetch(launcher, &forge, &pr.pull, &pr.place).await?;
+    if pr.estimate {
+        return super::estimate::print(launcher, format, target);
+    }
+    let run = super::review::start(launcher, target)?;
     let judged = run.judge(None).await?;
     conclude(launcher, format, &forge, &run, judged, &pr.posting).await
 }

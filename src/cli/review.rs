@@ -20,23 +20,37 @@ pub struct Local {
     /// What to compare with [default: the trunk of upstream, else origin, else this repository]
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
+    /// Print the expected tokens and cost per agent, and spend nothing
+    #[arg(long)]
+    pub estimate: bool,
 }
 
 #[derive(clap::Args)]
 pub struct Diff {
     /// The patch [default: standard input]
     file: Option<PathBuf>,
+    /// Print the expected tokens and cost per agent, and spend nothing
+    #[arg(long)]
+    pub estimate: bool,
 }
 
 pub async fn local(launcher: &Launcher, format: Format, local: &Local) -> Result<Exit> {
     let checkout = Checkout::discover(Path::new("."))?;
-    let run = start(launcher, target::branch(&checkout, local.branch.as_deref(), local.base.as_deref())?)?;
+    let target = target::branch(&checkout, local.branch.as_deref(), local.base.as_deref())?;
+    if local.estimate {
+        return super::estimate::print(launcher, format, target);
+    }
+    let run = start(launcher, target)?;
     output::conclude(launcher, format, &run, &run.judge(None).await?.review)
 }
 
 pub async fn diff(launcher: &Launcher, format: Format, diff: &Diff) -> Result<Exit> {
     let patch = read_patch(diff.file.as_deref().filter(|path| *path != "-"))?;
-    let run = start(launcher, target::patch(&patch, Checkout::discover(Path::new(".")).ok().as_ref())?)?;
+    let target = target::patch(&patch, Checkout::discover(Path::new(".")).ok().as_ref())?;
+    if diff.estimate {
+        return super::estimate::print(launcher, format, target);
+    }
+    let run = start(launcher, target)?;
     output::conclude(launcher, format, &run, &run.judge(None).await?.review)
 }
 

@@ -26,7 +26,7 @@ pub enum Command {
     Lint,
 }
 
-pub fn run(launcher: &Launcher, format: Format, command: &Command) -> Result<Exit> {
+pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Result<Exit> {
     let checkout = Checkout::discover(Path::new(".")).ok();
     let tree = checkout.as_ref().map_or_else(|| Revision::empty().tree, Checkout::working_tree);
     let settings = launcher.overrides.settings(&*tree)?;

@@ -98,13 +98,13 @@ impl Access {
         let from_variable = variable("MODEL").filter(|_| !model_given);
         Ok(ModelChoice::Ready(Box::new(llm::Config {
             provider,
-            model: from_variable.or(settings.model.as_deref()).unwrap_or(provider.default_model()).into(),
+            model: from_variable.map_or_else(|| settings.model_or_default(provider), Into::into),
             base_url: base_url.map(Into::into),
             api_key,
             auth_token,
             headers,
             effort: settings.effort.map(|effort| format!("{effort:?}").to_lowercase()),
-            price: price(settings)?,
+            price: settings.price()?,
             window: settings.context_window.map(Into::into),
         })))
     }
@@ -132,15 +132,5 @@ impl Access {
             .map(|line| line.split_once(':').map(|(name, value)| (name.trim().into(), value.trim().into())))
             .collect::<Option<_>>()
             .ok_or_else(|| Misuse("model-headers has a line with no colon; write one `Name: value` a line".into()))
-    }
-}
-
-fn price(settings: &Settings) -> Result<Option<llm::Price>> {
-    match (settings.input_price, settings.output_price, settings.cached_price) {
-        (None, None, None) => Ok(None),
-        (Some(input), Some(output), cached) => {
-            Ok(Some(llm::Price { input: input.0, output: output.0, cached: cached.unwrap_or(input).0 }))
-        }
-        _ => misuse!("a price needs both input-price and output-price; set the one that is missing"),
     }
 }

@@ -11,5 +11,5 @@ pub use access::{Access, ModelChoice};
 pub use environment::Environment;
 pub use keys::{Key, Kind, keys};
 pub use layers::{FILE, Overrides};
-pub use settings::{Advice, Depth, Settings, Summary, When};
+pub use settings::{Advice, Depth, Provider, Settings, Summary, When};
 pub use values::Globs;

@@ -66,11 +66,6 @@ pub fn is_same(earlier: &Remark, finding: &Remark) -> bool {
     is_verbatim(earlier, finding) || is_reworded(earlier, finding)
 }
 
-/// Whether two findings of one review are one. Here even the same words on another line are a second finding.
-pub fn is_twin(a: &Remark, b: &Remark) -> bool {
-    (&a.file, a.line) == (&b.file, b.line) && (is_same(a, b) || is_verbatim(b, a))
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Distance {
     SameLine,

@@ -1,17 +1,22 @@
 //! Tests of the whole binary. `harness` is the world that it runs in; each other module covers one subject.
 
 mod architecture;
+mod audit;
 mod bad_input;
 mod budget;
 mod checkouts;
 mod command_line;
+mod conversation;
 mod dedup;
+mod dialogs;
+mod evaluation;
 mod events;
 mod files;
 mod github_faults;
 mod hand_off;
 mod harness;
 mod history;
+mod interface;
 mod later_pushes;
 mod model_faults;
 mod networks;
@@ -19,6 +24,8 @@ mod outputs;
 mod posting;
 mod providers;
 mod repository_rules;
+mod rule_tools;
+mod setup;
 mod simulation;
 mod trust;
 mod verifier;

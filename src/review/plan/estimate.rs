@@ -61,6 +61,13 @@ impl Estimate {
         }
     }
 
+    pub fn assumptions() -> String {
+        format!(
+            "Assumes three bytes a token and, for each task, {LOOKED_UP_TOKENS} tokens of tool results\n\
+             and {OUTPUT_TOKENS} of output. Cached tokens count toward cost only."
+        )
+    }
+
     pub fn total(&self) -> Usage {
         self.readings.iter().copied().chain([self.verification]).sum()
     }

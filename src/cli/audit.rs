@@ -1,0 +1,14 @@
+//! `audit` and `unresolved`.
+
+use anyhow::Result;
+
+use super::output::Format;
+use crate::exit::Exit;
+use crate::launch::Launcher;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+pub async fn run(_launcher: &Launcher, _format: Format, command: &Command) -> Result<Exit> {
+    match *command {}
+}

@@ -1,0 +1,1 @@
+//! Whole-tree audits and their ledger.

@@ -1,0 +1,1 @@
+//! Fixes, dismissals and questions on the pull request.

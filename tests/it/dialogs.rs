@@ -1,0 +1,1 @@
+//! The terminal's dialogs, through a real pseudo-terminal.

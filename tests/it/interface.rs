@@ -1,0 +1,1 @@
+//! The public interface and the stored formats, which every later release must keep.

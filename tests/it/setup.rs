@@ -1,0 +1,1 @@
+//! `init`, `doctor` and the other commands that set a repository up.
