@@ -7,6 +7,7 @@ mod cli;
 mod config;
 mod context;
 mod domain;
+mod eval;
 mod exit;
 mod file;
 mod git;

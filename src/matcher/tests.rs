@@ -37,9 +37,6 @@ fn a_verbatim_comment_matches_anywhere() {
 }
 
 #[test]
-fn one_mistake_at_two_places_is_two_findings() {}
-
-#[test]
 fn one_pattern_about_different_things_does_not_match() {
     for (a, b) in [
         ("`read_body`", "`read_head`"),

@@ -14,6 +14,8 @@ pub enum Step {
     /// One rule is held against a group of files.
     Group,
     Triage,
+    /// Grades a review against known defects, for `reviewer eval`.
+    Judge,
     Merge,
     Verify,
     Summary,
@@ -27,8 +29,17 @@ struct Texts {
 }
 
 impl Step {
-    const ALL: [Self; 8] =
-        [Self::Review, Self::Group, Self::Triage, Self::Merge, Self::Verify, Self::Summary, Self::Check, Self::Reply];
+    const ALL: [Self; 9] = [
+        Self::Review,
+        Self::Group,
+        Self::Triage,
+        Self::Judge,
+        Self::Merge,
+        Self::Verify,
+        Self::Summary,
+        Self::Check,
+        Self::Reply,
+    ];
 
     /// Also the name of its prompt file.
     pub fn name(self) -> &'static str {
@@ -36,6 +47,7 @@ impl Step {
             Self::Review => "review",
             Self::Group => "group",
             Self::Triage => "triage",
+            Self::Judge => "judge",
             Self::Merge => "merge",
             Self::Verify => "verify",
             Self::Summary => "summary",

@@ -45,6 +45,23 @@ pub fn branch(checkout: &Checkout, branch: Option<&str>, base: Option<&str>) -> 
     })
 }
 
+/// One commit against another, under the first one's rules.
+pub fn between(checkout: &Checkout, base: &str, head: &str) -> Result<Target> {
+    let (base, head) = (checkout.resolve(base)?, checkout.resolve(head)?);
+    let scratch = Scratch::borrowing(Some(checkout))?;
+    Ok(Target {
+        change: scratch.store.change(&base, &head)?,
+        head: scratch.revision(&head, &head, None)?,
+        base: scratch.store.tree(&base)?,
+        policy: scratch.store.tree(&base)?,
+        subject: Subject { base_sha: Some(base), head_sha: Some(head), ..subject_of_today(Mode::Diff) },
+        repos: Vec::new(),
+        root: None,
+        conversation: None,
+        notes: Vec::new(),
+    })
+}
+
 /// A patch, read with the checkout's HEAD if it applies there or is already part of it.
 pub fn patch(bytes: &[u8], checkout: Option<&Checkout>) -> Result<Target> {
     let mut target = Target {

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-pub use local::{branch, patch, repos_of};
+pub use local::{between, branch, patch, repos_of};
 pub use pull::Forge;
 
 use crate::domain::change::Change;
