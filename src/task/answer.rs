@@ -62,7 +62,9 @@ fn extract(text: &str, key: &str) -> Result<Value, String> {
                     let end = at + values.byte_offset();
                     let alone = starts_line(text, at) && ends_line(text, end);
                     let keyed = value.get(key).is_some();
-                    let fits = keyed || (broken.is_none() && is_bare_answer(&value, alone));
+                    // A stray `[]` after an answer, as in a code sample, must not empty it.
+                    let erases = best.is_some() && value.as_array().is_none_or(Vec::is_empty);
+                    let fits = keyed || (broken.is_none() && !erases && is_bare_answer(&value, alone));
                     if fits && (alone || best.as_ref().is_none_or(|(alone, _)| !alone)) {
                         (best, broken) = (Some((alone, value)), None);
                     }
@@ -150,6 +152,7 @@ mod tests {
         assert_eq!(count("Here [1] it is:\n```json\n{\"notes\": [{}]}\n```\nNot `{\"notes\": []}`."), Some(1));
         assert_eq!(count("I found [{\"a\": 1}, {\"a\": 2}] in all."), Some(2));
         assert_eq!(count("[]"), Some(0));
+        assert_eq!(count("{\"notes\": [{}]}\nIt now returns:\n```\n[]\n```\n{}"), Some(1));
     }
 
     #[test]
