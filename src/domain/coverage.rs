@@ -44,6 +44,11 @@ impl Coverage {
         let reviewed_lines = files.iter().filter(|file| file.state.is_reviewed()).map(|file| file.changed_lines).sum();
         Self { changed_lines, reviewed_lines, files }
     }
+
+    /// How many files called for a review and could not be read.
+    pub fn gaps(&self) -> usize {
+        self.files.iter().filter(|file| matches!(file.state, FileState::TooLarge | FileState::Unreadable)).count()
+    }
 }
 
 impl FileState {

@@ -13,6 +13,9 @@ pub fn verdict(review: &Review) -> String {
     match (review.status, tally(review)) {
         (Status::Complete, Some(tally)) => tally,
         (Status::Complete, None) if review.is_clean() && advice(review).is_empty() => "No issues found".into(),
+        (Status::Complete, None) if review.coverage.gaps() > 0 => {
+            format!("{} could not be read; nothing was found in the rest", count(review.coverage.gaps(), "file"))
+        }
         (Status::Complete, None) => "No defects found".into(),
         (Status::Limited, Some(tally)) => format!("{tally}, from built-in checks only"),
         (Status::Limited, None) => "Nothing flagged, by built-in checks only".into(),

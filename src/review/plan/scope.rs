@@ -52,6 +52,9 @@ impl<'a> SetAside<'a> {
 
     fn state(&self, file: &FileChange) -> Option<FileState> {
         self.by_path(&file.path).or_else(|| match file.content {
+            // One NUL byte makes a source file binary, and must not take it out of the review unnoticed.
+            Content::Binary if self.rules.covers(&file.path) => Some(FileState::Unreadable),
+            Content::TooLarge | Content::Unreadable if !self.rules.covers(&file.path) => Some(FileState::NoRule),
             Content::Binary | Content::Symlink | Content::Submodule => Some(FileState::NotText),
             Content::TooLarge => Some(FileState::TooLarge),
             Content::Unreadable => Some(FileState::Unreadable),
