@@ -79,9 +79,7 @@ pub fn source(run: &Run, finding: &Finding) -> Option<String> {
     }
     let (mut text, mut next) = (String::new(), 1);
     // A patch can claim any line number.
-    for (number, line) in
-        run.code.lines(&finding.file, finding.side).into_iter().filter(|(number, _)| *number < 1 << 22)
-    {
+    for (number, line) in run.code.lines(&finding.file, finding.side).iter().filter(|(number, _)| *number < 1 << 22) {
         text += &format!("{}{line}\n", "\n".repeat(number.saturating_sub(next) as usize));
         next = number + 1;
     }

@@ -1,6 +1,6 @@
 //! Ties each finding to the line that it concerns. A finding is never moved to a line that is merely near.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::code::Code;
 use super::memory::Tracked;
@@ -12,7 +12,6 @@ use crate::domain::diff::Side;
 use crate::domain::finding::{Finding, Outcome};
 use crate::domain::review::Mode;
 use crate::domain::text;
-use crate::rules;
 
 /// The built-in checks' findings and the agents', each with its rule's say applied and a fingerprint.
 pub fn all(plan: &Plan, code: &Code, reads: &[Read]) -> Vec<Finding> {
@@ -33,7 +32,7 @@ pub fn all(plan: &Plan, code: &Code, reads: &[Read]) -> Vec<Finding> {
             findings.push(finding);
         }
     }
-    let mut lineless = HashSet::new();
+    let mut lineless = HashMap::new();
     for finding in &mut findings {
         identify(code, finding, &mut lineless);
         if let Some(reason) = suppression(code, finding) {
@@ -112,26 +111,25 @@ fn place(plan: &Plan, code: &Code, finding: &mut Finding) {
 }
 
 /// The fingerprint rests on the rule and the line's text, so it outlives new wording and new line numbers.
-fn identify(code: &Code, finding: &mut Finding, lineless: &mut HashSet<String>) {
+fn identify(code: &Code, finding: &mut Finding, lineless: &mut HashMap<String, usize>) {
     let lines = code.lines(&finding.file, finding.side);
     let index = lines.iter().position(|(number, _)| Some(*number) == finding.line);
     finding.quote = index.map(|index| Tracked::quote_of(&lines[index].1)).unwrap_or_default();
     let twins_above =
-        lines[..index.unwrap_or(0)].iter().filter(|(_, text)| Tracked::quote_of(text) == finding.quote).count();
+        lines[..index.unwrap_or(0)].iter().filter(|(_, text)| Tracked::is_quoted(text, &finding.quote)).count();
     let side = format!("{:?}", finding.side);
     let print =
         |ordinal: usize| text::digest([&finding.id, &finding.file, &side, &finding.quote, &ordinal.to_string()]);
     finding.fingerprint = match index {
         Some(_) => print(twins_above),
         // With no line to tell them apart, findings of one rule and file are counted.
-        None => (0..).map(print).find(|print| lineless.insert(print.clone())).unwrap_or_default(),
+        None => print(*lineless.entry(print(0)).and_modify(|count| *count += 1).or_default()),
     };
 }
 
 fn suppression(code: &Code, finding: &Finding) -> Option<String> {
     let line = finding.line.filter(|_| finding.side == Side::Right)?;
-    let suppressions = rules::suppressions(&code.text(&finding.file)?);
-    let found =
-        suppressions.into_iter().find(|each| each.covers == line && each.rule.eq_ignore_ascii_case(&finding.id))?;
+    let suppressions = code.suppressions(&finding.file);
+    let found = suppressions.iter().find(|each| each.covers == line && each.rule.eq_ignore_ascii_case(&finding.id))?;
     Some(format!("suppressed on line {}: {}", found.line, found.reason))
 }

@@ -2,6 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -11,35 +12,58 @@ use crate::domain::change::{Change, Content, FileChange, FileStatus};
 use crate::domain::diff::Side;
 use crate::domain::text;
 use crate::domain::tree::Tree;
-use crate::syntax;
+use crate::rules::{self, Suppression};
+use crate::syntax::{self, Parsed};
 
+/// What it works out about a file is kept, because one file may draw thousands of findings.
 pub struct Code {
     pub change: Arc<Change>,
     pub head: Arc<dyn Tree>,
-    texts: RefCell<HashMap<String, Option<Rc<str>>>>,
+    texts: Cache<String, Option<Rc<str>>>,
+    lines: Cache<(String, Side), Rc<[(u32, String)]>>,
+    suppressions: Cache<String, Rc<[Suppression]>>,
+    digests: Cache<String, String>,
+    /// Syntax trees are large and callers go file by file, so only the latest is kept.
+    parsed: RefCell<(String, Option<Parsed>)>,
     moves: OnceCell<Moves>,
 }
 
+struct Cache<K, V>(RefCell<HashMap<K, V>>);
+
 impl Code {
     pub fn new(change: Arc<Change>, head: Arc<dyn Tree>) -> Self {
-        Self { change, head, texts: RefCell::default(), moves: OnceCell::new() }
+        Self {
+            change,
+            head,
+            texts: Cache::new(),
+            lines: Cache::new(),
+            suppressions: Cache::new(),
+            digests: Cache::new(),
+            parsed: RefCell::default(),
+            moves: OnceCell::new(),
+        }
     }
 
     /// A file at the head.
     pub fn text(&self, path: &str) -> Option<Rc<str>> {
-        let read = || self.head.text(path).ok().map(|text| secrets::mask(&text).into());
-        self.texts.borrow_mut().entry(path.into()).or_insert_with(read).clone()
+        self.texts.get(path.into(), || self.head.text(path).ok().map(|text| secrets::mask(&text).into()))
     }
 
     /// The known lines of one side of a file, numbered: the whole head, or else what the hunks hold.
-    pub fn lines(&self, path: &str, side: Side) -> Vec<(u32, String)> {
-        if let Some(text) = self.text(path).filter(|_| side == Side::Right) {
-            return (1..).zip(text.lines().map(Into::into)).collect();
-        }
-        let lines = self.change.file(path).into_iter().flat_map(FileChange::lines);
-        lines
-            .filter_map(|line| Some((if side == Side::Right { line.new } else { line.old }?, line.text.clone())))
-            .collect()
+    pub fn lines(&self, path: &str, side: Side) -> Rc<[(u32, String)]> {
+        self.lines.get((path.into(), side), || {
+            if let Some(text) = self.text(path).filter(|_| side == Side::Right) {
+                return (1..).zip(text.lines().map(Into::into)).collect();
+            }
+            let lines = self.change.file(path).into_iter().flat_map(FileChange::lines);
+            lines
+                .filter_map(|line| Some((if side == Side::Right { line.new } else { line.old }?, line.text.clone())))
+                .collect()
+        })
+    }
+
+    pub fn suppressions(&self, path: &str) -> Rc<[Suppression]> {
+        self.suppressions.get(path.into(), || rules::suppressions(&self.text(path).unwrap_or_default()).into())
     }
 
     /// The item around a place, with its changed lines marked.
@@ -52,7 +76,10 @@ impl Code {
             hunks: Vec::new(),
         };
         let text = self.text(path);
-        let parsed = text.as_deref().and_then(|text| syntax::parse(path, text));
+        let (parsed_path, parsed) = &mut *self.parsed.borrow_mut();
+        if parsed_path != path {
+            (*parsed_path, *parsed) = (path.into(), text.as_deref().and_then(|text| syntax::parse(path, text)));
+        }
         let file = self.change.file(path).unwrap_or(&unchanged);
         context::excerpt(&Source { file, text: text.as_deref(), parsed: parsed.as_ref() }, side, line)
     }
@@ -64,7 +91,19 @@ impl Code {
 
     /// Identifies what the change does to a file, whatever the base has done to it meanwhile.
     pub fn digest(&self, path: &str) -> String {
-        let lines = self.change.file(path).into_iter().flat_map(FileChange::lines);
-        text::digest(lines.filter_map(|line| line.anchor().map(|(side, _)| format!("{side:?} {}", line.text))))
+        self.digests.get(path.into(), || {
+            let lines = self.change.file(path).into_iter().flat_map(FileChange::lines);
+            text::digest(lines.filter_map(|line| line.anchor().map(|(side, _)| format!("{side:?} {}", line.text))))
+        })
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Cache<K, V> {
+    fn new() -> Self {
+        Self(RefCell::default())
+    }
+
+    fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        self.0.borrow_mut().entry(key).or_insert_with(make).clone()
     }
 }

@@ -1,6 +1,7 @@
 //! What was said before this run: our own findings, and anyone's comments.
 
 use super::is_near;
+use crate::domain::diff::Side;
 use crate::domain::finding::{Finding, Verdict};
 use crate::domain::thread::{Post, Thread};
 use crate::matcher::{self, Remark};
@@ -16,6 +17,15 @@ pub struct Earlier {
     pub(super) text: String,
     pub(super) wording: Wording,
     fingerprint: Option<String>,
+    followed: Option<Followed>,
+}
+
+/// What else is known of one of our findings, once it has been followed to the new head.
+struct Followed {
+    rule: String,
+    side: Side,
+    quote: String,
+    pinned: bool,
 }
 
 pub enum Source {
@@ -59,16 +69,27 @@ impl Earlier {
         Self { fingerprint: marker::ours(&thread.opening, Kind::Finding, instance).map(Into::into), ..earlier }
     }
 
-    /// The same rule on the same line.
+    /// The same rule on the line to which one of our findings was followed, even through a rename or a move.
+    pub(super) fn stands_at(&self, finding: &Finding) -> bool {
+        self.followed.as_ref().is_some_and(|ours| ours.rule == finding.id && ours.side == finding.side)
+            && self.file.as_ref() == Some(&finding.file)
+            && self.line.is_some_and(|line| finding.line == Some(line))
+    }
+
+    /// The same rule on a line with the same text.
     pub fn is_exactly(&self, finding: &Finding) -> bool {
-        !finding.quote.is_empty() && self.fingerprint.as_ref() == Some(&finding.fingerprint)
+        !finding.quote.is_empty()
+            && self.fingerprint.as_ref() == Some(&finding.fingerprint)
+            && !self.is_apart_from(finding)
     }
 
     /// A built-in check words all its findings alike, so for those the place must agree, and ours must be exact.
     pub fn says(&self, finding: &Finding, wording: &Wording) -> bool {
         let beside_theirs =
             || self.fingerprint.is_none() && self.file.as_ref().is_some_and(|file| is_near(finding, file, self.line));
-        (finding.verdict != Verdict::BuiltIn || beside_theirs()) && wording.is_same(&self.wording)
+        (finding.verdict != Verdict::BuiltIn || beside_theirs())
+            && !self.is_apart_from(finding)
+            && wording.is_same(&self.wording)
     }
 
     pub(super) fn is_settled(&self, tracked: &[Tracked]) -> bool {
@@ -78,7 +99,15 @@ impl Earlier {
         }
     }
 
-    fn of_tracked((index, Tracked { finding, .. }): (usize, &Tracked)) -> Self {
+    /// While our finding stands where it did, the same mistake in another file or in a copy of its line is a second one.
+    fn is_apart_from(&self, finding: &Finding) -> bool {
+        self.followed.as_ref().filter(|ours| ours.pinned && finding.line.is_some()).is_some_and(|ours| {
+            let is_copy = ours.quote == finding.quote && ours.side == finding.side && self.line != finding.line;
+            is_copy || self.file.as_ref() != Some(&finding.file)
+        })
+    }
+
+    fn of_tracked((index, Tracked { finding, pinned, .. }): (usize, &Tracked)) -> Self {
         Self {
             source: Source::Tracked(index),
             file: Some(finding.file.clone()),
@@ -86,6 +115,12 @@ impl Earlier {
             text: finding.comment.clone(),
             wording: Wording::of(finding),
             fingerprint: Some(finding.fingerprint.clone()),
+            followed: Some(Followed {
+                rule: finding.id.clone(),
+                side: finding.side,
+                quote: finding.quote.clone(),
+                pinned: *pinned,
+            }),
         }
     }
 
@@ -97,6 +132,7 @@ impl Earlier {
             text: post.body.clone(),
             wording: Wording(vec![Remark::new(&post.body, file, line)]),
             fingerprint: None,
+            followed: None,
         }
     }
 }

@@ -43,7 +43,8 @@ impl Matches {
         let open: Vec<_> = open.map(|(index, finding)| (index, finding, Wording::of(finding))).collect();
         let mut matches = Self::default();
         for (position, (index, finding, wording)) in open.iter().enumerate() {
-            let exact = earlier.iter().position(|earlier| earlier.is_exactly(finding));
+            let placed = earlier.iter().position(|earlier| earlier.stands_at(finding));
+            let exact = placed.or_else(|| earlier.iter().position(|earlier| earlier.is_exactly(finding)));
             let said = exact.or_else(|| earlier.iter().position(|earlier| earlier.says(finding, wording)));
             matches.said.extend(said.map(|said| (*index, said)));
             let twins = open[..position]

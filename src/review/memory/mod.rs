@@ -122,6 +122,7 @@ mod tests {
             judged: String::new(),
             dismissed: false,
             shown_in: None,
+            pinned: false,
         };
         Memory { findings: texts.into_iter().map(tracked).collect(), spent: 0.25, ..Memory::default() }
     }

@@ -19,6 +19,9 @@ pub struct Tracked {
     pub dismissed: bool,
     /// The number of the review that says what is said of it only once.
     pub shown_in: Option<u32>,
+    /// Whether this run found its line beyond doubt.
+    #[serde(skip)]
+    pub pinned: bool,
 }
 
 impl Tracked {
@@ -35,12 +38,16 @@ impl Tracked {
             ..finding.clone()
         };
         let around = index.map(|index| around(&lines, index)).unwrap_or_default();
-        Self { around, judged: code.digest(&finding.file), dismissed: false, shown_in: None, finding }
+        Self { around, judged: code.digest(&finding.file), dismissed: false, shown_in: None, pinned: false, finding }
     }
 
     /// The text by which a line is recognised.
     pub fn quote_of(line: &str) -> String {
         text::shorten(line.trim(), MAX_QUOTE_CHARS).into()
+    }
+
+    pub fn is_quoted(line: &str, quote: &str) -> bool {
+        line.trim() == quote || (line.len() > MAX_QUOTE_CHARS && Self::quote_of(line) == quote)
     }
 
     /// Whether the author has been told of it as a defect.
@@ -61,7 +68,7 @@ impl Tracked {
         let file = renamed.map_or(file, |renamed| &renamed.path).clone();
         let holders = |path: &str| {
             let lines = code.lines(path, *side);
-            let same = (0..lines.len()).filter(|&index| !quote.is_empty() && Self::quote_of(&lines[index].1) == *quote);
+            let same = (0..lines.len()).filter(|&index| !quote.is_empty() && Self::is_quoted(&lines[index].1, quote));
             same.map(|index| (lines[index].0, around(&lines, index) == self.around)).collect::<Vec<_>>()
         };
         let here = holders(&file);
@@ -73,11 +80,12 @@ impl Tracked {
                 .change
                 .files
                 .iter()
-                .filter(|each| each.changed(*side).any(|(_, text)| Self::quote_of(text) == *quote));
+                .filter(|each| each.changed(*side).any(|(_, text)| Self::is_quoted(text, quote)));
             let mut moved = adding.flat_map(|each| holders(&each.path).into_iter().map(|holder| (&each.path, holder)));
             place = moved.find(|(_, (_, alike))| *alike).map(|(path, (number, _))| (path.clone(), number));
         }
         let place = place.or(nearest.map(|(number, _)| (file.clone(), *number)));
+        self.pinned = here.iter().filter(|(_, alike)| *alike).count() == 1;
         (self.finding.file, self.finding.line) = place.map_or((file, None), |(file, line)| (file, Some(line)));
     }
 

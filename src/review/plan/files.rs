@@ -1,5 +1,6 @@
 //! Parses each changed file once, for the built-in checks and for all that prompts show of it.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::scope::is_lock_file;
@@ -77,7 +78,8 @@ pub(super) fn read(plan: &mut Plan, rules: &RuleSet, head: &dyn Tree, secrets: V
 /// A change may silence a rule, but not unseen.
 fn added_suppressions(file: &FileChange, text: Option<&str>) -> Vec<String> {
     let mut suppressions = text.map(rules::suppressions).unwrap_or_default();
-    suppressions.retain(|suppression| file.changed(Side::Right).any(|(line, _)| line == suppression.line));
+    let added: HashSet<u32> = file.changed(Side::Right).map(|(line, _)| line).collect();
+    suppressions.retain(|suppression| added.contains(&suppression.line));
     let note = |added: &rules::Suppression| {
         let reason = if added.reason.is_empty() { "no reason given" } else { &added.reason };
         format!("This change suppresses `{}` at `{}:{}`: {reason}", added.rule, file.path, added.line)
