@@ -13,7 +13,7 @@ use super::plan::Reach;
 use super::target::Conversation;
 use super::{Judged, Run, threads};
 use crate::config::Summary;
-use crate::domain::finding::{Finding, Outcome};
+use crate::domain::finding::{Finding, Outcome, Verdict};
 use crate::domain::review::{Review, Status};
 use crate::domain::severity::Severity;
 use crate::domain::thread::{Draft, Post};
@@ -22,6 +22,8 @@ use crate::recheck::{self, FollowUp};
 use crate::report::{body, comment};
 
 const MAX_BODY_CHARS: usize = 65_000;
+const OVERTAKEN: &str =
+    "**Review skipped.** The head moved during the review. Its cost counts toward `max-cost-per-pr`.";
 /// How often to look again while another instance's review is pending under our identity.
 const PENDING_LOOKS: u32 = 5;
 const PENDING_PAUSE: Duration = Duration::from_secs(2);
@@ -77,8 +79,12 @@ impl Run {
         memory.spent += review.usage.cost.unwrap_or_default();
         if now.pull.head_sha != then.pull.head_sha || (then.pull.open && !now.pull.open) {
             let reason = if now.pull.open { "The head moved during the review" } else { "The pull request was closed" };
-            (review.status, review.reason) = (Status::Skipped, Some(format!("{reason}, so nothing was posted.")));
-            self.replace_state(client, &now, latest, memory).await?;
+            (review.status, review.reason) = (Status::Skipped, Some(format!("{reason}, so no findings were posted.")));
+            if latest.is_none() && now.pull.open && self.plan.settings.max_cost_per_pr.is_some() && memory.spent > 0.0 {
+                self.open_account(client, &now, memory).await?;
+            } else {
+                self.replace_state(client, &now, latest, memory).await?;
+            }
             return Ok(Publication::Withheld);
         }
 
@@ -91,7 +97,7 @@ impl Run {
             self.replace_state(client, &now, latest, memory).await?;
             return Ok(Publication::Withheld);
         }
-        if review.status == Status::Complete && self.plan.reach == Reach::Review {
+        if self.covers_the_head(review) {
             memory.reviewed.clone_from(&self.plan.reviewed);
         }
         memory.finished_once |= review.status.is_finished();
@@ -107,6 +113,10 @@ impl Run {
             None => self.post(client, &now, review, follow_up, memory).await?,
         }
         Ok(Publication::Published)
+    }
+
+    fn covers_the_head(&self, review: &Review) -> bool {
+        review.status == Status::Complete && self.plan.reach == Reach::Review
     }
 
     fn has_something_to_say(&self, review: &Review, follow_up: &FollowUp) -> bool {
@@ -170,7 +180,7 @@ impl Run {
         };
         memory.reviews += 1;
         memory.rounds += u32::from(!drafts.is_empty());
-        let stamp = marker::write(Kind::Attempt, instance, &format!("{:016x}", RandomState::new().hash_one(0)));
+        let stamp = new_stamp(instance);
         let body = |refused: &[usize]| {
             let mut review = review.clone();
             list_refused(&mut review, refused);
@@ -180,6 +190,14 @@ impl Run {
         list_refused(review, &submitted.refused);
         review.url = Some(submitted.url);
         Ok(())
+    }
+
+    /// Spending is remembered in a review. Without one, pushes in quick succession would never reach the cap.
+    async fn open_account(&self, client: &Client, now: &Conversation, mut memory: Memory) -> Result<(), Error> {
+        memory.reviews += 1;
+        let (stamp, (state, _)) = (new_stamp(self.plan.instance()), memory.pack(self.plan.instance()));
+        let body = format!("{OVERTAKEN}\n\n{stamp}\n{state}");
+        client.submit_review(&now.pull, &stamp, &[], &|_| body.clone()).await.map(drop)
     }
 
     /// Records what was spent and dismissed, and leaves the text alone.
@@ -232,10 +250,12 @@ impl Run {
 
     /// The earlier findings that are not fixed, this run's, and any that another run added meanwhile.
     fn remembered(&self, current: &Memory, review: &Review, follow_up: &FollowUp) -> Vec<Tracked> {
-        let earlier = follow_up
-            .tracked
-            .iter()
-            .filter(|old| old.dismissed || !follow_up.fixed.contains_key(&old.finding.fingerprint));
+        // While the faulty code still counts as reviewed, no agent would read it again if the fix were reverted.
+        let may_return = |old: &Tracked| {
+            current.reviewed.is_some() && !self.covers_the_head(review) && old.finding.verdict != Verdict::BuiltIn
+        };
+        let is_fixed = |old: &Tracked| follow_up.fixed.contains_key(&old.finding.fingerprint);
+        let earlier = follow_up.tracked.iter().filter(|old| old.dismissed || !is_fixed(old) || may_return(old));
         let is_new = |finding: &&Finding| (finding.open || finding.is_advice()) && finding.outcome != Outcome::Carried;
         let mut all: Vec<Tracked> = earlier.cloned().collect();
         all.extend(review.findings.iter().filter(is_new).map(|finding| Tracked::new(finding, &self.code)));
@@ -246,6 +266,10 @@ impl Run {
         all.sort_by_key(|each| std::cmp::Reverse((each.finding.open, each.finding.severity)));
         all
     }
+}
+
+fn new_stamp(instance: &str) -> String {
+    marker::write(Kind::Attempt, instance, &format!("{:016x}", RandomState::new().hash_one(0)))
 }
 
 fn draft(finding: &Finding, instance: &str) -> Draft {
