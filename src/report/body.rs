@@ -27,7 +27,8 @@ pub fn render(review: &Review, options: &Options) -> String {
 
 fn full(review: &Review, room: Room) -> String {
     let defects = wording::defects(review);
-    let (advice, files) = (wording::advice(review), wording::not_reviewed(review));
+    let (mut advice, files) = (wording::advice(review), wording::not_reviewed(review));
+    advice.retain(|finding| finding.outcome != Outcome::Posted && finding.url.is_none());
     let advise = |finding: &&Finding| format!("{}: {}", layout::place(finding, None), room.line(&finding.issue));
     blocks([
         headline(review),
