@@ -10,6 +10,8 @@ mod domain;
 mod eval;
 mod exit;
 mod file;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod git;
 mod github;
 mod launch;
