@@ -62,6 +62,8 @@ fn may_import(from: &str, to: &str) -> bool {
         _ if from == to => true,
         "domain" => false,
         "net" => to == "domain",
+        // Log lines are defused like any other output, by pure functions.
+        "ui" => ["domain", "report"].contains(&to),
         _ if EDGES.contains(&from) => ["domain", "net"].contains(&to),
         _ => ENTRIES.contains(&from) || ["lib", "main"].contains(&from) || !ENTRIES.contains(&to),
     }

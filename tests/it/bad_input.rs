@@ -23,7 +23,7 @@ fn an_unknown_key_is_named_with_the_one_that_was_meant() {
 #[test]
 fn a_configuration_file_that_is_not_toml_is_named() {
     let world = World::with(&[file(CONFIG, "fail-on: high\n")], &[]);
-    assert_refused(&world, world.action().run(), CONFIG, "line 1");
+    assert_refused(&world, world.action().run(), &format!("{CONFIG}:1:"), "TOML");
 }
 
 #[test]

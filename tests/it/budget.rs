@@ -54,3 +54,27 @@ fn the_cap_for_a_pull_request_counts_earlier_runs() {
     world.action().input("full", "true").input("max-cost-per-pr", &cap.to_string()).run().expect(2, "over-budget");
     assert!(world.model.asked("").is_empty());
 }
+
+#[test]
+fn the_cap_for_a_pull_request_counts_runs_that_failed_or_were_overtaken() {
+    for (overtaken, reviewed_before) in [(false, false), (true, false), (true, true)] {
+        let world = World::new();
+        let action = |cap: f64| {
+            world.action().checkout(Checkout::Absent).input("full", "true").input("max-cost-per-pr", &cap.to_string())
+        };
+        let cost = |run: Run| run.output("cost").parse::<f64>().unwrap();
+        let mut spent = if reviewed_before { cost(action(50.0).run().complete()) } else { 0.0 };
+        // A long answer makes the run dear.
+        let musing = "Hmm. ".repeat(20_000);
+        if overtaken {
+            world.model.on("review.", [Reply::text(format!("{musing}\n[]"))]);
+            world.github.after(Call::fetches, fault::push(vec![file("README.md", "# Depot, again\n")]));
+            spent += cost(action(50.0).run().expect(0, "skipped"));
+        } else {
+            world.model.on("review.", [Reply::text(musing)]);
+            spent += cost(action(50.0).run().expect(1, "failed"));
+        }
+        let run = action(spent + 0.05).run().expect(2, "over-budget");
+        assert!(run.log().contains("`max-cost-per-pr` leaves $0.05"), "{run}");
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::{MetadataExt, lchown};
 
 use crate::harness::git::files_below;
 use crate::harness::sample::{BEFORE, HEADER, STOCK, faulty_file};
@@ -59,4 +60,21 @@ fn the_workspace_gains_two_reports_and_is_otherwise_untouched() {
         assert!(after.remove(&workspace.join(report)).is_some(), "{report} is missing");
     }
     assert!(after == before, "{:#?}", after.keys());
+}
+
+/// As in a container, where the step runs as root. Only root can give a folder away, so others skip this.
+#[test]
+fn another_users_checkout_is_read_and_gets_reports_that_its_owner_can_delete() {
+    const OWNER: u32 = 1001;
+    let world = World::new();
+    world.model.finds(&[&bypass()]);
+    let job = world.action().checkout(Checkout::Full).ready();
+    let folders = [job.workspace.clone(), job.workspace.join(".git")];
+    if files_below(&job.workspace).iter().chain(&folders).any(|path| lchown(path, Some(OWNER), None).is_err()) {
+        return;
+    }
+    let run = job.run().complete();
+    world.assert_posted(&[&bypass()]);
+    assert!(!world.github.state().calls.iter().any(Call::fetches), "the checkout was not used");
+    assert_eq!(run.workspace.join(run.output("findings-file")).metadata().unwrap().uid(), OWNER);
 }

@@ -42,14 +42,15 @@ fn files_that_are_not_source_are_accounted_for_beside_those_that_are() {
 
 #[test]
 fn generated_files_are_set_aside_by_the_bases_attributes_alone() {
-    let ((wire, in_wire), (hidden, in_hidden)) = (faulty_file("wire.rs"), faulty_file("src/hidden.rs"));
+    let ((wire, _), (hidden, in_hidden)) = (faulty_file("wire.rs"), faulty_file("src/hidden.rs"));
     let attributes = |text| file(".gitattributes", text);
     let world = World::with(
         &[attributes("wire.rs linguist-generated\n")],
         &[wire, hidden, attributes("*.rs linguist-generated\n")],
     );
     let run = world.action().run().complete();
-    assert!(!world.model.saw(&in_wire.quote) && world.model.saw(&in_hidden.quote));
+    // A generated file may still be quoted as related code, since it defines what others call.
+    assert!(!world.model.saw("## wire.rs") && world.model.saw("## src/hidden.rs") && world.model.saw(&in_hidden.quote));
     assert_eq!(run.coverage()["wire.rs"], "generated");
     assert!(run.summary.contains("wire.rs"));
 }

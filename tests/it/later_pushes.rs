@@ -131,3 +131,57 @@ fn a_lost_review_body_means_a_full_review_without_repeats() {
     assert_eq!(world.model.agents(), AGENTS);
     world.assert_posted(&[&rounding()]);
 }
+
+#[test]
+fn a_finding_follows_its_function_into_another_file() {
+    let world = reviewed(&[&rounding()]);
+    let function = "/// How many crates an order fills.\npub fn crates_for(items: u32) -> u32 {\n    items / 12\n}\n\n";
+    let moved = reworded(rounding()).in_file("src/crates.rs").on(function, "items / 12");
+    world.push(&[file(STOCK, AFTER.replace(function, "")), file(&moved.file, function)]);
+    world.model.finds(&[&moved]);
+    let run = world.action().run().complete();
+    world.assert_posted(&[&rounding()]);
+    let entry = run.entry(&rounding());
+    assert_eq!([&entry["file"], &entry["line"], &entry["open"]], [&json!(moved.file), &json!(3), &json!(true)]);
+}
+
+#[test]
+fn a_built_in_finding_is_not_repeated_when_its_file_is_renamed() {
+    let text = "pub fn restock() -> u32 {\n    todo!()\n}\n";
+    let world = World::only(&[], &[file("src/first.rs", text)]);
+    world.action().without_model().run().expect(0, "limited");
+    world.push(&[deleted("src/first.rs"), file("src/second.rs", text)]);
+    let run = world.action().without_model().run().expect(0, "limited");
+    assert_eq!((world.threads().len(), run.output("findings")), (1, "1"));
+}
+
+#[test]
+fn the_same_mistake_made_again_elsewhere_is_a_finding_of_its_own() {
+    let world = reviewed(&[&rounding()]);
+    let copy = "pub fn trays_for(items: u32) -> u32 {\n    items / 12\n}\n\n";
+    world.push(&[file(STOCK, AFTER.replace("pub struct", &format!("{copy}pub struct"))), file("src/trays.rs", copy)]);
+    let above = Defect { line: Some(4), ..rounding() };
+    world.model.finds(&[&above, &rounding().in_file("src/trays.rs").on(copy, "items / 12")]);
+    for full in ["false", "true"] {
+        let run = world.action().input("full", full).run().complete();
+        assert_eq!((world.threads().len(), run.output("findings")), (3, "3"), "{run}");
+    }
+}
+
+#[test]
+fn a_fix_that_only_a_partial_run_saw_cannot_be_reverted_unnoticed() {
+    let world = reviewed(&[&rounding()]);
+    world.push(&[file(STOCK, AFTER.replace("items / 12", "items.div_ceil(12)"))]);
+    world.model.finds(&[]);
+    world.model.checks(&[(&rounding(), "fixed")]);
+    world.model.on("review.tests.", [Reply::broken(Ending::Refusal)]);
+    assert!(!world.action().run().expect(1, "partial").is_open(&rounding()));
+    world.push(&[file(STOCK, AFTER)]);
+    world.model.finds(&[&rounding()]);
+    assert!(world.action().run().complete().is_open(&rounding()));
+}
+
+fn reworded(defect: Defect) -> Defect {
+    let text = "Partial loads vanish because the quotient is floored.";
+    Defect { issue: text.into(), comment: text.into(), ..defect }
+}

@@ -1,6 +1,7 @@
 //! A model that fails is retried where that helps, and never passes for one that found nothing.
 
 use crate::harness::model::CLAUDE;
+use crate::harness::relay;
 use crate::harness::*;
 
 #[test]
@@ -122,4 +123,14 @@ fn a_cancelled_run_ends_without_a_verdict_and_the_next_one_finishes() {
     assert!(run.code != Some(0) && !run.claims_clean() && !world.claims_clean(), "{run}");
     world.review(&[&rounding(), &bypass()]);
     world.assert_posted(&[&rounding(), &bypass()]);
+}
+
+#[test]
+fn the_deadline_ends_a_stream_that_stalls_midway() {
+    let world = World::new();
+    world.model.finds(&[&rounding(), &untested()]);
+    let url = relay::stalling(&world.model.url(), "review.tests.", "content_block_stop");
+    let run = world.action().input("base-url", &url).input("deadline", "8s").run().expect(1, "partial");
+    world.assert_posted(&[&rounding()]);
+    assert!(run.log().contains("deadline") && world.body().contains("tests"), "{run}");
 }

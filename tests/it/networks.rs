@@ -1,5 +1,6 @@
 //! Proxies, gateways and private certificate authorities.
 
+use crate::harness::relay;
 use crate::harness::sample::CONFIG;
 use crate::harness::*;
 
@@ -41,4 +42,24 @@ fn a_ca_file_without_certificates_is_refused_before_any_request() {
     std::fs::write(&path, "Ask the help desk.\n").unwrap();
     let run = world.action().input("ca-file", path.to_str().unwrap()).run().exits(64);
     assert!(run.log().contains("company.pem") && world.github.state().calls.is_empty(), "{run}");
+}
+
+#[test]
+fn a_private_authority_is_trusted_by_every_client_once_ca_file_names_it() {
+    let world = World::new();
+    world.model.finds(&[&bypass()]);
+    let (github, model) = (relay::with_tls(&world.github.url()), relay::with_tls(&world.model.url()));
+    let action = || {
+        let action = world.action().checkout(Checkout::Absent).input("base-url", &model);
+        // The system's certificates are then one that signed nothing.
+        let action = action.env("SSL_CERT_FILE", relay::OTHER_AUTHORITY).env("GITHUB_SERVER_URL", &github);
+        action
+            .env("GITHUB_API_URL", &format!("{github}/api/v3"))
+            .env("GITHUB_GRAPHQL_URL", &format!("{github}/api/graphql"))
+    };
+    let refused = action().run().expect(1, "failed");
+    assert!(refused.log().contains("certificate") && world.github.state().calls.is_empty(), "{refused}");
+    action().input("ca-file", relay::AUTHORITY).run().complete();
+    world.assert_posted(&[&bypass()]);
+    assert!(world.github.state().calls.iter().any(Call::fetches));
 }

@@ -127,7 +127,9 @@ fn only_a_fix_that_parses_is_offered_as_a_suggestion() {
     let world = World::new();
     let sound = rounding().with("suggestion", "    items.div_ceil(12)").with("end_line", rounding().line);
     let broken = bypass().with("suggestion", "    (clerk == shelf.owner").with("end_line", bypass().line);
-    world.review(&[&sound, &broken]);
+    world.model.finds(&[&sound, &broken]);
+    world.model.judges(&[(&sound, "confirmed"), (&broken, "confirmed")]);
+    world.action().run().complete();
     assert!(world.thread_on(&sound).opening().body.contains("```suggestion\n    items.div_ceil(12)\n```"));
     assert!(!world.thread_on(&broken).opening().body.contains("```suggestion"));
 }

@@ -1,7 +1,9 @@
 //! Plays random histories of a pull request, and checks the promises after every run.
 //!
 //! `SIMULATION_HISTORIES` sets how many are played, and `SIMULATION_SEED` the seed of the first; the others count up
-//! from it. A seed fixes the steps and the faults. Which request meets a model fault also depends on timing.
+//! from it. `REVIEWER_BINARY` names the binary to run, for a long batch with a release build.
+//!
+//! A seed fixes the steps and the faults. Which request meets a model fault also depends on timing.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};

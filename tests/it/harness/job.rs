@@ -12,6 +12,7 @@ use super::event::Event;
 use super::github::people::{Token, WRITE};
 use super::github::{OWNER, SLUG};
 use super::model::{API_KEY, CLAUDE, GPT};
+use super::relay::AUTHORITY;
 use super::run::Run;
 use super::server::lock;
 use super::world::World;
@@ -140,6 +141,8 @@ impl<'a> Job<'a> {
             ("HTTP_PROXY", proxy.clone()),
             ("HTTPS_PROXY", proxy),
             ("NO_PROXY", "127.0.0.1".into()),
+            // In place of the system's certificates, which every client would spend time on reading.
+            ("SSL_CERT_FILE", AUTHORITY.into()),
         ];
         Self {
             world,
@@ -180,7 +183,7 @@ impl<'a> Job<'a> {
 
     /// For tests that attach the process to something else, such as a terminal.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_reviewer"));
+        let mut command = Command::new(binary());
         command.args(&self.args).env_clear().envs(&self.variables).current_dir(&self.workspace);
         command
     }
@@ -200,6 +203,12 @@ impl<'a> Job<'a> {
         assert_eq!(self.world.github.state().unknown, [""; 0], "the fake GitHub lacks these requests\n{run}");
         run
     }
+}
+
+/// `REVIEWER_BINARY` names another build to test, such as a release build.
+fn binary() -> PathBuf {
+    let path = std::env::var_os("REVIEWER_BINARY").unwrap_or(env!("CARGO_BIN_EXE_reviewer").into());
+    std::path::absolute(path).unwrap()
 }
 
 impl Process {
@@ -229,7 +238,7 @@ impl Process {
             if let Some(status) = lock(&self.0).as_mut()?.try_wait().unwrap() {
                 return Some(status);
             }
-            std::thread::sleep(Duration::from_millis(2));
+            std::thread::sleep(Duration::from_millis(10));
         }
         self.kill();
         None

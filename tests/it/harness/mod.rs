@@ -16,6 +16,7 @@ pub mod git;
 pub mod github;
 pub mod job;
 pub mod model;
+pub mod relay;
 pub mod run;
 pub mod sample;
 pub mod server;
