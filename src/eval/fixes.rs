@@ -66,7 +66,7 @@ impl Bench<'_> {
         let run = self.start(&name, self.target(case, commit)?, Reach::ChecksOnly)?;
         let mut tracked = Tracked::new(&finding, &then);
         tracked.follow(&run.code);
-        let (now, hunk) = (tracked.finding, lines.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("\n"));
+        let (now, hunk) = (tracked.finding, lines.iter().map(|(_, line)| line.as_str()).collect::<Vec<_>>().join("\n"));
         let item = Item::new(&verify::describe(&finding), &hunk, Some(&now.file), now.side, now.line);
         let assessments = check::assess(&run.code, &run.runner, &[item], None).await;
         self.collect_unanswered(&run)?;
