@@ -50,9 +50,9 @@ impl Bench<'_> {
     async fn check(&mut self, case: &Case, defect: &Defect, commit: &str) -> Result<State> {
         let found_in = self.target(case, &case.head_sha)?;
         let then = Code::new(found_in.change.into(), found_in.head.tree.clone());
-        let lines = then.lines(&defect.file, defect.side).into_iter();
+        let lines = then.lines(&defect.file, defect.side);
         let lines: Vec<_> =
-            lines.filter(|(number, _)| (defect.line_start..=defect.line_end).contains(number)).collect();
+            lines.iter().filter(|(number, _)| (defect.line_start..=defect.line_end).contains(number)).collect();
         let finding = Finding {
             line: Some(defect.line_start),
             side: defect.side,

@@ -15,11 +15,13 @@ pub const AUTHORITY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/harne
 pub const OTHER_AUTHORITY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/harness/tls/other-authority.pem");
 
 /// An `https` address for the server at `url`.
-#[expect(deprecated, reason = "ring is the only back end that is built")]
 pub fn with_tls(url: &str) -> String {
     let certificate = CertificateDer::from_pem_slice(include_bytes!("tls/loopback.pem")).unwrap();
     let key = PrivatePkcs8KeyDer::from(&include_bytes!("tls/loopback.key.der")[..]);
-    let config = ServerConfig::builder().with_no_client_auth().with_single_cert(vec![certificate], key.into());
+    #[expect(deprecated, reason = "ring is the only back end that is built")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let builder = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
+    let config = builder.with_no_client_auth().with_single_cert(vec![certificate], key.into());
     let (config, url) = (Arc::new(config.unwrap()), url.to_owned());
     listen("https", move |socket| {
         let mut client = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), socket);
