@@ -10,108 +10,112 @@ inputs:
     description: "The token for GitHub. Posting needs `pull-requests: write`."
     default: ${{ github.token }}
   command:
-    description: "What to do: `review`, `audit`, or one step of `prepare`, `work` and `finalize`. Default: `review`."
+    description: "What to do: `review`, `audit`, or a step of a sharded audit: `prepare`, `work` or `finalize`. Default: `review`."
   pr-number:
     description: "The pull request to review on `workflow_dispatch`."
   shard:
     description: "For `work`: the part of the tasks to answer, as `I/N`."
+  chunk:
+    description: "For an audit: the most files in a group, if `max-groups` is 0."
+  max-groups:
+    description: "For an audit: how many groups the files are spread over; 0 for no limit."
 
   # Generated from the settings: see CONTRIBUTING.md.
-  advice:
-    description: "Where true remarks that are not defects go: `list` in the review body, `inline`, or `off`."
-  cached-price:
-    description: "US dollars per million tokens read from the cache. The input price if unset."
-  concurrency:
-    description: "How many tasks run at once."
-  context-window:
-    description: "The model's input limit in tokens, where the built-in table lacks it."
-  deadline:
-    description: "How long the model may work, such as `90s` or `10m`. What it has found by then is reported."
-  depth:
-    description: "`full` runs seven agents, `quick` runs one."
-  disable:
-    description: "Rule ids, globs of rule ids, or packs to switch off."
-  drafts:
-    description: "Review draft pull requests."
-  dry-run:
-    description: "Review, but write nothing to GitHub."
-  effort:
-    description: "How hard the model thinks: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`, as far as it offers them."
-  exclude:
-    description: "Globs of files that are neither reviewed nor readable by the model."
-  fail-on:
-    description: "Exit with 3 while a finding of this severity or above is open, or `never`."
+  provider:
+    description: "The model's protocol: `anthropic`, `openai`, or `none` for built-in checks only. Detected from the key if unset."
+  model:
+    description: "The model that reviews and verifies. Each provider has a default."
   fallback-model:
     description: "A model of the same provider that takes a task when the first one fails it."
-  full:
-    description: "Review the whole change, even what an earlier run reviewed."
   helper-model:
     description: "A cheaper model of the same provider for merging, triage and the summary."
+  effort:
+    description: "How hard the model thinks: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`, as far as it offers them."
+  context-window:
+    description: "The model's input limit in tokens, where the built-in table lacks it."
   input-price:
     description: "US dollars per million input tokens, where the built-in table lacks the model."
-  instance:
-    description: "A name that keeps this workflow's state apart from another's on the same pull request."
-  language:
-    description: "The language of comments, such as `Japanese`."
+  output-price:
+    description: "US dollars per million output tokens."
+  cached-price:
+    description: "US dollars per million tokens read from the cache. The input price if unset."
+  max-total-tokens:
+    description: "The most tokens that a run may use. Cache reads do not count. Default: `4000000`."
   max-cost:
     description: "The most US dollars that a run may spend."
   max-cost-per-pr:
     description: "The most US dollars that all runs on one pull request may spend together."
-  max-inline:
-    description: "The most inline comments in one review. Further findings are listed in its body."
+  deadline:
+    description: "How long the model may work, such as `90s` or `10m`. What it has found by then is reported. Default: `20m`."
+  concurrency:
+    description: "How many tasks run at once. Default: `24`."
   max-tool-turns:
-    description: "How many rounds of tool calls one task may make."
-  max-total-tokens:
-    description: "The most tokens that a run may use. Cache reads do not count."
-  min-severity:
-    description: "The least severity that is posted. Reports keep everything."
-  mode:
-    description: "When the action reviews: `every-push`, `first-push` or `on-request`."
-  model:
-    description: "The model that reviews and verifies. Each provider has a default."
-  output-price:
-    description: "US dollars per million output tokens."
-  packs:
-    description: "Packs to switch on, beside those detected."
-  provider:
-    description: "The model's protocol: `anthropic`, `openai`, or `none` for built-in checks only. Detected from the key if unset."
+    description: "How many rounds of tool calls one task may make. Default: `8`."
+  depth:
+    description: "`full` runs seven agents, `quick` runs one. Default: `full`."
+  triage:
+    description: "Let a model choose which agents the change needs. Default: `false`."
+  verify:
+    description: "Let a verifier try to refute each finding. Default: `true`."
+  full:
+    description: "Review the whole change, even what an earlier run reviewed. Default: `false`."
+  exclude:
+    description: "Globs of files that are neither reviewed nor readable by the model."
   rules-dir:
     description: "The folder of Markdown rules, in place of `.review/rules`."
-  sarif-file:
-    description: "Where to write SARIF. The action's default is `reviewer.sarif`."
+  packs:
+    description: "Packs to switch on, beside those detected."
+  disable:
+    description: "Rule ids, globs of rule ids, or packs to switch off."
   severities:
     description: "Fixed severities by rule id. Outside the file, write `ID=high`."
-  skip-authors:
-    description: "Logins whose pull requests the action skips."
+  min-severity:
+    description: "The least severity that is posted. Reports keep everything. Default: `medium`."
+  max-inline:
+    description: "The most inline comments in one review. Further findings are listed in its body. Default: `50`."
+  fail-on:
+    description: "Exit with 3 while a finding of this severity or above is open, or `never`. Default: `never`."
+  advice:
+    description: "Where true remarks that are not defects go: `list` in the review body, `inline`, or `off`. Default: `list`."
+  suggestions:
+    description: "Offer small, certain fixes as suggestion blocks. Default: `true`."
+  summary:
+    description: "The review body: `plain`, `model` to add a written summary, or `off` for the verdict and findings alone. Default: `plain`."
+  language:
+    description: "The language of comments, such as `Japanese`."
+  mode:
+    description: "When the action reviews: `every-push`, `first-push` or `on-request`. Default: `every-push`."
+  drafts:
+    description: "Review draft pull requests. Default: `false`."
   skip-labels:
     description: "Labels that make the action skip a pull request."
-  suggestions:
-    description: "Offer small, certain fixes as suggestion blocks."
-  summary:
-    description: "The review body: `plain`, `model` to add a written summary, or `off` for the verdict and findings alone."
-  triage:
-    description: "Let a model choose which agents the change needs."
-  upload-sarif:
-    description: "Send SARIF to code scanning. Needs `security-events: write`."
-  verify:
-    description: "Let a verifier try to refute each finding."
+  skip-authors:
+    description: "Logins whose pull requests the action skips."
+  instance:
+    description: "A name that keeps this workflow's state apart from another's on the same pull request. Default: `default`."
+  dry-run:
+    description: "Review, but write nothing to GitHub. Default: `false`."
   work-dir:
     description: "Where tasks and answers are kept, so that a run can resume. A temporary folder if unset."
+  sarif-file:
+    description: "Where to write SARIF. The action's default is `reviewer.sarif`."
+  upload-sarif:
+    description: "Send SARIF to code scanning. Needs `security-events: write`. Default: `false`."
   api-key:
     description: "The model host's key. Also read from `ANTHROPIC_API_KEY` or `OPENAI_API_KEY`."
   auth-token:
     description: "A bearer token for a gateway, sent in place of the key. Also read from `ANTHROPIC_AUTH_TOKEN`."
   base-url:
     description: "The model host's address: with `/v1` for `openai`, without it for `anthropic`."
-  ca-file:
-    description: "A PEM file of further certificate authorities to trust."
   model-headers:
     description: "Further headers for the model host, one `Name: value` a line."
+  ca-file:
+    description: "A PEM file of further certificate authorities to trust."
   # End of the generated part.
 
 outputs:
   status:
-    description: "`complete`, `limited`, `skipped`, `partial`, `failed` or `over-budget`."
+    description: "`complete`, `limited`, `skipped`, `partial`, `failed` or `over-budget`; between an audit's steps, `waiting`."
   findings:
     description: "How many findings are open, new or carried over."
   posted:

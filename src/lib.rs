@@ -22,6 +22,7 @@ mod recheck;
 mod report;
 mod review;
 mod rules;
+mod setup;
 mod syntax;
 mod task;
 mod ui;

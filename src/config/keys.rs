@@ -32,7 +32,7 @@ pub enum Kind {
     Table,
 }
 
-/// Sorted by name, private keys last.
+/// In the order of their declaration, private keys last.
 pub fn keys() -> &'static [Key] {
     static KEYS: LazyLock<Vec<Key>> =
         LazyLock::new(|| keys_of::<Settings>(false).into_iter().chain(keys_of::<Access>(true)).collect());

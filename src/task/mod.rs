@@ -5,6 +5,7 @@ mod budget;
 mod dialogue;
 mod gate;
 mod models;
+mod probe;
 pub mod prompts;
 mod runner;
 mod step;

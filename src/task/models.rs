@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use anyhow::Result;
 
 use super::gate::Gate;
-use super::{Failure, Step};
+use super::{Failure, Step, probe};
 use crate::config::Settings;
 use crate::exit::{Misuse, misuse};
 use crate::llm;
@@ -55,6 +55,13 @@ impl Models {
 
     pub fn main(&self) -> &llm::Model {
         self.main.client.model()
+    }
+
+    /// Sends each model one tiny request.
+    pub async fn probe(&self) -> Vec<(&llm::Model, Result<(), String>)> {
+        let hosts = [&self.main].into_iter().chain(&self.helper).chain(&self.fallback);
+        futures::future::join_all(hosts.map(|host| async { (host.client.model(), probe::ask(&host.client).await) }))
+            .await
     }
 
     /// In the order in which to try them.

@@ -1,0 +1,71 @@
+//! A repository's workflows, as far as they concern the action.
+
+use serde_json::Value;
+
+use crate::domain::tree::Tree;
+
+pub struct Workflow {
+    pub path: String,
+    pub text: String,
+}
+
+/// What a workflow says about one permission of a job's token.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Grant {
+    Write,
+    Less,
+    /// The repository's default applies.
+    Unstated,
+}
+
+/// A job that posts reviews.
+pub struct Job {
+    pub name: String,
+    permissions: Value,
+}
+
+pub fn all(tree: &dyn Tree) -> Vec<Workflow> {
+    let is_workflow = |path: &String| {
+        let name = path.strip_prefix(".github/workflows/");
+        name.is_some_and(|name| !name.contains('/') && (name.ends_with(".yml") || name.ends_with(".yaml")))
+    };
+    let read = |path: String| Some(Workflow { text: tree.text(&path).ok()?, path });
+    tree.paths().into_iter().filter(is_workflow).filter_map(read).collect()
+}
+
+impl Workflow {
+    pub fn mentions_action(&self) -> bool {
+        self.text.lines().any(|line| names_action(line.split('#').next().unwrap_or_default()))
+    }
+
+    /// Leaves out audits, single steps of a hand-off and dry runs, which need other permissions or none.
+    pub fn reviewing_jobs(&self) -> Result<Vec<Job>, String> {
+        let workflow: Value = serde_saphyr::from_str(&self.text).map_err(|error| error.to_string())?;
+        let reviews = |job: &Value| job["steps"].as_array().into_iter().flatten().any(posts_review);
+        let jobs = workflow["jobs"].as_object().into_iter().flatten().filter(|(_, job)| reviews(job));
+        // A job's permissions replace the workflow's, and do not add to them.
+        let permissions = |job: &Value| job.get("permissions").unwrap_or(&workflow["permissions"]).clone();
+        Ok(jobs.map(|(name, job)| Job { name: name.clone(), permissions: permissions(job) }).collect())
+    }
+}
+
+impl Job {
+    pub fn grant(&self, permission: &str) -> Grant {
+        match &self.permissions {
+            Value::Null => Grant::Unstated,
+            given if given == "write-all" || given[permission] == "write" => Grant::Write,
+            _ => Grant::Less,
+        }
+    }
+}
+
+fn posts_review(step: &Value) -> bool {
+    let (command, dry_run) = (&step["with"]["command"], &step["with"]["dry-run"]);
+    step["uses"].as_str().is_some_and(names_action)
+        && command.as_str().is_none_or(|command| command.eq_ignore_ascii_case("review"))
+        && !(dry_run == true || dry_run == "true")
+}
+
+fn names_action(text: &str) -> bool {
+    text.to_lowercase().contains(&format!("{}@", super::action().to_lowercase()))
+}
