@@ -8,7 +8,7 @@ const BODY_LIMIT: usize = 65_536;
 /// GitHub's words for why it cannot process a write.
 pub type Refusal = &'static str;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Talk {
     pub reviews: Vec<Review>,
     pub threads: Vec<Thread>,

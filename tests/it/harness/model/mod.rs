@@ -137,6 +137,11 @@ impl Model {
         self.state().log.iter().any(|prompt| prompt.text.contains(text))
     }
 
+    /// Empties the prompt cache, as time does.
+    pub fn chill(&self) {
+        self.state().cache = Cache::default();
+    }
+
     pub fn bill(&self) -> Bill {
         self.state().log.iter().filter_map(|prompt| prompt.bill).fold(Bill::default(), Bill::plus)
     }

@@ -1,0 +1,78 @@
+//! What a review costs in time, memory, requests and tokens, with a model that answers at once and calls no tool.
+//!
+//! `cargo bench` runs the generated changes. `BENCH_TOKIO` names a clone of tokio and adds three real changes, and
+//! `BENCH_PEER` names open-code-review's binary and runs it on them too. An argument keeps the groups that hold it.
+
+mod changes;
+#[path = "../../tests/it/harness/mod.rs"]
+mod harness;
+mod measure;
+mod peer;
+
+use std::path::{Path, PathBuf};
+
+use changes::{Files, TOKIO};
+use harness::job::Action;
+use harness::{MAINTAINER, World};
+use measure::Figures;
+
+fn main() {
+    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let path = |variable| std::env::var_os(variable).map(PathBuf::from);
+    println!("{}", Figures::HEADING);
+    if let Some(clone) = path("BENCH_TOKIO").filter(|_| "tokio".contains(&filter)) {
+        for (name, base, head) in TOKIO {
+            real_change(name, &Files::between(&clone, base, head));
+            if let Some(peer) = path("BENCH_PEER") {
+                peer_on(name, &peer, &clone, base, head);
+            }
+        }
+    }
+    if "scale".contains(&filter) {
+        scale();
+    }
+}
+
+fn real_change(name: &str, files: &Files) {
+    let world = files.world();
+    show(&format!("tokio {name}"), &world, |action| action);
+    show(&format!("tokio {name}, openai"), &world, |action| action.openai());
+    show(&format!("tokio {name}, quick"), &world, |action| action.input("depth", "quick"));
+    world.action().run().complete();
+    world.push(&[files.with_twenty_lines_changed()]);
+    show(&format!("tokio {name}, later push"), &world, |action| action);
+}
+
+fn peer_on(name: &str, peer: &Path, clone: &Path, base: &str, head: &str) {
+    let figures = Figures::median(|| peer::review(peer, clone, base, head));
+    println!("{}", figures.row(&format!("tokio {name}, open-code-review")));
+}
+
+fn scale() {
+    for count in [5, 100, 1_000, 3_000] {
+        let world = Files::generated(count, 0).world();
+        show(&format!("{count} changed files"), &world, |action| action.input("max-total-tokens", "100000000"));
+    }
+    show("3 changed files of 100,000", &Files::generated(3, 100_000).world(), |action| action);
+
+    let world = World::new();
+    let defect = harness::rounding();
+    for number in 0..2_000 {
+        let words: Vec<_> = (0..30).map(|place| harness::sample::word((number, place))).collect();
+        world.github.comment(MAINTAINER, &defect, &words.join(" "));
+    }
+    world.model.finds(&[&defect, &harness::bypass(), &harness::blocking()]);
+    show("2,000 earlier comments", &world, |action| action);
+}
+
+/// Each repetition meets the pull request as the first did, and a cold cache.
+fn show(name: &str, world: &World, set_up: impl Fn(Action) -> Action) {
+    let talk = world.github.state().talk.clone();
+    let figures = Figures::median(|| {
+        world.model.chill();
+        let figures = measure::action(world, set_up(world.action()).ready());
+        world.github.state().talk = talk.clone();
+        figures
+    });
+    println!("{}", figures.row(name));
+}
