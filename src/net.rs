@@ -1,6 +1,7 @@
 //! One proxy and certificate setting for the model, GitHub and git clients.
 
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -14,6 +15,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 #[derive(Debug, Clone, Default)]
 pub struct Network {
     extra_roots: Vec<Certificate>,
+    /// Building one reads every system certificate, so GitHub and the model share it.
+    client: Arc<OnceLock<reqwest::Client>>,
 }
 
 impl Network {
@@ -23,14 +26,18 @@ impl Network {
         let pem = std::fs::read(path).with_context(remedy)?;
         let extra_roots = Certificate::from_pem_bundle(&pem).with_context(remedy)?;
         ensure!(!extra_roots.is_empty(), remedy());
-        Ok(Self { extra_roots })
+        Ok(Self { extra_roots, ..Self::default() })
     }
 
     /// Has no overall timeout, because a model's answer may stream for minutes.
     pub fn client(&self) -> Result<reqwest::Client> {
+        if let Some(client) = self.client.get() {
+            return Ok(client.clone());
+        }
         install_crypto();
         let builder = reqwest::Client::builder().user_agent(USER_AGENT).connect_timeout(CONNECT_TIMEOUT);
-        builder.redirect(same_origin()).tls_certs_merge(self.extra_roots.clone()).build().context(NO_CLIENT)
+        let client = builder.redirect(same_origin()).tls_certs_merge(self.extra_roots.clone()).build();
+        client.map(|client| self.client.get_or_init(|| client).clone()).context(NO_CLIENT)
     }
 
     /// For git2's synchronous transport. Must not be built, used or dropped on an async thread.

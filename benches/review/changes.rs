@@ -26,8 +26,11 @@ impl Files {
     /// Files of 200 lines, a fifth of them new, among short ones that do not change.
     pub fn generated(changed: usize, unchanged: usize) -> Self {
         let side = |functions| {
-            let paths = (0..changed + unchanged).map(|number| (number, format!("src/part{}/unit{number}.rs", number / 50)));
-            paths.map(|(number, path)| (path.clone(), module(&path, if number < changed { functions } else { 2 }).0)).collect()
+            let paths =
+                (0..changed + unchanged).map(|number| (number, format!("src/part{}/unit{number}.rs", number / 50)));
+            paths
+                .map(|(number, path)| (path.clone(), module(&path, if number < changed { functions } else { 2 }).0))
+                .collect()
         };
         Self { base: side(32), head: side(40) }
     }
@@ -46,7 +49,12 @@ impl Files {
             let lines = self.head[path].lines().enumerate();
             lines.filter(|(_, line)| line.ends_with(';') && !old.contains(line)).map(|(index, _)| index).collect()
         };
-        let path = self.head.keys().filter(|path| path.ends_with(".rs")).max_by_key(|path| new_statements(path).len()).unwrap();
+        let path = self
+            .head
+            .keys()
+            .filter(|path| path.ends_with(".rs"))
+            .max_by_key(|path| new_statements(path).len())
+            .unwrap();
         let mut lines: Vec<String> = self.head[path].lines().map(Into::into).collect();
         new_statements(path).into_iter().take(20).for_each(|index| lines[index] += " // Checked.");
         file(path, lines.join("\n") + "\n")

@@ -34,7 +34,9 @@ impl Figures {
     pub fn row(&self, name: &str) -> String {
         let Self { wall, cpu, peak_mb, github_requests, model_requests, .. } = self;
         let (input, equivalent) = (self.input_tokens / 1e3, self.input_equivalent / 1e3);
-        format!("| {name} | {wall:.2} | {cpu:.2} | {peak_mb:.0} | {github_requests} | {model_requests} | {input:.1} | {equivalent:.1} |")
+        format!(
+            "| {name} | {wall:.2} | {cpu:.2} | {peak_mb:.0} | {github_requests} | {model_requests} | {input:.1} | {equivalent:.1} |"
+        )
     }
 }
 
@@ -42,7 +44,8 @@ pub fn action(world: &World, job: Job) -> Figures {
     world.model.forget();
     world.github.state().calls.clear();
     let figures = timed(&job.command());
-    let report: Value = serde_json::from_slice(&std::fs::read(job.workspace.join("reviewer-findings.json")).unwrap()).unwrap();
+    let report: Value =
+        serde_json::from_slice(&std::fs::read(job.workspace.join("reviewer-findings.json")).unwrap()).unwrap();
     assert_eq!(report["status"], "complete");
     let tokens = |name: &str| report["usage"][name].as_f64().unwrap();
     let (input, written, read) = (tokens("input_tokens"), tokens("cache_write_tokens"), tokens("cached_tokens"));

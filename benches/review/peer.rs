@@ -25,7 +25,12 @@ pub fn review(binary: &Path, clone: &Path, base: &str, head: &str) -> Figures {
     command.args(["review", "--from", base, "--to", head]).current_dir(clone);
     command.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", home.path());
     command.env("OCR_LLM_URL", model.url() + "/v1/chat/completions");
-    command.envs([("OCR_LLM_TOKEN", "none"), ("OCR_LLM_MODEL", "stub"), ("OCR_USE_ANTHROPIC", "false"), ("OCR_NO_UPDATE", "1")]);
+    command.envs([
+        ("OCR_LLM_TOKEN", "none"),
+        ("OCR_LLM_MODEL", "stub"),
+        ("OCR_USE_ANTHROPIC", "false"),
+        ("OCR_NO_UPDATE", "1"),
+    ]);
     let mut figures = measure::timed(&command);
     let sizes = sizes.lock().unwrap();
     figures.model_requests = sizes.len();
@@ -43,7 +48,10 @@ fn answer(request: &Value) -> Value {
     let asked = request["messages"][1]["content"].as_str().unwrap_or_default();
     let content = if asked.starts_with("Group the following") {
         let files = Vec::from_iter(0..asked.lines().filter(|line| line.starts_with('[')).count());
-        Value::from_iter(files.chunks(10).map(|files| json!({ "label": format!("group {}", files[0]), "files": files }))).to_string()
+        Value::from_iter(
+            files.chunks(10).map(|files| json!({ "label": format!("group {}", files[0]), "files": files })),
+        )
+        .to_string()
     } else {
         "Summary: no risk.\nIssues\n(none)".into()
     };

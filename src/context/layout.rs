@@ -5,13 +5,13 @@ use std::ops::Range;
 use super::Source;
 use super::rows::{Row, rows};
 use crate::domain::diff::Side;
-use crate::syntax::{self, Item};
+use crate::syntax::Item;
 
 const MAX_SIGNATURE_ROWS: usize = 12;
 
 pub(super) struct Layout<'a> {
     pub rows: Vec<Row<'a>>,
-    pub items: Vec<Item>,
+    pub items: &'a [Item],
     /// The index of the innermost item around each row.
     pub owners: Vec<Option<usize>>,
 }
@@ -19,7 +19,7 @@ pub(super) struct Layout<'a> {
 impl<'a> Layout<'a> {
     pub fn of(source: &Source<'a>, is_fresh: &dyn Fn(Side, u32) -> bool) -> Self {
         let rows = rows(source, is_fresh);
-        let items = source.parsed.map(syntax::items).unwrap_or_default();
+        let items = source.items.unwrap_or_default();
         let mut layout = Self { owners: vec![None; rows.len()], rows, items };
         for (index, item) in layout.items.iter().enumerate() {
             let span = layout.span(item.first, item.last);

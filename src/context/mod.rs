@@ -24,7 +24,7 @@ pub use toolchain::toolchain;
 pub use view::view;
 
 use crate::domain::change::FileChange;
-use crate::syntax::Parsed;
+use crate::syntax::Item;
 
 /// One changed file, with as much as is known of it.
 #[derive(Clone, Copy)]
@@ -32,5 +32,6 @@ pub struct Source<'a> {
     pub file: &'a FileChange,
     /// The head's text. None if the file was deleted, or only the patch is known.
     pub text: Option<&'a str>,
-    pub parsed: Option<&'a Parsed>,
+    /// The head's declarations. None if it has no grammar.
+    pub items: Option<&'a [Item]>,
 }

@@ -26,7 +26,7 @@ pub fn outline(source: &Source) -> String {
         entries.push((' ', item.header, item.signature.as_str()));
     }
     // The tree knows neither what was removed nor anything of a bare patch.
-    for (_, row) in changed().filter(|(_, row)| row.is_removed() || source.parsed.is_none()) {
+    for (_, row) in changed().filter(|(_, row)| row.is_removed() || source.items.is_none()) {
         if language.and_then(|language| lexical::declared(language, row.text)).is_some_and(|name| names.insert(name)) {
             entries.push((if row.is_removed() { '-' } else { '+' }, row.number, row.text.trim()));
         }

@@ -4,12 +4,13 @@ use super::*;
 use crate::domain::change::{Change, Content, FileStatus};
 use crate::domain::diff::{DiffLine, Hunk, Side};
 use crate::domain::tree::MemoryTree;
+use crate::syntax;
 
 /// A file in which lines that start with `+` are added and those with `-` removed. Hunks have no context.
 struct Marked {
     file: FileChange,
     head: String,
-    parsed: Option<Parsed>,
+    items: Option<Vec<Item>>,
 }
 
 impl Marked {
@@ -30,11 +31,11 @@ impl Marked {
         let status = if new == 0 { FileStatus::Deleted } else { FileStatus::Modified };
         let hunks = vec![Hunk { lines }];
         let file = FileChange { path: path.into(), old_path: None, status, content: Content::Text, hunks };
-        Self { file, parsed: crate::syntax::parse(path, &head), head }
+        Self { file, items: syntax::items_in(path, &head), head }
     }
 
     fn source(&self) -> Source<'_> {
-        Source { file: &self.file, text: Some(&self.head), parsed: self.parsed.as_ref() }
+        Source { file: &self.file, text: Some(&self.head), items: self.items.as_deref() }
     }
 
     fn view(&self) -> String {
@@ -83,7 +84,7 @@ fn a_huge_function_shows_its_signature_and_a_window() {
 #[test]
 fn a_bare_patch_shows_its_hunks() {
     let marked = Marked::new("a.rs", "+a\nb\nc\n-d");
-    let source = Source { file: &marked.file, text: None, parsed: None };
+    let source = Source { file: &marked.file, text: None, items: None };
     assert_eq!(view(&source, &Moves::default(), &|_, _| true), "+1 a\n…\n-3 d\n");
 }
 

@@ -13,7 +13,7 @@ use crate::domain::diff::Side;
 use crate::domain::text;
 use crate::domain::tree::Tree;
 use crate::rules::{self, Suppression};
-use crate::syntax::{self, Parsed};
+use crate::syntax::{self, Item};
 
 /// What it works out about a file is kept, because one file may draw thousands of findings.
 pub struct Code {
@@ -23,8 +23,7 @@ pub struct Code {
     lines: Cache<(String, Side), Rc<[(u32, String)]>>,
     suppressions: Cache<String, Rc<[Suppression]>>,
     digests: Cache<String, String>,
-    /// Syntax trees are large and callers go file by file, so only the latest is kept.
-    parsed: RefCell<(String, Option<Parsed>)>,
+    items: Cache<String, Option<Rc<[Item]>>>,
     moves: OnceCell<Moves>,
 }
 
@@ -39,7 +38,7 @@ impl Code {
             lines: Cache::new(),
             suppressions: Cache::new(),
             digests: Cache::new(),
-            parsed: RefCell::default(),
+            items: Cache::new(),
             moves: OnceCell::new(),
         }
     }
@@ -76,12 +75,9 @@ impl Code {
             hunks: Vec::new(),
         };
         let text = self.text(path);
-        let (parsed_path, parsed) = &mut *self.parsed.borrow_mut();
-        if parsed_path != path {
-            (*parsed_path, *parsed) = (path.into(), text.as_deref().and_then(|text| syntax::parse(path, text)));
-        }
+        let items = self.items.get(path.into(), || Some(syntax::items_in(path, text.as_deref()?)?.into()));
         let file = self.change.file(path).unwrap_or(&unchanged);
-        context::excerpt(&Source { file, text: text.as_deref(), parsed: parsed.as_ref() }, side, line)
+        context::excerpt(&Source { file, text: text.as_deref(), items: items.as_deref() }, side, line)
     }
 
     /// Where an added line stood before, if the change only moved it.

@@ -56,6 +56,11 @@ pub fn items(parsed: &Parsed) -> Vec<Item> {
     finder.items
 }
 
+/// None if the text cannot be parsed.
+pub fn items_in(path: &str, text: &str) -> Option<Vec<Item>> {
+    super::parse(path, text).as_ref().map(items)
+}
+
 struct Finder<'a> {
     source: &'a str,
     items: Vec<Item>,

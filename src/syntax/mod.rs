@@ -3,5 +3,5 @@
 mod items;
 mod parse;
 
-pub use items::{Item, ItemKind, items};
+pub use items::{Item, ItemKind, items, items_in};
 pub use parse::{Parsed, error_count, parse};

@@ -138,7 +138,7 @@ fn add_architecture(plan: &mut Plan, rules: &RuleSet, read: &Read, limit: usize)
     let change = plan.change.clone();
     let files: Vec<_> = read.files.iter().filter_map(|file| Some((file, change.file(&file.path)?))).collect();
     let moves = Moves::find(&change);
-    let diff = |file| context::view(&Source { file, text: None, parsed: None }, &moves, &|_, _| true);
+    let diff = |file| context::view(&Source { file, text: None, items: None }, &moves, &|_, _| true);
     let diff_bytes: usize = files.iter().flat_map(|(_, file)| file.lines()).map(|line| line.text.len() + 6).sum();
     let first = plan.views.len();
     for &(read, file) in &files {

@@ -44,7 +44,8 @@ pub(super) fn read(plan: &mut Plan, rules: &RuleSet, head: &dyn Tree, secrets: V
         let raw = head.text(&file.path).ok().filter(|_| !is_lock_file(&file.path));
         let text = raw.as_deref().map(secrets::mask);
         let parsed = text.as_deref().and_then(|text| syntax::parse(&file.path, text));
-        let source = Source { file, text: text.as_deref(), parsed: parsed.as_ref() };
+        let items = parsed.as_ref().map(syntax::items);
+        let source = Source { file, text: text.as_deref(), items: items.as_deref() };
         found.extend(checks::run(file, parsed.as_ref()));
         plan.notes.extend(added_suppressions(file, source.text));
         plan.files[index].state = match plan.reach {
