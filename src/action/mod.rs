@@ -1,5 +1,6 @@
 //! The GitHub Action: an event and inputs in; a review, a summary and outputs out.
 
+mod audit;
 mod event;
 mod pull;
 mod runner;
@@ -70,11 +71,16 @@ async fn try_to_run(environment: &Environment, flags: &[(&str, String)]) -> Resu
     let launcher = Launcher::new(environment.clone(), overrides.with_flags(flags)?)?;
     let step =
         Step { forge: launcher.forge(launcher.github_token())?, workspace: Workspace::enter(environment)?, launcher };
-    let ending = match input(environment, "command").map(str::to_lowercase).as_deref() {
-        None | Some("review") => pull::review(&step).await?,
-        Some(other) => misuse!("input `command`: `{other}` is not a command; use review"),
-    };
-    step.conclude(ending).await
+    match input(environment, "command").map(str::to_lowercase).as_deref() {
+        None | Some("review") => step.conclude(pull::review(&step).await?).await,
+        Some("audit") => audit::run(&step).await,
+        Some("prepare") => audit::prepare(&step).await,
+        Some("work") => audit::work(&step).await,
+        Some("finalize") => audit::finalize(&step).await,
+        Some(other) => {
+            misuse!("input `command`: `{other}` is not a command; use review, audit, prepare, work or finalize")
+        }
+    }
 }
 
 fn input<'a>(environment: &'a Environment, name: &str) -> Option<&'a str> {

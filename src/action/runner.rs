@@ -12,6 +12,7 @@ use crate::domain::text;
 
 pub struct Outputs<'a> {
     pub review: &'a Review,
+    pub status: &'static str,
     pub findings_file: Option<String>,
     /// None when it is unsafe to upload.
     pub sarif_file: Option<String>,
@@ -20,14 +21,14 @@ pub struct Outputs<'a> {
 
 impl<'a> Outputs<'a> {
     pub fn of(review: &'a Review) -> Self {
-        Self { review, findings_file: None, sarif_file: None, git_ref: None }
+        Self { review, status: review.status.name(), findings_file: None, sarif_file: None, git_ref: None }
     }
 
     pub fn write(self, environment: &Environment) -> Result<()> {
         let review = self.review;
         let posted = review.findings.iter().filter(|finding| finding.outcome == Outcome::Posted).count();
         let outputs = [
-            ("status", Some(review.status.name().into())),
+            ("status", Some(self.status.into())),
             ("findings", Some(review.open().count().to_string())),
             ("posted", Some(posted.to_string())),
             ("review-url", review.url.clone()),

@@ -1,6 +1,7 @@
 //! Built-in checks, which need no model. The checks themselves are data, in `rules/checks/`.
 
 mod catalogue;
+pub mod example;
 mod matches;
 pub mod secrets;
 mod test_code;

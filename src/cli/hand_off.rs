@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::audit;
 use super::output::{self, Format};
 use super::pull::{self, Place, Posting};
-use crate::domain::review::Status;
+use crate::audit::{Answers, Audit, pending};
+use crate::domain::review::{Mode, Status};
 use crate::domain::text;
 use crate::exit::{Exit, misuse};
 use crate::git::Checkout;
@@ -21,14 +23,15 @@ use crate::ui::log;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("target").required(true))]
+#[command(group = clap::ArgGroup::new("of-audit").args(audit::Scope::FLAGS).multiple(true).conflicts_with_all(["local", "pr"]))]
 pub struct Prepare {
     /// Prepare a branch, with its staged changes if it is checked out
     #[arg(long, group = "target")]
     local: bool,
     /// The branch [default: the one checked out]
-    #[arg(long, value_name = "REF", conflicts_with = "pr")]
+    #[arg(long, value_name = "REF", conflicts_with_all = ["pr", "audit"])]
     branch: Option<String>,
-    /// What to compare with [default: the trunk]
+    /// What to compare with [default: the trunk, or for an audit the last audited commit]
     #[arg(long, value_name = "REF", conflicts_with = "pr")]
     base: Option<String>,
     /// Prepare a pull request
@@ -36,6 +39,11 @@ pub struct Prepare {
     pr: Option<String>,
     #[command(flatten)]
     place: Place,
+    /// Prepare an audit of the commit that is checked out
+    #[arg(long, group = "target")]
+    audit: bool,
+    #[command(flatten)]
+    scope: audit::Scope,
 }
 
 #[derive(clap::Args)]
@@ -49,8 +57,21 @@ pub struct Work {
 
 #[derive(clap::Args)]
 pub struct Finalize {
-    /// The work directory
-    dir: PathBuf,
+    /// The work directory [default: that of this repository's newest pending audit]
+    #[arg(group = "which")]
+    dir: Option<PathBuf>,
+    /// The same as DIR
+    #[arg(long = "dir", value_name = "DIR", group = "which", hide_short_help = true)]
+    named_dir: Option<PathBuf>,
+    /// Take the pending audit of this name
+    #[arg(long, group = "which")]
+    slug: Option<String>,
+    /// Take every pending audit of this repository
+    #[arg(long, group = "which")]
+    all: bool,
+    /// Also take audits that are finalized already
+    #[arg(long)]
+    force: bool,
     /// Count tasks that have no answer as failed, and report what there is
     #[arg(long)]
     partial: bool,
@@ -64,6 +85,10 @@ pub struct Finalize {
 }
 
 pub async fn prepare(launcher: &Launcher, prepare: &Prepare) -> Result<Exit> {
+    if prepare.audit {
+        let audit = audit::start(launcher, &prepare.scope, prepare.base.as_deref(), Answers::Outside)?;
+        return offer(&audit.run).await;
+    }
     let target = match &prepare.pr {
         Some(name) => {
             pull::fetch(launcher, &pull::connect(launcher, &Posting::default())?, name, &prepare.place).await?
@@ -78,16 +103,7 @@ pub async fn prepare(launcher: &Launcher, prepare: &Prepare) -> Result<Exit> {
     let work = WorkDir::kept(settings.work_dir.as_deref().map(Path::new), target.base.clone())?;
     let (plan, head) = Plan::of(target, settings, Reach::Review, models.as_ref().map(|models| models.main()))?;
     let run = Run::new(plan, head, work, Answerer::Outside(models.map(|models| models.main().clone())));
-    match step(&run).await? {
-        Ok(Judged { review, .. }) if review.status == Status::OverBudget => {
-            log::say(&format!("error: {}", review.reason.unwrap_or_default()));
-            return Ok(Exit::OverBudget);
-        }
-        Ok(Judged { review, .. }) => log::say(review.reason.as_deref().unwrap_or("Every task has its answer already.")),
-        Err(waiting) => list(&waiting)?,
-    }
-    output::print(&format!("WORK_DIR={}", run.work.path().display()))?;
-    Ok(Exit::Success)
+    offer(&run).await
 }
 
 pub async fn work(launcher: &Launcher, work: &Work) -> Result<Exit> {
@@ -109,7 +125,32 @@ pub async fn work(launcher: &Launcher, work: &Work) -> Result<Exit> {
 }
 
 pub async fn finalize(launcher: &Launcher, format: Format, finalize: &Finalize) -> Result<Exit> {
-    let (folder, plan) = resume(launcher, &finalize.dir)?;
+    let dirs = match finalize.dir.as_ref().or(finalize.named_dir.as_ref()) {
+        Some(dir) => vec![dir.clone()],
+        None => prepared_audits(launcher, finalize)?,
+    };
+    let mut exits = Vec::new();
+    for dir in dirs {
+        exits.push(finalize_one(launcher, format, finalize, &dir).await?);
+    }
+    Ok(exits.into_iter().find(|exit| *exit != Exit::Success).unwrap_or(Exit::Success))
+}
+
+/// The work directories that the flags choose among this repository's audits, oldest first.
+fn prepared_audits(launcher: &Launcher, finalize: &Finalize) -> Result<Vec<PathBuf>> {
+    let mut audits = pending::all(&launcher.environment, Checkout::discover(Path::new("."))?.root());
+    audits.retain(|(_, record)| {
+        (finalize.force || !record.finalized) && finalize.slug.as_ref().is_none_or(|slug| record.slug == *slug)
+    });
+    if audits.is_empty() {
+        misuse!("no such audit is pending here; give the work directory, or add --force for one that is finalized");
+    }
+    let older = if finalize.all { 0 } else { audits.len() - 1 };
+    Ok(audits.into_iter().skip(older).map(|(dir, _)| dir).collect())
+}
+
+async fn finalize_one(launcher: &Launcher, format: Format, finalize: &Finalize, dir: &Path) -> Result<Exit> {
+    let (folder, plan) = resume(launcher, dir)?;
     // Whoever answered could also edit the work directory, so it has no say in where the review goes.
     if let Some(name) = &finalize.pr {
         let (repo, number) =
@@ -121,12 +162,20 @@ pub async fn finalize(launcher: &Launcher, format: Format, finalize: &Finalize) 
         {
             misuse!(
                 "{} was not prepared for {repo}#{number}; run `reviewer prepare --pr {number}` first",
-                finalize.dir.display()
+                dir.display()
             );
         }
     }
+    let answerer = if finalize.partial { Answerer::Nobody } else { Answerer::Outside(None) };
+    if plan.subject.mode == Mode::Audit {
+        let audit = Audit::resume(launcher, &Checkout::discover(Path::new("."))?, folder, plan, answerer)?;
+        return match step(&audit.run).await? {
+            Ok(judged) => audit::conclude(launcher, format, &audit, judged.review),
+            Err(waiting) => wait(format, &waiting),
+        };
+    }
     let head = folder.head_over(&plan, commit_nearby(&plan).unwrap_or_else(Revision::empty));
-    let run = Run::new(plan, head, folder, if finalize.partial { Answerer::Nobody } else { Answerer::Outside(None) });
+    let run = Run::new(plan, head, folder, answerer);
     match step(&run).await? {
         Ok(judged) if finalize.pr.is_some() => {
             pull::conclude(
@@ -140,12 +189,30 @@ pub async fn finalize(launcher: &Launcher, format: Format, finalize: &Finalize) 
             .await
         }
         Ok(judged) => output::conclude(launcher, format, &run, &judged.review),
-        Err(waiting) if format == Format::Json => {
-            output::print(&serde_json::json!({ "status": "waiting", "tasks": waiting.0 }).to_string())
-                .map(|()| Exit::Waiting)
-        }
-        Err(waiting) => list(&waiting).map(|()| Exit::Waiting),
+        Err(waiting) => wait(format, &waiting),
     }
+}
+
+fn wait(format: Format, waiting: &Waiting) -> Result<Exit> {
+    match format {
+        Format::Json => output::print(&serde_json::json!({ "status": "waiting", "tasks": waiting.0 }).to_string())?,
+        _ => list(waiting)?,
+    }
+    Ok(Exit::Waiting)
+}
+
+/// Writes the first tasks, and says where they are.
+async fn offer(run: &Run) -> Result<Exit> {
+    match step(run).await? {
+        Ok(Judged { review, .. }) if review.status == Status::OverBudget => {
+            log::say(&format!("error: {}", review.reason.unwrap_or_default()));
+            return Ok(Exit::OverBudget);
+        }
+        Ok(Judged { review, .. }) => log::say(review.reason.as_deref().unwrap_or("Every task has its answer already.")),
+        Err(waiting) => list(&waiting)?,
+    }
+    output::print(&format!("WORK_DIR={}", run.work.path().display()))?;
+    Ok(Exit::Success)
 }
 
 /// Goes as far as the answers allow.

@@ -9,6 +9,11 @@ pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
+/// The text with a line feed for every line end.
+pub fn plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// At most `limit` characters, the last an ellipsis if any were cut.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     let mut starts = text.char_indices().map(|(index, _)| index).skip(limit.saturating_sub(1));

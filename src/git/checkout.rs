@@ -7,7 +7,7 @@ use git2::{ErrorCode, Index, IndexEntry, IndexEntryExtendedFlag, Oid, Repository
 
 use super::Error;
 use super::libgit2::{self, SharedRepository};
-use super::objects::{Entry, Files};
+use super::objects::{self, Entry, Files};
 use super::working_tree::WorkingTree;
 use crate::domain::tree::Tree;
 
@@ -76,6 +76,19 @@ impl Checkout {
             Err(error) if error.code() == ErrorCode::NotFound => Err(Error::NoMergeBase(a.into(), b.into())),
             Err(error) => Err(error.into()),
         }
+    }
+
+    /// The commit on the first-parent line of `head` that brought in a file. A shallow clone cannot tell.
+    pub fn commit_that_added(&self, path: &str, head: &str) -> Option<String> {
+        let head = self.commit_id(head).ok()?;
+        let repository = self.repository.lock();
+        if repository.is_shallow() {
+            return None;
+        }
+        let line = std::iter::successors(repository.find_commit(head).ok(), |commit| commit.parent(0).ok());
+        let holding =
+            line.take_while(|commit| matches!(objects::find(&repository, commit.tree_id(), path), Ok(Some(_))));
+        holding.last().map(|commit| commit.id().to_string())
     }
 
     pub fn config(&self, key: &str) -> Option<String> {

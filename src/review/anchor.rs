@@ -53,6 +53,16 @@ pub fn is_anchored(plan: &Plan, code: &Code, finding: &Finding) -> bool {
     })
 }
 
+/// The line that now bears the fingerprint of an earlier finding, if it is still there.
+pub fn locate(code: &Code, finding: &Finding) -> Option<u32> {
+    let mut twins: HashMap<String, usize> = HashMap::new();
+    code.lines(&finding.file, finding.side).iter().find_map(|(number, text)| {
+        let quote = Tracked::quote_of(text);
+        let ordinal = twins.entry(quote.clone()).and_modify(|ordinal| *ordinal += 1).or_default();
+        (fingerprint(finding, &quote, *ordinal) == finding.fingerprint).then_some(*number)
+    })
+}
+
 /// Models write `./src/a.rs`, `b/src/a.rs`, or a renamed file's old name.
 fn true_path(code: &Code, claimed: &str) -> String {
     let spellings = [
@@ -117,14 +127,17 @@ fn identify(code: &Code, finding: &mut Finding, lineless: &mut HashMap<String, u
     finding.quote = index.map(|index| Tracked::quote_of(&lines[index].1)).unwrap_or_default();
     let twins_above =
         lines[..index.unwrap_or(0)].iter().filter(|(_, text)| Tracked::is_quoted(text, &finding.quote)).count();
-    let side = format!("{:?}", finding.side);
-    let print =
-        |ordinal: usize| text::digest([&finding.id, &finding.file, &side, &finding.quote, &ordinal.to_string()]);
+    let print = |ordinal| fingerprint(finding, &finding.quote, ordinal);
     finding.fingerprint = match index {
         Some(_) => print(twins_above),
         // With no line to tell them apart, findings of one rule and file are counted.
         None => print(*lineless.entry(print(0)).and_modify(|count| *count += 1).or_default()),
     };
+}
+
+/// `ordinal` tells apart the lines of one file that read the same.
+fn fingerprint(finding: &Finding, quote: &str, ordinal: usize) -> String {
+    text::digest([&finding.id, &finding.file, &format!("{:?}", finding.side), quote, &ordinal.to_string()])
 }
 
 fn suppression(code: &Code, finding: &Finding) -> Option<String> {

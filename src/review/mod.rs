@@ -1,7 +1,7 @@
 //! The pipeline: target, plan, read, anchor, dedup and verify, approve, publish.
 
 mod account;
-mod anchor;
+pub mod anchor;
 mod approve;
 mod carry;
 pub mod claim;

@@ -1,6 +1,7 @@
 //! Reads rule files from a tree, following symbolic links as long as they stay inside it.
 
 use super::problem::{Place, Problem};
+use crate::domain::text;
 use crate::domain::tree::{Tree, Unreadable};
 
 /// More links in a row than this are taken for a loop.
@@ -27,7 +28,7 @@ impl<'a> Files<'a> {
         };
         let target = self.resolve(path).map_err(unreadable)?;
         match self.tree.text(&target) {
-            Ok(text) => Ok(text.replace("\r\n", "\n")),
+            Ok(text) => Ok(text::plain_line_ends(&text)),
             Err(cause) if target == path => Err(unreadable(cause.to_string())),
             Err(cause) => Err(unreadable(format!("it links to {target}: {cause}"))),
         }

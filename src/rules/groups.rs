@@ -15,25 +15,34 @@ pub struct Group {
     pub agent: String,
     pub rule: String,
     pub files: Vec<String>,
+    /// Whether the rule judges its files together (`unit: pr`).
+    pub is_whole: bool,
 }
 
-/// Splits each rule's files into groups, and drops none.
+impl Group {
+    pub fn new(rule: &Rule, files: Vec<String>) -> Self {
+        Self { agent: rule.agent.clone(), rule: rule.id.clone(), files, is_whole: rule.spans_change }
+    }
+}
+
+/// Splits each rule's files into groups, and drops none. A rule that judges its files together keeps one group.
 ///
 /// With `max_groups` at zero, a group holds up to `chunk` files. Otherwise every rule has one group, even beyond the
 /// cap, and each spare one goes to the rule whose groups are the largest.
 pub fn split_groups(mut matches: Vec<Group>, chunk: usize, max_groups: usize) -> Vec<Group> {
     matches.retain(|group| !group.files.is_empty());
-    let sizes: Vec<_> = matches.iter().map(|group| group.files.len()).collect();
+    let sizes: Vec<_> = matches.iter().map(|group| if group.is_whole { 1 } else { group.files.len() }).collect();
     let slots = match max_groups {
         0 => sizes.iter().map(|size| size.div_ceil(chunk.max(1))).collect(),
         cap => share(&sizes, cap),
     };
     let mut groups = Vec::new();
-    for (Group { agent, rule, files }, slots) in matches.into_iter().zip(slots) {
+    for (Group { agent, rule, files, is_whole }, slots) in matches.into_iter().zip(slots) {
         let mut files = files.into_iter();
         for slots_left in (1..=slots).rev() {
-            let size = if max_groups == 0 { chunk.max(1) } else { files.len().div_ceil(slots_left) };
-            groups.push(Group { agent: agent.clone(), rule: rule.clone(), files: files.by_ref().take(size).collect() });
+            let size = if max_groups == 0 && !is_whole { chunk.max(1) } else { files.len().div_ceil(slots_left) };
+            let files = files.by_ref().take(size).collect();
+            groups.push(Group { agent: agent.clone(), rule: rule.clone(), files, is_whole });
         }
     }
     groups
@@ -72,7 +81,7 @@ pub(super) fn select(rules: &[&Rule], paths: &[&str], text: &mut dyn FnMut(&str)
         if search.is_some_and(|search| search.is_abandoned) {
             tracing::warn!("the grep of {} took too long, so files were selected without it; simplify it", rule.id);
         }
-        groups.push(Group { agent: rule.agent.clone(), rule: rule.id.clone(), files });
+        groups.push(Group::new(rule, files));
     }
     groups
 }
@@ -106,6 +115,7 @@ mod tests {
             agent: rule.to_string(),
             rule: rule.to_string(),
             files: (0..files).map(|file| file.to_string()).collect(),
+            is_whole: false,
         };
         let groups = split_groups(files.iter().enumerate().map(group).collect(), chunk, max_groups);
         groups.iter().map(|group| group.files.len()).collect()

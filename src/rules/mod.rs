@@ -25,7 +25,7 @@ mod toolchain;
 pub use attributes::generated_by_attributes;
 pub use examples::Example;
 pub use groups::{Group, split_groups};
-pub use options::Options;
+pub use options::{CHECKS_PACK, Options};
 pub use packs::{built_in, built_in_problems};
 pub use problem::Problem;
 pub use rule::{Origin, Rule};

@@ -11,7 +11,7 @@ use crate::domain::severity::Severity;
 use crate::domain::tree::Tree;
 
 /// The built-in syntax checks obey these settings too, under this pack name and with ids that start like this.
-const CHECKS_PACK: &str = "checks";
+pub const CHECKS_PACK: &str = "checks";
 const CHECK_PREFIX: &str = "check-";
 
 #[derive(Clone, Default)]

@@ -87,6 +87,20 @@ impl RuleSet {
         Self { rules, problems, overrides, switched_off, source_files, pack_reasons, path_filter, toolchain }
     }
 
+    /// One rule with no other beside it, whatever a repository's settings and toolchain say.
+    pub fn alone(rule: Rule) -> Self {
+        Self {
+            rules: vec![rule],
+            problems: Vec::new(),
+            overrides: Overrides::new(&Options::default()),
+            switched_off: BTreeSet::new(),
+            source_files: vec![Scope::default()],
+            pack_reasons: BTreeMap::new(),
+            path_filter: None,
+            toolchain: None,
+        }
+    }
+
     pub fn problems(&self) -> &[Problem] {
         &self.problems
     }
@@ -94,6 +108,10 @@ impl RuleSet {
     /// The rules in force, in prompt order.
     pub fn rules(&self) -> &[Rule] {
         &self.rules
+    }
+
+    pub fn mdl_rules(&self) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().filter(|rule| rule.origin == Origin::Mdl)
     }
 
     /// Ids match in any case.
@@ -145,8 +163,7 @@ impl RuleSet {
     /// One group for each `.mdl` rule that selects a file. A file's text is asked for at most once, and only if a
     /// rule with a `grep` reaches it.
     pub fn mdl_matches(&self, paths: &[&str], text: &mut dyn FnMut(&str) -> Option<String>) -> Vec<Group> {
-        let rules: Vec<_> = self.rules.iter().filter(|rule| rule.origin == Origin::Mdl).collect();
-        groups::select(&rules, paths, text)
+        groups::select(&self.mdl_rules().collect::<Vec<_>>(), paths, text)
     }
 
     /// Each rule that reaches a file, and why.

@@ -1,6 +1,7 @@
 //! Keeps paths, rule ids and model text from being read as the store's own syntax.
 
 use super::run::Issue;
+use crate::domain::text::plain_line_ends;
 
 /// An issue's place, as both files write it.
 pub(super) fn place(issue: &Issue) -> String {
@@ -18,7 +19,7 @@ pub(super) fn decode(field: &str) -> String {
 
 /// The text as it reads back from a store: trimmed, with one kind of line end and no other control characters.
 pub(super) fn normalise(text: &str) -> String {
-    let text = text.replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n");
+    let text = plain_line_ends(text).replace(['\u{2028}', '\u{2029}'], "\n");
     text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', " ").trim().into()
 }
 

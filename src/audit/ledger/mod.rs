@@ -10,4 +10,4 @@ mod store;
 mod tests;
 
 pub use run::{Issue, Run, Status};
-pub use store::{Paths, STORES, read, read_all, unresolved, validate_slug, write};
+pub use store::{Paths, STORES, issues, read, read_all, review_path, unresolved, write};

@@ -9,6 +9,7 @@ use super::run::{Issue, Run};
 use crate::domain::text::one_line;
 
 const FORMAT_VERSION: u32 = 1;
+const FINGERPRINT: &str = "<!-- fingerprint:";
 
 pub(super) struct Review {
     pub run: Run,
@@ -19,6 +20,7 @@ pub(super) struct Review {
 
 pub(super) fn render(run: &Run) -> String {
     let rules: Vec<_> = run.rules.iter().map(|id| field::rule(id)).collect();
+    let digests: Vec<_> = run.digests.iter().map(|(id, digest)| field::rule(&format!("{id}={digest}"))).collect();
     let keys = [
         ("formatVersion", FORMAT_VERSION.to_string()),
         ("branch", one_line(&run.branch)),
@@ -29,6 +31,7 @@ pub(super) fn render(run: &Run) -> String {
         ("isFinalized", run.finalized.to_string()),
         ("groups", run.groups.to_string()),
         ("rules", format!("[{}]", rules.join(", "))),
+        ("ruleDigests", format!("[{}]", digests.join(", "))),
         ("reviewId", run.slug.clone()),
     ];
     let frontmatter = keys.map(|(key, value)| format!("{key}: {value}\n")).concat();
@@ -50,6 +53,8 @@ pub(super) fn parse(slug: &str, text: &str) -> Result<Review> {
     let keys: BTreeMap<_, _> = pairs.map(|(key, value)| (key.trim().to_lowercase(), value.trim())).collect();
     let get = |key: &str| keys.get(&key.to_lowercase()).copied().unwrap_or_default();
 
+    let list = |key| get(key).split(['[', ']', ',', ' ']).filter(|item| !item.is_empty());
+
     let version = get("formatVersion");
     ensure!(
         version.is_empty() || version.parse().is_ok_and(|version: u32| version <= FORMAT_VERSION),
@@ -64,7 +69,11 @@ pub(super) fn parse(slug: &str, text: &str) -> Result<Review> {
         created_at: get("createdAt").into(),
         finalized: get("isFinalized").eq_ignore_ascii_case("true"),
         groups: get("groups").parse().unwrap_or_default(),
-        rules: get("rules").split(['[', ']', ',', ' ']).filter(|id| !id.is_empty()).map(String::from).collect(),
+        rules: list("rules").map(String::from).collect(),
+        digests: list("ruleDigests")
+            .filter_map(|pair| pair.rsplit_once('='))
+            .map(|(id, digest)| (field::decode(id), digest.into()))
+            .collect(),
         issues: Vec::new(),
     };
     let review_id = keys.get("reviewid").copied().unwrap_or(slug);
@@ -79,7 +88,11 @@ pub(super) fn parse(slug: &str, text: &str) -> Result<Review> {
 fn render_issue(issue: &Issue) -> String {
     let text: Vec<_> = issue.text.lines().map(field::escape_line).collect();
     let (level, rule, place) = (issue.level(), field::rule(&issue.rule), field::place(issue));
-    format!("\n# {level} {} {rule} `{place}`\n\n{}\n", issue.id, text.join("\n"))
+    let fingerprint = match issue.fingerprint.as_str() {
+        "" => String::new(),
+        known => format!("\n{FINGERPRINT} {known} -->\n"),
+    };
+    format!("\n# {level} {} {rule} `{place}`\n\n{}\n{fingerprint}", issue.id, text.join("\n"))
 }
 
 fn parse_issues(review_id: &str, lines: &[&str], start: usize) -> Result<Vec<Issue>> {
@@ -94,7 +107,10 @@ fn parse_issues(review_id: &str, lines: &[&str], start: usize) -> Result<Vec<Iss
         } else if matches!(line.trim_end(), "## Appendix" | "## Index") {
             in_issue = false;
         } else if let Some(issue) = issues.last_mut().filter(|_| in_issue) {
-            issue.text.extend([line, "\n"]);
+            match line.strip_prefix(FINGERPRINT).and_then(|rest| rest.split_whitespace().next()) {
+                Some(fingerprint) => issue.fingerprint = fingerprint.into(),
+                None => issue.text.extend([line, "\n"]),
+            }
         }
     }
     issues.iter_mut().for_each(|issue| issue.text = issue.text.trim().into());

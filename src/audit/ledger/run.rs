@@ -1,11 +1,12 @@
 //! One audit and its issues.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {
     /// The name of its folder.
     pub slug: String,
@@ -22,10 +23,12 @@ pub struct Run {
     pub groups: usize,
     /// Every rule that was applied, whether or not it found anything.
     pub rules: Vec<String>,
+    /// What each rule said and reached at the time, by id. Other tools record none.
+    pub digests: BTreeMap<String, String>,
     pub issues: Vec<Issue>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Issue {
     /// `<slug>-<number>`, given when the run is written.
     pub id: String,
@@ -37,9 +40,11 @@ pub struct Issue {
     pub column: Option<u32>,
     pub text: String,
     pub status: Status,
+    /// Identifies it in later commits, whatever its line number. Other tools record none.
+    pub fingerprint: String,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     #[default]

@@ -1,7 +1,7 @@
 //! Reads and writes run stores in a checkout.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -11,6 +11,8 @@ use super::resolution::Resolution;
 use super::run::{Issue, Run, Status};
 use super::{field, review};
 use crate::domain::text;
+use crate::exit::{Misuse, misuse};
+use crate::file;
 
 /// The folder of all stores, from the repository's root.
 pub const STORES: &str = ".agents/reviews";
@@ -24,9 +26,24 @@ pub struct Paths {
     pub resolution: PathBuf,
 }
 
-pub fn validate_slug(slug: &str) -> Result<()> {
+impl Paths {
+    pub fn of(root: &Path, slug: &str) -> Result<Self> {
+        validate_slug(slug)?;
+        let path = |name| without_links(root, &format!("{STORES}/{slug}/{name}"));
+        Ok(Self { review: path(REVIEW)?, resolution: path(RESOLUTION)? })
+    }
+}
+
+/// Where a run's `REVIEW.md` is, as git names it.
+pub fn review_path(slug: &str) -> String {
+    format!("{STORES}/{slug}/{REVIEW}")
+}
+
+fn validate_slug(slug: &str) -> Result<()> {
     let is_safe = slug.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
-    ensure!(is_safe && !matches!(slug, "" | "." | ".."), "{slug:?} cannot name a store; use letters, digits and `._-`");
+    if !is_safe || matches!(slug, "" | "." | "..") {
+        misuse!("{slug:?} cannot name a store; use letters, digits and `._-`");
+    }
     Ok(())
 }
 
@@ -40,7 +57,13 @@ pub fn read_all(root: &Path) -> Result<Vec<Run>> {
     Ok(finalized(root)?.into_iter().filter_map(|store| store.run).collect())
 }
 
-/// The open issues of all finalized runs that keep statuses.
+/// The issues of all finalized runs that keep statuses, oldest first.
+pub fn issues(root: &Path) -> Result<Vec<Issue>> {
+    let runs = finalized(root)?.into_iter().filter_map(|store| store.resolution.and(store.run));
+    Ok(runs.flat_map(|run| run.issues).collect())
+}
+
+/// The open ones among [`issues`].
 ///
 /// `path` is a substring, or a glob if it holds `*` or `?`. `rule` is an exact id.
 pub fn unresolved(root: &Path, path: Option<&str>, rule: Option<&str>) -> Result<Vec<Issue>> {
@@ -48,7 +71,7 @@ pub fn unresolved(root: &Path, path: Option<&str>, rule: Option<&str>) -> Result
     let glob = path.contains(['*', '?']).then(|| {
         let glob =
             GlobBuilder::new(path).literal_separator(true).build().and_then(|glob| globset::GlobSet::new([glob]));
-        glob.with_context(|| format!("`{path}` is not a glob; write one such as `src/**/*.rs`"))
+        glob.map_err(|_| Misuse(format!("`{path}` is not a glob; write one such as `src/**/*.rs`")))
     });
     let glob = glob.transpose()?;
     let is_wanted = |issue: &Issue| {
@@ -56,8 +79,7 @@ pub fn unresolved(root: &Path, path: Option<&str>, rule: Option<&str>) -> Result
             && rule.is_none_or(|rule| issue.rule == rule)
             && glob.as_ref().map_or_else(|| issue.file.contains(path), |glob| glob.is_match(&issue.file))
     };
-    let runs = finalized(root)?.into_iter().filter_map(|store| store.resolution.and(store.run));
-    Ok(runs.flat_map(|run| run.issues).filter(is_wanted).collect())
+    Ok(issues(root)?.into_iter().filter(is_wanted).collect())
 }
 
 /// Writes a run with its issues sorted and numbered. If the store exists, findings that recur keep the statuses and
@@ -69,8 +91,8 @@ pub fn write(root: &Path, run: &Run) -> Result<Paths> {
     run.number_issues();
     let earlier = earlier.map(|run| run.issues).unwrap_or_default();
     // The review goes last, because it is what makes a store count.
-    replace(&paths.resolution, &resolution.unwrap_or_default().rewrite(&earlier, &run))?;
-    replace(&paths.review, &review::render(&run))?;
+    file::replace(&paths.resolution, resolution.unwrap_or_default().rewrite(&earlier, &run))?;
+    file::replace(&paths.review, review::render(&run))?;
     Ok(paths)
 }
 
@@ -82,9 +104,7 @@ struct Store {
 
 impl Store {
     fn open(root: &Path, slug: &str) -> Result<Self> {
-        validate_slug(slug)?;
-        let path = |name| without_links(root, &format!("{STORES}/{slug}/{name}"));
-        let paths = Paths { review: path(REVIEW)?, resolution: path(RESOLUTION)? };
+        let paths = Paths::of(root, slug)?;
         let review = load(&paths.review, |text| review::parse(slug, text))?;
         let (mut run, index) = review.map(|review| (review.run, review.index)).unzip();
         let resolution = match (load(&paths.resolution, Resolution::parse)?, index.flatten()) {
@@ -132,26 +152,11 @@ fn load<T>(path: &Path, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> 
         Ok(file) if !file.is_file() || file.len() > MAX_FILE_BYTES => {
             bail!("it is not a file of at most {} MiB; remove it", MAX_FILE_BYTES >> 20)
         }
-        _ => parse(&text::decode(&fs::read(path)?)).map(Some),
+        _ => parse(&text::plain_line_ends(&text::decode(&fs::read(path)?))).map(Some),
     };
     load().with_context(|| cannot_read(path))
 }
 
 fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", path.display())
-}
-
-/// Readers see the old file or the new one, whenever we are stopped.
-fn replace(path: &Path, text: &str) -> Result<()> {
-    let replace = || -> Result<()> {
-        let folder = path.parent().context("it has no folder")?;
-        fs::create_dir_all(folder)?;
-        // Created like any other file, since a temporary one would be readable by its owner alone.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
-    };
-    replace().with_context(|| format!("cannot write {}", path.display()))
 }

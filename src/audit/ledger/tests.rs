@@ -139,9 +139,9 @@ fn what_cannot_be_read_is_named_and_never_overwritten() {
 
 #[test]
 fn slugs_stay_inside_the_stores() {
-    assert!(validate_slug("v1.2_a-b").is_ok());
+    assert!(Paths::of(Path::new("repository"), "v1.2_a-b").is_ok());
     for slug in ["", ".", "..", "a/b", "a b", "é"] {
-        assert!(validate_slug(slug).is_err(), "{slug}");
+        assert!(Paths::of(Path::new("repository"), slug).is_err(), "{slug}");
     }
 }
 

@@ -57,7 +57,14 @@ impl Plan {
         let paths: Vec<&str> = group.files.iter().map(String::as_str).collect();
         let Some(module) = rules.module(&group.agent, &paths) else { return };
         self.rule_files.extend(rules.rule(&group.rule).and_then(|rule| rule.source.clone()));
-        for range in shards::balanced(&self.sizes(views), limit) {
+        let ranges = shards::balanced(&self.sizes(views), limit);
+        if group.is_whole && ranges.len() > 1 {
+            let rule = &group.rule;
+            self.notes.push(format!(
+                "The files of `{rule}` belong together, but do not fit one prompt, so it saw them in parts."
+            ));
+        }
+        for range in ranges {
             self.shards.push(Shard { intro: self.statement(), views: views[range].into(), context: String::new() });
             let module = prompts::fill("rule", &[("rule", &module)]);
             self.add(&group.agent, self.shards.len() - 1, module, Some(group.rule.clone()));

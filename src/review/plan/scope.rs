@@ -50,6 +50,11 @@ impl<'a> SetAside<'a> {
             .then_some(FileState::Generated)
     }
 
+    /// What the text of a committed file tells.
+    pub fn by_text(text: &str) -> Option<FileState> {
+        has_generated_header(text.lines()).then_some(FileState::Generated)
+    }
+
     fn state(&self, file: &FileChange) -> Option<FileState> {
         self.by_path(&file.path).or_else(|| match file.content {
             // One NUL byte makes a source file binary, and must not take it out of the review unnoticed.
