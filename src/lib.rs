@@ -10,6 +10,7 @@ mod domain;
 mod eval;
 mod exit;
 mod file;
+mod fix;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod git;

@@ -3,10 +3,13 @@
 mod args;
 mod audit;
 mod check;
+mod consent;
 mod estimate;
 mod eval;
 mod hand_off;
 mod interrupt;
+mod login;
+mod mend;
 mod menu;
 mod output;
 mod pull;
@@ -23,12 +26,16 @@ use crate::action;
 use crate::config::{Environment, Overrides};
 use crate::exit::{Exit, misuse};
 use crate::launch::Launcher;
-use crate::ui::log;
+use crate::ui::{Cancelled, log};
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let exit = match args::parse() {
         Ok((arguments, flags)) => start(arguments, &flags).unwrap_or_else(|error| {
+            if error.is::<Cancelled>() {
+                log::say(&error.to_string());
+                return Exit::Interrupted;
+            }
             log::say(&format!("error: {error:#}"));
             Exit::of_error(&error)
         }),

@@ -14,7 +14,7 @@ use crate::file;
 use crate::launch::{self, Launcher};
 use crate::report::{defuse, markdown, terminal};
 use crate::review::Run;
-use crate::ui::log;
+use crate::ui::{Dialog, log};
 
 /// From this size on, total silence is worth a second look.
 const SIZEABLE_LINES: usize = 200;
@@ -70,6 +70,12 @@ pub fn print(text: &str) -> Result<()> {
 
 pub fn has_color(launcher: &Launcher) -> bool {
     std::io::stdout().is_terminal() && launcher.environment.get("NO_COLOR").is_none()
+}
+
+/// None without a terminal.
+pub fn dialog(launcher: &Launcher) -> Option<Dialog> {
+    let variable = |name| launcher.environment.get(name);
+    Dialog::open(variable("VISUAL").or(variable("EDITOR")), variable("NO_COLOR").is_none())
 }
 
 /// The finding's side of its file. Lines that only the base has, and no hunk shows, are left empty.

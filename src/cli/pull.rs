@@ -1,11 +1,14 @@
 //! `pr`: naming a pull request, reviewing it, and posting if asked.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use tracing::warn;
 
 use super::output::{self, Format};
+use super::{consent, login};
 use crate::domain::pull::RepoName;
+use crate::domain::review::Status;
 use crate::exit::{Exit, misuse};
 use crate::git::Checkout;
 use crate::launch::{self, Launcher};
@@ -13,7 +16,7 @@ use crate::review::target::{self, Forge, Target};
 use crate::review::{Judged, Publication, Run};
 use crate::ui::log;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Pr {
     /// The pull request's number or address
     #[arg(value_name = "N|URL")]
@@ -21,7 +24,12 @@ pub struct Pr {
     #[command(flatten)]
     pub place: Place,
     #[command(flatten)]
+    pub source: Source,
+    #[command(flatten)]
     pub posting: Posting,
+    /// Show the findings first, to approve them, have them revised, or abort
+    #[arg(long)]
+    pub findings_gate: bool,
     /// Print the expected tokens and cost per agent, and spend nothing
     #[arg(long)]
     pub estimate: bool,
@@ -35,6 +43,16 @@ pub struct Place {
 }
 
 #[derive(Default, clap::Args)]
+pub struct Source {
+    /// Take commits from this checkout, and fetch only what it lacks [default: the current one]
+    #[arg(long, value_name = "PATH")]
+    clone_repo: Option<PathBuf>,
+    /// Fetch nothing: the commits must be in the checkout
+    #[arg(long)]
+    no_clone: bool,
+}
+
+#[derive(Default, clap::Args)]
 pub struct Posting {
     /// Post the review, after asking
     #[arg(long)]
@@ -44,32 +62,54 @@ pub struct Posting {
     pub assume_yes: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Delivery {
+    Done,
+    /// A person said no.
+    Declined,
+    /// GitHub refused, or there was nobody to ask.
+    Failed,
+}
+
 pub async fn review(launcher: &Launcher, format: Format, pr: &Pr) -> Result<Exit> {
-    let forge = connect(launcher, &pr.posting)?;
-    let target = fetch(launcher, &forge, &pr.pull, &pr.place).await?;
+    let gate = output::dialog(launcher).filter(|_| pr.findings_gate);
+    if pr.findings_gate && gate.is_none() {
+        misuse!("--findings-gate needs a terminal to ask on; run it in one, or leave the flag out");
+    }
+    let (forge, target) = pr.source.open(launcher, connect(launcher, &pr.posting)?, &pr.pull, &pr.place).await?;
     if pr.estimate {
         return super::estimate::print(launcher, format, target);
     }
     let run = super::review::start(launcher, target)?;
-    let judged = run.judge(None).await?;
+    let mut judged = run.judge(None).await?;
+    if let Some(dialog) = &gate {
+        let Some(approved) = consent::gate(dialog, &run, judged).await? else {
+            log::say("Aborted. Nothing was posted.");
+            return Ok(Exit::Incomplete);
+        };
+        judged = approved;
+    }
     conclude(launcher, format, &forge, &run, judged, &pr.posting).await
 }
 
+/// Also says what stands in the way of posting, before anything is spent.
 pub fn connect(launcher: &Launcher, posting: &Posting) -> Result<Forge> {
-    let forge = launcher.forge(launcher.github_token())?;
+    let token = launcher.github_token().or_else(|| login::from_gh(&launcher.environment.github_endpoints()));
+    let forge = launcher.forge(token)?;
     if posting.post_comments && !forge.has_token() {
         misuse!("posting needs a GitHub token; give --github-token, set GITHUB_TOKEN, or run `gh auth login`");
+    }
+    if posting.post_comments && !posting.assume_yes && output::dialog(launcher).is_none() {
+        warn!("nothing will be posted, as there is no terminal to ask on; add --assume-yes to post unasked");
     }
     Ok(forge)
 }
 
 pub async fn fetch(launcher: &Launcher, forge: &Forge, name: &str, place: &Place) -> Result<Target> {
-    let checkout = Checkout::discover(Path::new(".")).ok();
-    let (repo, number) = locate(launcher, name, place, checkout.as_ref())?;
-    forge.target(forge.client.pull(&repo, number).await?, checkout.as_ref()).await
+    fetch_with(launcher, forge, name, place, Checkout::discover(Path::new(".")).ok()).await
 }
 
-/// Posts if that was asked for and agreed to, then reports.
+/// Posts if that was asked for and agreed to, then reports. The report is printed after a refusal too, as it is paid for.
 pub async fn conclude(
     launcher: &Launcher,
     format: Format,
@@ -79,24 +119,34 @@ pub async fn conclude(
     posting: &Posting,
 ) -> Result<Exit> {
     let settings = &run.plan.settings;
-    let mut refused = false;
-    if posting.post_comments && !settings.dry_run {
-        if posting.assume_yes {
-            run.approve(&mut judged);
-            refused = run.publish(&forge.client, &mut judged).await == Publication::Refused;
-        } else {
-            log::say("error: nothing was posted, as there is no terminal to ask on; add --assume-yes to post unasked");
-            refused = true;
-        }
-    }
+    let posts = posting.post_comments && !settings.dry_run && judged.review.status != Status::OverBudget;
+    let delivery = if posts { deliver(launcher, forge, run, &mut judged, posting).await } else { Ok(Delivery::Done) };
     let review = &mut judged.review;
-    if let Some(number) = review.subject.pr_number.filter(|_| settings.upload_sarif && !settings.dry_run)
+    let may_upload =
+        settings.upload_sarif && !settings.dry_run && matches!(delivery, Ok(Delivery::Done | Delivery::Failed));
+    if let Some(number) = review.subject.pr_number.filter(|_| may_upload)
         && let Some(sarif) = launch::write_sarif(review, settings, None)?
     {
         launch::upload_sarif(forge, review, &format!("refs/pull/{number}/head"), &sarif).await;
     }
     let exit = output::conclude(launcher, format, run, review)?;
-    Ok(if refused { Exit::Incomplete } else { exit })
+    if !matches!(delivery, Ok(Delivery::Done)) {
+        log::say("Nothing was posted.");
+    }
+    Ok(if delivery? == Delivery::Failed { Exit::Incomplete } else { exit })
+}
+
+impl Source {
+    /// Also gives the forge back, which with `--no-clone` fetches nothing.
+    pub async fn open(&self, launcher: &Launcher, forge: Forge, name: &str, place: &Place) -> Result<(Forge, Target)> {
+        let lender = match &self.clone_repo {
+            Some(path) => Some(Checkout::discover(path).context("cannot use --clone-repo")?),
+            None => Checkout::discover(Path::new(".")).ok(),
+        };
+        let forge = if self.no_clone { forge.without_fetching() } else { forge };
+        let target = fetch_with(launcher, &forge, name, place, lender).await?;
+        Ok((forge, target))
+    }
 }
 
 /// The repository and number that `123`, `#123` or an address names.
@@ -134,4 +184,36 @@ pub fn locate(launcher: &Launcher, name: &str, place: &Place, checkout: Option<&
         misuse!("the address is in {repo}, and --repo is {given}; give only one of them");
     }
     Ok((repo, number))
+}
+
+async fn fetch_with(
+    launcher: &Launcher,
+    forge: &Forge,
+    name: &str,
+    place: &Place,
+    lender: Option<Checkout>,
+) -> Result<Target> {
+    let (repo, number) = locate(launcher, name, place, lender.as_ref())?;
+    forge.target(forge.client.pull(&repo, number).await?, lender.as_ref()).await
+}
+
+async fn deliver(
+    launcher: &Launcher,
+    forge: &Forge,
+    run: &Run,
+    judged: &mut Judged,
+    posting: &Posting,
+) -> Result<Delivery> {
+    let dialog = output::dialog(launcher).filter(|_| !posting.assume_yes);
+    if dialog.is_none() && !posting.assume_yes {
+        return Ok(Delivery::Failed);
+    }
+    run.approve(judged);
+    let agreed = dialog.map_or(Ok(true), |dialog| consent::to_post(&dialog, run, judged));
+    if !matches!(agreed, Ok(true)) {
+        judged.review.mark_unsent();
+        return agreed.map(|_| Delivery::Declined);
+    }
+    let refused = run.publish(&forge.client, judged).await == Publication::Refused;
+    Ok(if refused { Delivery::Failed } else { Delivery::Done })
 }

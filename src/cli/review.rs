@@ -1,25 +1,35 @@
 //! `local` and `diff`: reviews that post nothing.
 
+use std::collections::BTreeSet;
 use std::io::{IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use tracing::warn;
 
+use super::mend;
 use super::output::{self, Format};
 use crate::exit::{Exit, Misuse, misuse};
+use crate::fix::Workspace;
 use crate::git::{self, Checkout};
 use crate::launch::{self, Launcher};
 use crate::review::Run;
 use crate::review::plan::Reach;
 use crate::review::target::{self, Target};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Local {
     /// The branch to review [default: the one checked out]
     pub branch: Option<String>,
     /// What to compare with [default: the trunk of upstream, else origin, else this repository]
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
+    /// Offer a patch for each finding, to accept, iterate on or skip
+    #[arg(long)]
+    pub fix: bool,
+    /// Run the tests that the changed files call for, after asking
+    #[arg(long)]
+    pub run_tests: bool,
     /// Print the expected tokens and cost per agent, and spend nothing
     #[arg(long)]
     pub estimate: bool,
@@ -36,12 +46,35 @@ pub struct Diff {
 
 pub async fn local(launcher: &Launcher, format: Format, local: &Local) -> Result<Exit> {
     let checkout = Checkout::discover(Path::new("."))?;
+    let elsewhere = |branch: &&str| *branch != "HEAD" && checkout.current_branch().as_deref() != Some(branch);
+    if let Some(branch) = local.branch.as_deref().filter(elsewhere).filter(|_| local.fix || local.run_tests) {
+        misuse!("--fix and --run-tests work on the files on disk; check `{branch}` out first");
+    }
     let target = target::branch(&checkout, local.branch.as_deref(), local.base.as_deref())?;
     if local.estimate {
         return super::estimate::print(launcher, format, target);
     }
     let run = start(launcher, target)?;
-    output::conclude(launcher, format, &run, &run.judge(None).await?.review)
+    if local.fix {
+        launcher.required_models(&run.plan.settings).context("cannot fix findings")?;
+    }
+    let dialog = output::dialog(launcher);
+    let unattended = (local.fix || local.run_tests) && dialog.is_none();
+    if unattended {
+        warn!("nothing will be fixed or run, as there is no terminal to ask on");
+    }
+    let review = run.judge(None).await?.review;
+    let exit = output::conclude(launcher, format, &run, &review)?;
+    if exit == Exit::OverBudget {
+        return Ok(exit);
+    }
+    let workspace = Workspace { checkout: &checkout, excluded: &run.plan.settings.exclude };
+    let fixed = match &dialog {
+        Some(dialog) if local.fix => mend::fix(dialog, &run, &workspace, &review).await?,
+        _ => BTreeSet::new(),
+    };
+    let passed = !local.run_tests || mend::run_tests(dialog.as_ref(), &run, &workspace, &fixed).await?;
+    Ok(if unattended || !passed { Exit::Incomplete } else { exit })
 }
 
 pub async fn diff(launcher: &Launcher, format: Format, diff: &Diff) -> Result<Exit> {

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::diff::Side;
 use super::severity::Severity;
 
+/// The reason of a finding that a person chose not to post.
+pub const SKIPPED: &str = "it was skipped";
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Finding {
     /// The rule's id.
@@ -112,6 +115,14 @@ impl Finding {
     /// Advice that is still worth showing.
     pub fn is_advice(&self) -> bool {
         self.verdict == Verdict::Advice && !matches!(self.outcome, Outcome::Dropped | Outcome::Duplicate)
+    }
+
+    pub fn is_to_be_sent(&self) -> bool {
+        matches!(self.outcome, Outcome::Posted | Outcome::Listed)
+    }
+
+    pub fn is_skipped(&self) -> bool {
+        self.reason.as_deref() == Some(SKIPPED)
     }
 
     pub fn set(&mut self, outcome: Outcome, reason: impl Into<String>) {

@@ -45,6 +45,17 @@ impl Client {
         Ok(Access { viewer, can_push, scopes })
     }
 
+    /// The login in a noreply address, or of the one account that shows the address. Any failure means unknown.
+    pub async fn login_of(&self, email: &str) -> Option<String> {
+        let (name, domain) = email.trim().split_once('@')?;
+        if domain.to_lowercase().starts_with("users.noreply.") {
+            return name.rsplit('+').next().map(Into::into);
+        }
+        let route = format!("/search/users?q={}", encode(&format!("\"{}\" in:email", email.trim())));
+        let found: serde_json::Value = self.transport.get(&route).await.ok()?;
+        found["items"][0]["login"].as_str().filter(|_| found["total_count"] == 1).map(Into::into)
+    }
+
     /// REST's `/user` refuses a workflow's token.
     async fn viewer(&self) -> Result<String, Error> {
         if !self.transport.has_token() {

@@ -64,6 +64,17 @@ impl Answer for Checks {
     const KEY: &'static str = "checks";
 }
 
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fixed => "fixed",
+            Self::Open => "open",
+            Self::Discussion => "discussion",
+            Self::Uncertain => "uncertain",
+        }
+    }
+}
+
 impl Item {
     /// `then` is the code as it was, ending at the comment's line. `line` is none if that line is gone.
     pub fn new(said: &str, then: &str, file: Option<&str>, side: Side, line: Option<u32>) -> Self {

@@ -1,18 +1,22 @@
 //! What became of earlier findings: fixed, dismissed, questioned, or still open.
 
+pub mod batch;
 pub mod check;
+pub mod concern;
 mod replies;
 
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use futures::future::join_all;
+use regex::Regex;
 
 pub use replies::{is_dismissed, speakers};
 
 use self::check::{Item, State};
 use self::replies::Decision;
 use crate::domain::finding::{Finding, Verdict};
-use crate::domain::thread::Thread;
+use crate::domain::thread::{Post, Thread};
 use crate::review::code::Code;
 use crate::review::memory::Tracked;
 use crate::review::memory::marker::{self, Kind};
@@ -90,6 +94,12 @@ pub fn thread_of<'a>(conversation: &'a Conversation, instance: &str, fingerprint
 
 pub fn is_marked_fixed(thread: &Thread) -> bool {
     thread.opening.by_viewer && thread.opening.body.starts_with(FIXED_LABEL)
+}
+
+/// A post as its readers see it, code included.
+pub fn words(post: &Post) -> String {
+    static HIDDEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?ms)^<!--.*?-->").expect("the pattern is valid"));
+    HIDDEN.replace_all(&post.body, "").replace("\r\n", "\n").trim().into()
 }
 
 fn dismissed(tracked: &[Tracked]) -> HashSet<String> {

@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::check::code_now;
-use super::{FollowUp, Reply};
+use super::{FollowUp, Reply, words};
 use crate::domain::command::Command;
 use crate::domain::thread::{Discussion, Post, Thread};
-use crate::matcher;
 use crate::review::claim::tidy;
 use crate::review::code::Code;
 use crate::review::memory::marker::{self, Kind};
@@ -103,7 +102,7 @@ pub(super) async fn decide(
     position: usize,
 ) -> Option<Decision> {
     let Question { thread, fingerprint, post, writers } = question;
-    let block = |tag: &str, post: &Post| prompts::block(tag, None, &tidy(&matcher::plain_text(&post.body), 4_000));
+    let block = |tag: &str, post: &Post| prompts::block(tag, None, &tidy(&words(post), 4_000));
     let heeded =
         thread.replies.iter().filter(|reply| marker::is_from_reviewer(reply) || is_from_writer(reply, writers));
     let replies: Vec<_> =

@@ -28,7 +28,7 @@ pub fn render(review: &Review, options: &Options) -> String {
 fn full(review: &Review, room: Room) -> String {
     let defects = wording::defects(review);
     let (mut advice, files) = (wording::advice(review), wording::not_reviewed(review));
-    advice.retain(|finding| finding.outcome != Outcome::Posted && finding.url.is_none());
+    advice.retain(|finding| finding.outcome != Outcome::Posted && finding.url.is_none() && !finding.is_skipped());
     let advise = |finding: &&Finding| format!("{}: {}", layout::place(finding, None), room.line(&finding.issue));
     blocks([
         headline(review),
@@ -47,7 +47,7 @@ fn full(review: &Review, room: Room) -> String {
 fn brief(review: &Review, room: Room) -> String {
     let defects = wording::defects(review);
     let mut carried = wording::with_outcome(&defects, Outcome::Carried);
-    carried.retain(|finding| finding.url.is_none());
+    carried.retain(|finding| finding.url.is_none() || finding.reason.is_some());
     let mut unread = wording::not_reviewed(review);
     unread.retain(|file| file.state == FileState::Incomplete);
     blocks([
@@ -85,8 +85,13 @@ fn entry(finding: &Finding, url: Option<&str>, room: Room) -> String {
 }
 
 fn not_posted(defects: &[&Finding]) -> String {
-    let kinds = [(Outcome::Duplicate, "already raised in other comments"), (Outcome::Reported, "below the threshold")];
-    let counted = |(outcome, what)| match wording::with_outcome(defects, outcome).len() {
+    let skipped = defects.iter().filter(|finding| finding.is_skipped()).count();
+    let kinds = [
+        (wording::with_outcome(defects, Outcome::Duplicate).len(), "already raised in other comments"),
+        (wording::with_outcome(defects, Outcome::Reported).len().saturating_sub(skipped), "below the threshold"),
+        (skipped, "left out by choice"),
+    ];
+    let counted = |(number, what)| match number {
         0 => None,
         number => Some(format!("{} {what}", count(number, "finding"))),
     };

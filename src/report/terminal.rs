@@ -62,6 +62,13 @@ pub fn finding(finding: &Finding, source: Option<&str>, color: bool) -> String {
     renderer.term_width(WIDTH).render(&[located.elements(notes)])
 }
 
+/// Someone's text below a title, behind a bar that tells it from ours.
+pub fn quote(title: &str, text: &str) -> String {
+    let lines = wrap_lines(&defuse::terminal(text.trim_end()), "", WIDTH - 4);
+    let quoted: String = lines.lines().map(|line| format!("\n  | {line}")).collect();
+    defuse::terminal(&(one_line(title) + &quoted))
+}
+
 /// A finding's line with its neighbours.
 struct Excerpt {
     text: String,

@@ -57,11 +57,7 @@ impl Run {
             }
         };
         if publication != Publication::Published {
-            let unsent = review
-                .findings
-                .iter_mut()
-                .filter(|finding| matches!(finding.outcome, Outcome::Posted | Outcome::Listed));
-            unsent.for_each(|finding| (finding.outcome, finding.reason) = (Outcome::Reported, None));
+            review.mark_unsent();
         }
         publication
     }

@@ -2,6 +2,7 @@
 
 use super::memory::marker::{self, Kind};
 use super::target::Conversation;
+use super::{Judged, Run};
 use crate::domain::thread::Thread;
 use crate::github::{Client, Error};
 use crate::recheck::{self, FIXED_LABEL, FollowUp, Reply};
@@ -26,6 +27,25 @@ pub async fn answer(client: &Client, now: &Conversation, instance: &str, follow_
         }
     }
     results.into_iter().find_map(Result::err).map(|error| format!("A thread could not be updated: {error}."))
+}
+
+impl Judged {
+    /// What publishing will do in earlier threads, as titles and texts for a person to confirm.
+    pub fn thread_updates(&self, run: &Run) -> Vec<(String, String)> {
+        let FollowUp { replies, fixed, newly_dismissed, tracked, .. } = &self.follow_up;
+        let thread_of =
+            |fingerprint| recheck::thread_of(run.plan.conversation.as_ref()?, run.plan.instance(), fingerprint);
+        let replies = replies.iter().filter_map(|reply| {
+            Some((format!("Reply to {}", thread_of(&reply.fingerprint)?.opening.url), defuse::markdown(&reply.text)))
+        });
+        let closings = tracked.iter().filter_map(|tracked| {
+            let fingerprint = &tracked.finding.fingerprint;
+            let why = fixed.get(fingerprint).map(|reason| format!("Fixed: {reason}"));
+            let why = why.or_else(|| newly_dismissed.contains(fingerprint).then(|| "Dismissed.".into()))?;
+            Some((format!("Close {}", thread_of(fingerprint).filter(|thread| !thread.resolved)?.opening.url), why))
+        });
+        replies.chain(closings).collect()
+    }
 }
 
 async fn send(

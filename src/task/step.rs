@@ -21,6 +21,7 @@ pub enum Step {
     Summary,
     Check,
     Reply,
+    Fix,
 }
 
 struct Texts {
@@ -29,7 +30,7 @@ struct Texts {
 }
 
 impl Step {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 10] = [
         Self::Review,
         Self::Group,
         Self::Triage,
@@ -39,6 +40,7 @@ impl Step {
         Self::Summary,
         Self::Check,
         Self::Reply,
+        Self::Fix,
     ];
 
     /// Also the name of its prompt file.
@@ -53,6 +55,7 @@ impl Step {
             Self::Summary => "summary",
             Self::Check => "check",
             Self::Reply => "reply",
+            Self::Fix => "fix",
         }
     }
 

@@ -35,7 +35,12 @@ pub fn redact(text: &str) -> String {
 
 /// A line for the user that is no part of the report. A closed stream is not worth failing for.
 pub fn say(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", defuse::terminal(&redact(text.trim_end())));
+    let _ = writeln!(std::io::stderr(), "{}", safe(text.trim_end()));
+}
+
+/// Without credentials, and without anything that a terminal would obey.
+pub(super) fn safe(text: &str) -> String {
+    defuse::terminal(&redact(text))
 }
 
 /// Receives each event in one write.

@@ -10,6 +10,7 @@ use secrecy::SecretString;
 use super::{Conversation, Revision, Scratch, Target, subject_of_today};
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::review::{Mode, Subject};
+use crate::exit::misuse;
 use crate::git::{Checkout, Remote};
 use crate::github::{self, Endpoints};
 use crate::net::Network;
@@ -21,12 +22,18 @@ pub struct Forge {
     endpoints: Endpoints,
     token: Option<SecretString>,
     network: Network,
+    may_fetch: bool,
 }
 
 impl Forge {
     pub fn new(endpoints: Endpoints, token: Option<SecretString>, network: Network) -> Result<Self> {
         let client = github::Client::new(&endpoints, token.as_ref(), network.client()?)?;
-        Ok(Self { client, endpoints, token, network })
+        Ok(Self { client, endpoints, token, network, may_fetch: true })
+    }
+
+    /// Commits must then be in the checkout that lends them.
+    pub fn without_fetching(self) -> Self {
+        Self { may_fetch: false, ..self }
     }
 
     pub fn has_token(&self) -> bool {
@@ -57,7 +64,7 @@ impl Forge {
         let (comparison, conversation) = tokio::try_join!(code, self.conversation(&pull))?;
         Ok(Target {
             change: scratch.store.change(&comparison.merge_base, &pull.head_sha)?,
-            head: scratch.revision(&pull.head_sha, &pull.head_sha, Some(self.remote(&pull.repo)))?,
+            head: scratch.revision(&pull.head_sha, &pull.head_sha, self.remote(&pull.repo))?,
             base: scratch.store.tree(&comparison.merge_base)?,
             policy: scratch.store.tree(&comparison.base_tip)?,
             subject: Subject {
@@ -76,7 +83,7 @@ impl Forge {
     pub async fn revision(&self, repo: &RepoName, commit: &str, lender: Option<&Checkout>) -> Result<Revision> {
         let scratch = Scratch::borrowing(lender)?;
         self.fetch(&scratch, repo, vec![commit.into()]).await?;
-        scratch.revision(commit, commit, Some(self.remote(repo)))
+        scratch.revision(commit, commit, self.remote(repo))
     }
 
     async fn conversation(&self, pull: &PullRequest) -> Result<Conversation> {
@@ -90,13 +97,19 @@ impl Forge {
     }
 
     async fn fetch(&self, scratch: &Scratch, repo: &RepoName, commits: Vec<String>) -> Result<()> {
-        let (store, remote) = (scratch.store.clone(), self.remote(repo));
+        let store = scratch.store.clone();
+        let Some(remote) = self.remote(repo) else {
+            let Some(missing) = commits.iter().find(|commit| !store.has(commit)) else { return Ok(()) };
+            misuse!(
+                "the commit {missing} is not here, and --no-clone forbids fetching it; `git fetch` the pull request and its base branch, or name a checkout that has them with --clone-repo"
+            );
+        };
         let fetch = move || store.fetch(&remote, &commits.iter().map(String::as_str).collect::<Vec<_>>());
         Ok(tokio::task::spawn_blocking(fetch).await??)
     }
 
-    fn remote(&self, repo: &RepoName) -> Remote {
+    fn remote(&self, repo: &RepoName) -> Option<Remote> {
         let url = format!("{}.git", self.endpoints.repo_url(repo));
-        Remote { url, token: self.token.clone(), network: self.network.clone() }
+        self.may_fetch.then(|| Remote { url, token: self.token.clone(), network: self.network.clone() })
     }
 }
