@@ -126,7 +126,7 @@ fn decide<'a>(dialog: &Dialog, assessed: &Assessed<'a>) -> Result<Vec<Update<'a>
         dialog.heading(&format!("Comment {number} of {}", assessed.len()));
         dialog.show(|_| describe(concern, assessment));
         let options: Vec<_> = concern.actions(assessment).into_iter().map(|action| (action, label(action))).collect();
-        let action = dialog.choose("What shall be done?", &options)?;
+        let action = dialog.choose("Action:", &options)?;
         let mut reply = None;
         if action.replies() {
             let text = dialog.edit("Reply:", defuse::markdown(&assessment.reply).trim())?;
@@ -147,9 +147,9 @@ fn decide<'a>(dialog: &Dialog, assessed: &Assessed<'a>) -> Result<Vec<Update<'a>
 
 fn label(action: Action) -> &'static str {
     match action {
-        Action::Resolve => "Fixed: resolve the thread if it is open",
+        Action::Resolve => "Fixed: resolve if still open",
         Action::Reply => "Discussion: edit and send a reply",
-        Action::Reopen => "Not fully fixed: reply, and reopen the thread if it is resolved",
+        Action::Reopen => "Not fully fixed: reply, and reopen if resolved",
         Action::Leave => "Leave unchanged",
     }
 }

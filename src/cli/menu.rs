@@ -37,7 +37,7 @@ pub async fn open(launcher: &Launcher, format: Format) -> Result<Exit> {
         handlings.reverse();
     }
     let (place, source) = (Place::default(), Source::default());
-    let job = dialog.choose("What shall be done?", &jobs)?;
+    let job = dialog.choose("What do you want to do?", &jobs)?;
     if job == Job::Check {
         let pull = dialog.line(WHICH_PULL)?;
         let just_me = dialog.choose("Whose comments?", &[(false, "All authors"), (true, "Just me")])?;

@@ -209,7 +209,11 @@ async fn deliver(
         return Ok(Delivery::Failed);
     }
     run.approve(judged);
-    let agreed = dialog.map_or(Ok(true), |dialog| consent::to_post(&dialog, run, judged));
+    let agreed = dialog.map_or(Ok(true), |dialog| {
+        let agreed = consent::to_post(&dialog, run, judged);
+        dialog.heading("Report");
+        agreed
+    });
     if !matches!(agreed, Ok(true)) {
         judged.review.mark_unsent();
         return agreed.map(|_| Delivery::Declined);

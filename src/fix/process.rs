@@ -51,6 +51,9 @@ impl fmt::Display for Ending {
             Self::Passed => write!(out, "passed"),
             Self::Failed(status) => write!(out, "failed ({status})"),
             Self::TimedOut => write!(out, "stopped at the deadline; raise --deadline"),
+            Self::NotStarted(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                write!(out, "could not run; install the program, or add it to PATH")
+            }
             Self::NotStarted(error) => write!(out, "could not run: {error}"),
         }
     }
