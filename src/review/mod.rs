@@ -61,7 +61,7 @@ pub struct Waiting(pub Vec<PathBuf>);
 
 impl Run {
     pub fn new(plan: Plan, head: Revision, work: WorkDir, answerer: Answerer) -> Self {
-        let (store, whole_cap) = (Store::new(work.path()), plan.cap());
+        let (store, whole_cap) = (Store::new(work.path(), work.is_resumed()), plan.cap());
         let (model, parts) = match &answerer {
             Answerer::Model(models, share) => (Some(models.main()), share.map_or(1, |share| share.count)),
             Answerer::Outside(model) => (model.as_ref(), 1),

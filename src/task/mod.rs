@@ -61,8 +61,9 @@ impl Task {
         self.id.strip_prefix("review.").unwrap_or(&self.id).split('.').next().unwrap_or_default()
     }
 
-    /// An answer counts only for the prompt that it was given to.
-    fn hash(&self) -> String {
-        text::digest([self.step.instructions(), &self.shared, &self.own])
+    /// An answer counts only for the prompt that it was given to. The first hash covers our instructions too, and the
+    /// second only what is particular to the task.
+    fn hashes(&self) -> [String; 2] {
+        [self.step.instructions(), self.step.name()].map(|step| text::digest([step, &self.shared, &self.own]))
     }
 }

@@ -16,6 +16,8 @@ use crate::file;
 
 pub struct Store {
     root: PathBuf,
+    /// A plan that an earlier release prepared keeps its answers, though this release words its instructions anew.
+    resumed: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -25,8 +27,8 @@ pub struct Receipt {
 }
 
 impl Store {
-    pub fn new(root: &Path) -> Self {
-        Self { root: root.into() }
+    pub fn new(root: &Path, resumed: bool) -> Self {
+        Self { root: root.into(), resumed }
     }
 
     /// What the stored answers cost.
@@ -42,9 +44,9 @@ impl Store {
 
     /// Writes the prompt, and sets aside an answer that was given to another.
     pub(super) fn offer(&self, task: &Task, instructions: &str) -> Result<()> {
-        let (hash, hash_path) = (task.hash(), self.path("tasks", &task.id, "hash"));
+        let (hashes, hash_path) = (task.hashes(), self.path("tasks", &task.id, "hash"));
         match fs::read_to_string(&hash_path) {
-            Ok(stored) if stored == hash => return Ok(()),
+            Ok(stored) if stored.contains(&hashes[usize::from(self.resumed)]) => return Ok(()),
             _ => self.set_aside(&task.id, "stale"),
         }
         // An earlier prompt's unusable answer must not count against this one.
@@ -55,7 +57,7 @@ impl Store {
             format!("{instructions}\n\n{}\n{}\n{closing}\n", task.shared, task.own),
         )?;
         fs::create_dir_all(self.root.join("out"))?;
-        file::replace(&hash_path, hash)
+        file::replace(&hash_path, hashes.join("\n"))
     }
 
     pub(super) fn answer(&self, id: &str) -> Option<String> {

@@ -29,6 +29,7 @@ mod rule_tools;
 mod settings;
 mod setup;
 mod simulation;
+mod stored_formats;
 mod trust;
 mod verifier;
 mod when_to_run;
