@@ -64,8 +64,10 @@ pub enum Command {
     Action,
 }
 
-/// Also gives the settings that were given as flags, by key.
-pub fn parse() -> Result<(Arguments, Vec<(&'static str, String)>), clap::Error> {
+/// The settings that were given as flags, by key.
+type Flags = Vec<(&'static str, String)>;
+
+pub fn parse() -> Result<(Arguments, Flags), clap::Error> {
     let matches = interface().try_get_matches()?;
     let arguments = Arguments::from_arg_matches(&matches)?;
     let mut flags: Vec<_> =

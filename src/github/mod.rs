@@ -15,8 +15,6 @@ mod transport;
 pub use access::Access;
 pub use endpoints::Endpoints;
 pub use error::Error;
-pub use pull::Comparison;
-pub use review::Submitted;
 use secrecy::SecretString;
 use transport::Transport;
 

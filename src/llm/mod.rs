@@ -16,7 +16,7 @@ mod reasoning;
 #[cfg(test)]
 mod tests;
 
-pub use client::{Attempt, Client};
+pub use client::Client;
 pub use config::{Config, Provider};
 pub use conversation::{Conversation, Prompt, Reply, ToolCall, ToolResult, ToolSpec};
 pub use error::Error;

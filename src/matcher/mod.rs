@@ -9,7 +9,7 @@ mod tests;
 mod wording;
 
 pub use markup::plain_text;
-pub use score::{Score, score};
+pub use score::score;
 
 use self::markup::Prose;
 use self::wording::Wording;

@@ -15,12 +15,15 @@ use crate::domain::tree::Tree;
 use crate::rules::{self, Suppression};
 use crate::syntax::{self, Item};
 
+/// Each line with its number.
+pub type Lines = Rc<[(u32, String)]>;
+
 /// What it works out about a file is kept, because one file may draw thousands of findings.
 pub struct Code {
     pub change: Arc<Change>,
     pub head: Arc<dyn Tree>,
     texts: Cache<String, Option<Rc<str>>>,
-    lines: Cache<(String, Side), Rc<[(u32, String)]>>,
+    lines: Cache<(String, Side), Lines>,
     suppressions: Cache<String, Rc<[Suppression]>>,
     digests: Cache<String, String>,
     items: Cache<String, Option<Rc<[Item]>>>,
@@ -49,7 +52,7 @@ impl Code {
     }
 
     /// The known lines of one side of a file, numbered: the whole head, or else what the hunks hold.
-    pub fn lines(&self, path: &str, side: Side) -> Rc<[(u32, String)]> {
+    pub fn lines(&self, path: &str, side: Side) -> Lines {
         self.lines.get((path.into(), side), || {
             if let Some(text) = self.text(path).filter(|_| side == Side::Right) {
                 return (1..).zip(text.lines().map(Into::into)).collect();
