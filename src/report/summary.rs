@@ -25,15 +25,16 @@ pub fn render(review: &Review) -> String {
 }
 
 fn page(review: &Review, room: Room) -> String {
-    let (advice, removed) = (wording::advice(review), wording::removed(review));
+    let (defects, advice, removed) = (wording::defects(review), wording::advice(review), wording::removed(review));
     let rule_files = room.at_most(MAX_FILES).list(&review.rule_files, |path| layout::name(path));
     blocks([
         format!("## {}", wording::verdict(review)),
         subject(review),
         room.status_reason(review),
         review.summary.as_deref().map(|summary| room.block(summary)).unwrap_or_default(),
-        section("### Findings", room.list(&wording::defects(review), |finding| in_full(review, finding, room))),
-        folded("Advice", advice.len(), room.list(&advice, |finding| in_full(review, finding, room))),
+        section("### Findings", room.list(&defects, |finding| headline(review, finding, room))),
+        folded("Their comments", defects.len(), room.list(&defects, |finding| comment(review, finding, room))),
+        folded("Advice", advice.len(), room.list(&advice, |finding| comment(review, finding, room))),
         folded(&removals(&removed), removed.len(), room.list(&removed, |finding| removal(review, finding, room))),
         section("### Notes", room.notes(review)),
         section("### Coverage", blocks([coverage_chart(review), not_reviewed(review, room)])),
@@ -55,7 +56,7 @@ fn subject(review: &Review) -> String {
     [pull, commit, posted].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
-fn in_full(review: &Review, finding: &Finding, room: Room) -> String {
+fn headline(review: &Review, finding: &Finding, room: Room) -> String {
     let history = match finding.outcome {
         Outcome::Carried => Some(layout::link("from an earlier review", finding.url.as_deref())),
         Outcome::Duplicate => Some(layout::link("already raised", finding.url.as_deref())),
@@ -64,8 +65,11 @@ fn in_full(review: &Review, finding: &Finding, room: Room) -> String {
     let doubt = (finding.verdict == Verdict::Unverified).then(|| "not verified".to_owned());
     let facts = [Some(place(review, finding)), Some(layout::name(&finding.id)), history, doubt];
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    let comment = if finding.comment == finding.issue { String::new() } else { room.block(&finding.comment) };
-    blocks([format!("**{}:** {}<br>{facts}", finding.severity, room.line(&finding.issue)), comment])
+    format!("**{}:** {}<br>{facts}", finding.severity, room.line(&finding.issue))
+}
+
+fn comment(review: &Review, finding: &Finding, room: Room) -> String {
+    blocks([place(review, finding), room.block(wording::explanation(finding))])
 }
 
 /// Names the causes, so that the list need not be opened to learn them.
