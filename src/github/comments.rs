@@ -8,7 +8,7 @@ use super::transport::write_once;
 use super::{Client, Error};
 use crate::domain::pull::PullRequest;
 use crate::domain::text::one_line;
-use crate::domain::thread::{Post, Thread};
+use crate::domain::thread::{Draft, Post, Thread};
 
 const RESOLVE: &str = "mutation Resolve($input: ResolveReviewThreadInput!) {
     resolveReviewThread(input: $input) { thread { id } }
@@ -47,6 +47,22 @@ impl Client {
             Ok(newly_said(body, &before, &now).then_some(()))
         };
         write_once(|| async { request.send().await.map(drop) }, look).await
+    }
+
+    /// Begins a thread on a whole file, exactly once and outside any review. False if GitHub will not take it.
+    pub(super) async fn comment_on_file(&self, pull: &PullRequest, draft: &Draft) -> Result<bool, Error> {
+        let comment =
+            json!({"commit_id": pull.head_sha, "path": draft.path, "subject_type": "file", "body": draft.body});
+        let request = self.transport.rest(Method::POST, &format!("{}/comments", pull_route(pull)), Some(comment));
+        let look = || async {
+            let threads = self.discussion(&pull.repo, pull.number).await?.threads;
+            let openings: Vec<Post> = threads.into_iter().map(|thread| thread.opening).collect();
+            Ok(newly_said(&draft.body, &[], &openings).then_some(()))
+        };
+        match write_once(|| async { request.send().await.map(drop) }, look).await {
+            Err(Error::Rejected(_)) => Ok(false),
+            sent => sent.map(|()| true),
+        }
     }
 
     pub async fn set_resolved(&self, thread: &Thread, resolved: bool) -> Result<(), Error> {

@@ -51,7 +51,16 @@ impl Client {
             Err(error) => return Err(error),
         };
         let missing = drafts.iter().enumerate().filter(|(_, draft)| !holds_lines || draft.line.is_none()).collect();
-        let submitted = self.complete_review(pull, &review, drafts.len(), missing, body).await;
+        let submitted = match self.add_threads(pull, &review, drafts.len(), missing).await {
+            Ok(refused) if refused.iter().any(|&index| drafts[index].line.is_none()) => {
+                self.delete_review(pull, review.id).await?;
+                return Box::pin(self.submit_apart(pull, stamp, drafts, &refused, body)).await;
+            }
+            Ok(refused) => {
+                self.submit_pending(pull, &review, &body(&refused)).await.map(|url| Submitted { url, refused })
+            }
+            Err(error) => Err(error),
+        };
         // If this fails too, the next run finds the stamp and deletes the review.
         if submitted.is_err()
             && let Err(error) = self.delete_review(pull, review.id).await
@@ -85,15 +94,39 @@ impl Client {
         write_once(|| async { request.send().await?.parse() }, look).await
     }
 
-    /// Adds the `missing` ones of `total` drafts to a pending review, and submits it.
-    async fn complete_review(
+    /// An older Enterprise Server takes a comment on a whole file only outside a review, so those that were refused
+    /// go one by one. They go first, because the body must list any that are refused again.
+    async fn submit_apart(
+        &self,
+        pull: &PullRequest,
+        stamp: &str,
+        drafts: &[Draft],
+        refused_inside: &[usize],
+        body: &dyn Fn(&[usize]) -> String,
+    ) -> Result<Submitted, Error> {
+        let mut refused = Vec::new();
+        for &index in refused_inside {
+            if drafts[index].line.is_some() || !self.comment_on_file(pull, &drafts[index]).await? {
+                refused.push(index);
+            }
+        }
+        let (indexes, rest): (Vec<usize>, Vec<Draft>) =
+            drafts.iter().cloned().enumerate().filter(|(index, _)| !refused_inside.contains(index)).unzip();
+        let all_refused = |of_rest: &[usize]| -> Vec<usize> {
+            of_rest.iter().map(|&at| indexes[at]).chain(refused.clone()).collect()
+        };
+        let submitted = self.submit_review(pull, stamp, &rest, &|of_rest| body(&all_refused(of_rest))).await?;
+        Ok(Submitted { refused: all_refused(&submitted.refused), ..submitted })
+    }
+
+    /// Adds the `missing` ones of `total` drafts to a pending review, and gives the indexes of those refused.
+    async fn add_threads(
         &self,
         pull: &PullRequest,
         review: &Review,
         total: usize,
         missing: Vec<(usize, &Draft)>,
-        body: &dyn Fn(&[usize]) -> String,
-    ) -> Result<Submitted, Error> {
+    ) -> Result<Vec<usize>, Error> {
         let mut held = total - missing.len();
         let mut refused = Vec::new();
         for (index, draft) in missing {
@@ -103,12 +136,19 @@ impl Client {
                 refused.push(index);
             }
         }
+        Ok(refused)
+    }
+
+    /// Gives the review's address.
+    async fn submit_pending(&self, pull: &PullRequest, review: &Review, body: &str) -> Result<String, Error> {
         let route = review_route(pull, review.id);
-        let event = json!({"event": "COMMENT", "body": body(&refused)});
-        let request = self.transport.rest(Method::POST, &format!("{route}/events"), Some(event));
+        let request = self.transport.rest(
+            Method::POST,
+            &format!("{route}/events"),
+            Some(json!({"event": "COMMENT", "body": body})),
+        );
         let look = || async { Ok(Some(self.transport.get::<Review>(&route).await?).filter(|now| !now.is_pending())) };
-        let submitted = write_once(|| async { request.send().await?.parse() }, look).await?;
-        Ok(Submitted { url: submitted.html_url, refused })
+        Ok(write_once(|| async { request.send().await?.parse() }, look).await?.html_url)
     }
 
     /// Whether GitHub took the draft. The review holds `held` comments so far.

@@ -43,6 +43,16 @@ fn comments_on_whole_files_join_the_same_review() {
 }
 
 #[test]
+fn an_older_server_gets_a_comment_on_a_whole_file_apart_from_the_review() {
+    let world = World::new();
+    world.github.state().lacks_file_threads = true;
+    world.github.after(|call| call.writes() && call.path.ends_with("/comments"), fault::bad_gateway());
+    world.review(&[&layering(), &bypass()]);
+    world.assert_posted(&[&layering(), &bypass()]);
+    assert!(!world.is_listed(&layering()));
+}
+
+#[test]
 fn a_renamed_file_goes_by_its_new_path_on_both_sides() {
     let (padding, _) = module("padding", 20);
     let base = [file(STOCK, format!("{}{padding}", sample::BEFORE))];

@@ -106,6 +106,9 @@ fn add_thread(github: &mut State, token: Token, input: &Value) -> Option<Value> 
     if !token.posts {
         return Some(forbidden());
     }
+    if github.lacks_file_threads && input["subjectType"] == "FILE" {
+        return Some(json!({"errors": [{"message": "Field is not defined on AddPullRequestReviewThreadInput"}]}));
+    }
     // GitHub answers a bad anchor with a null thread and no error.
     let thread = github.add_thread(id(&input["pullRequestReviewId"])?, rest::draft(input)).ok();
     Some(

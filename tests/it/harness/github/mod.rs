@@ -41,6 +41,8 @@ pub struct State {
     pub uploads: Vec<Upload>,
     /// Files that take no comment, as when their diff is too large.
     pub refused_paths: Vec<String>,
+    /// An older server, which takes a comment on a whole file only outside a review.
+    pub lacks_file_threads: bool,
     pub calls: Vec<Call>,
     /// Requests that this fake does not understand. Any of them fails the run.
     pub unknown: Vec<String>,
@@ -86,6 +88,7 @@ impl GitHub {
             talk: Talk::default(),
             uploads: Vec::new(),
             refused_paths: Vec::new(),
+            lacks_file_threads: false,
             calls: Vec::new(),
             unknown: Vec::new(),
             url: String::new(),

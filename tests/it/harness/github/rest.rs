@@ -36,6 +36,7 @@ pub fn respond(github: &mut State, token: Token, path: &str, call: &Call, url: &
         ("GET", ["pulls", _]) => Ok(ok(views::pull(github))),
         (_, ["pulls", _, "reviews", rest @ ..]) => reviews(github, token, call, rest, url)?,
         ("GET", ["pulls", _, "comments"]) => Ok(page(comments(github, |thread| github.talk.is_public(thread)), url)),
+        ("POST", ["pulls", _, "comments"]) => github.post_review(token.login, "", vec![draft(&call.body)]).map(created),
         ("POST", ["pulls", _, "comments", id, "replies"]) => {
             github.talk.reply(token.login, id.parse().ok()?, text(&call.body["body"])).map(created)
         }
