@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::score::Score;
 use super::*;
 
 const FINDING: &str = "`parse_port` unwraps the parsed number, so a malformed address panics the server.";

@@ -17,6 +17,10 @@ use crate::domain::text;
 pub fn all(plan: &Plan, code: &Code, reads: &[Read]) -> Vec<Finding> {
     let mut findings = plan.checks.clone();
     for Read { reading, findings: claimed, .. } in reads {
+        let strays = claimed.iter().filter(|finding| !reading.module.contains(&finding.id)).count();
+        if strays > 0 {
+            tracing::info!("{}: kept {} outside its own rules", reading.agent, text::count(strays, "finding"));
+        }
         for mut finding in claimed.iter().cloned() {
             finding.file = true_path(code, &finding.file);
             place(plan, code, &mut finding);

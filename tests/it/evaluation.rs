@@ -15,7 +15,8 @@ impl Cases {
     fn new() -> Self {
         let world = World::new();
         let (folder, known) = (world.folder("eval"), rounding());
-        let (base, head) = (world.github.state().pull.base.clone(), world.head());
+        let base = world.github.state().pull.base.clone();
+        let head = world.head();
         world.push(&[file(sample::STOCK, sample::AFTER.replace(&known.quote, "mended_by_the_fix()"))]);
         git::git(&folder, &["clone", "-q", "--bare", &world.github.state().pull.origin.url(), "clones/harbour/depot"]);
         let defect = json!({ "file": known.file, "line_start": known.line, "line_end": known.line, "issue": "Labelled.", "fixed_by": world.head() });

@@ -17,7 +17,7 @@ fn a_patch_means_the_same_however_it_was_saved() {
         PATCH.replace("\n \n", "\n\n"),
         PATCH.replace(" a/", " ").replace(" b/", " "),
         PATCH.replace("a/src/lib.rs", "src/lib.rs.orig\t2024-01-01 10:00:00").replace(" b/", " ./"),
-        PATCH.replace(" a/", " ../old/").replace(" b/", " /work/new/"),
+        PATCH.replace(" a/", " ../old/").replace(" b/", " /srv/new/"),
         PATCH.replace("-1,4 +1,4", "-1,5 +1,5"),
         format!("Subject: Fix\n\n--- not a file\n- a list\n---\n lib.rs | 2 +-\n\n{PATCH}-- \n2.47.0\n"),
     ];

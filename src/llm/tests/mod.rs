@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use wiremock::matchers::{method, path};
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
+use super::client::Attempt;
 use super::protocol::Protocol::{self, Chat, Messages, Responses};
 use super::*;
 use crate::net::Network;
