@@ -25,7 +25,7 @@ jobs:
           fetch-depth: 0 # The last audited commit must be in the clone.
           persist-credentials: false
       - id: prepare
-        uses: org/reviewer-action@v1
+        uses: org/reviewer-action@v1 # zizmor: ignore[unpinned-uses] the tag follows releases
         with:
           command: prepare
           work-dir: reviewer-work
@@ -59,7 +59,7 @@ jobs:
         with:
           name: audit-plan
           path: reviewer-work
-      - uses: org/reviewer-action@v1
+      - uses: org/reviewer-action@v1 # zizmor: ignore[unpinned-uses] the tag follows releases
         with:
           command: work
           work-dir: reviewer-work
@@ -99,14 +99,14 @@ jobs:
           merge-multiple: true
           path: reviewer-work/out
       - name: Answer what the shards left, then merge and verify
-        uses: org/reviewer-action@v1
+        uses: org/reviewer-action@v1 # zizmor: ignore[unpinned-uses] the tag follows releases
         with:
           command: work
           work-dir: reviewer-work
           provider: anthropic
           api-key: ${{ secrets.ANTHROPIC_API_KEY }}
       - id: audit
-        uses: org/reviewer-action@v1
+        uses: org/reviewer-action@v1 # zizmor: ignore[unpinned-uses] the tag follows releases
         with:
           command: finalize
           work-dir: reviewer-work

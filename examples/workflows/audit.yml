@@ -24,7 +24,7 @@ jobs:
           fetch-depth: 0 # The last audited commit must be in the clone.
           persist-credentials: false
       - id: audit
-        uses: org/reviewer-action@v1
+        uses: org/reviewer-action@v1 # zizmor: ignore[unpinned-uses] the tag follows releases
         with:
           command: audit
           provider: anthropic
