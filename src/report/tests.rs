@@ -188,7 +188,7 @@ fn a_huge_summary_stays_below_the_limit_and_names_every_finding() {
     let wordy = |line| found(Severity::High, "a.rs", Some(line), Outcome::Posted, &"語".repeat(1000));
     let summary = summary::render(&Review { findings: (1..=200).map(wordy).collect(), ..empty(Status::Complete) });
     assert!(summary.len() < 1 << 20);
-    assert_eq!(summary.matches("<br>`a.rs:").count(), 200);
+    assert_eq!(summary.matches("<br>[`a.rs:").count(), 200);
 }
 
 #[test]
