@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
+use tokio::time::Instant;
 use tracing::{debug, info};
 
 use super::answer::{self, Answer};
@@ -30,6 +31,7 @@ pub struct Dialogue<'a> {
     pub budget: &'a Budget,
     pub tools: &'a Arc<Tools>,
     pub max_tool_turns: usize,
+    pub deadline: Instant,
     pub record: &'a mut Record,
 }
 
@@ -119,7 +121,9 @@ impl Dialogue<'_> {
         let max_output = self.task.step.max_output().min(model.max_output);
         let reservation =
             self.budget.reserve(model, conversation.bytes(), max_output).await.ok_or(Failure::OutOfBudget)?;
-        if let Some(failure) = self.host.halted.get() {
+        // Requests that the deadline ends hand their room to those that wait, which must not start now.
+        let too_late = (Instant::now() >= self.deadline).then_some(&Failure::PastDeadline);
+        if let Some(failure) = self.host.halted.get().or(too_late) {
             reservation.settle(Default::default());
             return Err(failure.clone());
         }

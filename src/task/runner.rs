@@ -234,16 +234,20 @@ impl Runner {
         record: &mut Record,
     ) -> Result<A, Failure> {
         let _slot = self.slots.acquire().await;
+        let deadline = self.state.borrow().deadline;
         let mut first_failure = None;
         for host in models.for_step(task.step) {
             let (budget, tools, max_tool_turns) = (&self.budget, &self.tools, self.max_tool_turns);
-            match (Dialogue { task, instructions, host, budget, tools, max_tool_turns, record }).hold().await {
+            match (Dialogue { task, instructions, host, budget, tools, max_tool_turns, deadline, record }).hold().await
+            {
                 Ok(answer) => {
                     record.fallback = first_failure.map(|_| host.name().into());
                     self.save(task, &answer, &Receipt { model: host.name().into(), usage: record.usage });
                     return Ok(answer);
                 }
-                Err(failure @ (Failure::TooLong | Failure::OutOfBudget)) => return Err(failure),
+                Err(failure @ (Failure::TooLong | Failure::OutOfBudget | Failure::PastDeadline)) => {
+                    return Err(failure);
+                }
                 Err(failure) => first_failure = first_failure.or(Some(failure)),
             }
         }
