@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::harness::git::files_below;
 use crate::harness::github::people::ACTIONS;
+use crate::harness::github::{NUMBER, SLUG};
+use crate::harness::sample::faulty_file;
 use crate::harness::*;
 
 fn fixture(name: &str) -> PathBuf {
@@ -40,12 +42,56 @@ fn a_work_directory_of_version_1_finalizes_with_its_answers() {
     let world = World::new();
     let work = world.folder("work");
     copy("work-v1", &work);
+    // The fixture names the checkout that it was prepared in, where 1.0.0 writes a report.
+    let plan = fs::read_to_string(work.join("plan.json")).unwrap();
+    let checkout = world.folder("checkout");
+    fs::write(work.join("plan.json"), plan.replace("/home/devi/depot", checkout.to_str().unwrap())).unwrap();
     let run = world.cli(&["finalize", work.to_str().unwrap(), "--format", "json"]).without_model().run().exits(0);
     assert_eq!(run.report()["status"], "complete");
     assert_eq!(
         (run.outcome(&rounding()), &run.entry(&rounding())["verdict"]),
         ("reported".into(), &json!("confirmed"))
     );
+}
+
+/// The pull request of `work-v1-pull`: one finding is open, one dismissed and one raised by a reader. Gives the defect
+/// of its latest push, which is not reviewed yet.
+fn discuss(world: &World) -> Defect {
+    world.review(&[&rounding(), &bypass()]);
+    let dismissal = world.github.reply(MAINTAINER, world.thread_on(&bypass()).id(), "/review dismiss it is a kiosk");
+    world.action().event(Event::ReviewComment(dismissal)).run().exits(0);
+    world.github.comment(READER, &swappable(), &swappable().comment);
+    world.github.say(AUTHOR, "Thanks, I will look.");
+    let (edit, defect) = faulty_file("src/mix.rs");
+    world.push(&[edit]);
+    defect
+}
+
+#[test]
+fn a_pull_requests_work_directory_of_version_1_is_posted_with_its_conversation() {
+    let world = World::new();
+    let (latest, work) = (discuss(&world), world.folder("work"));
+    copy("work-v1-pull", &work);
+    let (work, number) = (work.to_str().unwrap(), NUMBER.to_string());
+    let posting = ["finalize", work, "--pr", &number, "--repo", SLUG, "--post-comments", "-y", "--format", "json"];
+    let run = world.cli(&posting).token(WRITE).without_model().run().exits(0);
+
+    let outcomes = [&rounding(), &swappable(), &latest].map(|defect| run.outcome(defect));
+    assert_eq!(outcomes, ["carried", "duplicate", "posted"]);
+    assert!(!run.is_open(&bypass()));
+    world.assert_posted(&[&rounding(), &bypass(), &latest]);
+}
+
+/// Markers, ledgers and code scanning all know a finding by its fingerprint.
+#[test]
+fn fingerprints_stay_as_they_were_released() {
+    let world = World::with(&[], &[file("src/twice.rs", "fn one() {\n    pay();\n}\nfn two() {\n    pay();\n}\n")]);
+    let on_a_twin_line = Defect { line: Some(5), quote: "pay();".into(), ..untested().in_file("src/twice.rs") };
+    let defects = [&rounding(), &underflow(), &layering(), &on_a_twin_line];
+    world.model.finds(&defects);
+    let run = world.action().run().complete();
+    let fingerprints = defects.map(|defect| run.entry(defect)["fingerprint"].clone());
+    assert_eq!(fingerprints, ["eeb059a818afb906", "f97d47be2eb49d8b", "2209aaa548a7e68b", "28c086dc06a52fdb"]);
 }
 
 #[test]
