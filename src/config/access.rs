@@ -9,9 +9,9 @@ use serde::Deserialize;
 
 use super::environment::Environment;
 use super::settings::{Provider, Settings};
-use crate::exit::{Misuse, misuse};
-use crate::llm;
-use crate::net::Network;
+use crate::domain::misuse::{Misuse, misuse};
+use crate::outside::llm;
+use crate::outside::net::Network;
 
 const SECRET_VARIABLES: [&str; 6] =
     ["GITHUB_TOKEN", "GH_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", BEDROCK_TOKEN];

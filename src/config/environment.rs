@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::github::Endpoints;
+use crate::outside::forge::github::Endpoints;
 
 #[derive(Clone, Default)]
 pub struct Environment(BTreeMap<String, String>);

@@ -11,9 +11,8 @@ use super::access::Access;
 use super::environment::Environment;
 use super::keys::{self, Key, Kind};
 use super::settings::Settings;
-use crate::domain::tree::{Tree, Unreadable};
-use crate::exit::{Misuse, misuse};
-use crate::file;
+use crate::domain::misuse::{Misuse, misuse};
+use crate::domain::tree::{Tree, Unreadable, stays_inside};
 
 pub const FILE: &str = ".github/reviewer.toml";
 const PATH_KEYS: [&str; 3] = ["rules-dir", "sarif-file", "work-dir"];
@@ -112,7 +111,7 @@ fn read_entry(name: &str, value: Value) -> Result<Option<Value>, String> {
     }
     let value = match value {
         Value::String(typed) if typed.trim().is_empty() => return Ok(None),
-        Value::String(typed) if PATH_KEYS.contains(&name) && !file::stays_inside(typed.trim_end_matches('/')) => {
+        Value::String(typed) if PATH_KEYS.contains(&name) && !stays_inside(typed.trim_end_matches('/')) => {
             return Err("a path in this file must stay inside the repository; give others as an input or a flag".into());
         }
         Value::String(typed) => key.read(&typed)?,

@@ -7,9 +7,9 @@ mod layers;
 mod settings;
 mod values;
 
-pub use access::{Access, ModelChoice};
-pub use environment::Environment;
-pub use keys::{Key, Kind, keys};
-pub use layers::{FILE, Overrides};
-pub use settings::{Advice, Depth, Provider, Settings, Summary, When};
-pub use values::Globs;
+pub use self::access::{Access, ModelChoice};
+pub use self::environment::Environment;
+pub use self::keys::{Key, Kind, keys};
+pub use self::layers::{FILE, Overrides};
+pub use self::settings::{Advice, Depth, Provider, Settings, Summary, When};
+pub use self::values::Globs;

@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::values::{Deadline, Dollars, Globs, Instance, Threshold};
+use crate::domain::misuse::misuse;
 use crate::domain::severity::Severity;
-use crate::exit::misuse;
-use crate::llm;
+use crate::outside::llm;
 
 /// Settings for reviewer, in `.github/reviewer.toml`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -36,6 +36,11 @@ pub enum Unreadable {
     Failed(String),
 }
 
+/// Whether a path from a change or a repository's settings stays inside the folder that it is joined to.
+pub fn stays_inside(path: &str) -> bool {
+    !path.contains('\0') && path.split('/').all(|part| !matches!(part, "" | "..") && !part.eq_ignore_ascii_case(".git"))
+}
+
 /// The commits behind a tree, worded for a reader. Each answer says so if the history is cut short.
 pub trait History: Send + Sync {
     /// The latest commits that touched a path, or any commits if it is empty.

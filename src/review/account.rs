@@ -7,11 +7,11 @@ use anyhow::Result;
 
 use super::Run;
 use super::plan::{Plan, Reach};
-use super::read::Read;
+use super::read::readings::Read;
 use crate::domain::coverage::{Coverage, FileState};
 use crate::domain::finding::Finding;
+use crate::domain::misuse::misuse;
 use crate::domain::review::{AgentRun, AgentState, Review, SCHEMA_VERSION, Status};
-use crate::exit::misuse;
 use crate::task::{Failure, Record};
 
 /// What happens in place of each later step when its task fails.

@@ -1,38 +1,30 @@
 //! The pipeline: target, plan, read, anchor, dedup and verify, approve, publish.
 
 mod account;
-pub mod anchor;
-mod approve;
-mod carry;
-pub mod claim;
-pub mod code;
-mod dedup;
-pub mod memory;
-pub mod overlay;
+pub mod gather;
+pub mod history;
+pub mod judge;
 pub mod plan;
 mod publish;
-mod read;
-mod suggestion;
+pub mod read;
+pub mod recheck;
 mod summarize;
-pub mod target;
-mod threads;
-mod triage;
-pub mod verify;
 pub mod work;
 
+use self::judge::{anchor, carry, dedup, verify};
+use self::read::{readings, triage};
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-pub use publish::Publication;
-
-use self::code::Code;
-use self::dedup::{Earlier, Matches};
+use self::gather::Revision;
+use self::judge::dedup::{Earlier, Matches};
 use self::plan::{Estimate, Plan};
-use self::target::Revision;
-use self::work::WorkDir;
+pub use self::publish::send::Publication;
+use self::recheck::FollowUp;
+use self::work::directory::WorkDir;
+use crate::code::source::Code;
 use crate::domain::review::{Review, Status};
-use crate::recheck::{self, FollowUp};
 use crate::task::{Answerer, Runner, Setup, Store, Tools};
 
 /// A plan on its way to a review.
@@ -108,7 +100,7 @@ impl Run {
         let reading = async {
             let choice = triage::choose(plan, runner).await.unwrap_or_default();
             self.go_on().ok()?;
-            Some(read::all(plan, runner, estimate, |reading| choice.keeps(reading), feedback).await)
+            Some(readings::all(plan, runner, estimate, |reading| choice.keeps(reading), feedback).await)
         };
         let (reads, mut follow_up) = tokio::join!(reading, recheck::follow_up(plan, code, runner));
         self.go_on()?;

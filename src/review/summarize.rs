@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::claim;
 use super::plan::Plan;
+use super::read::claim;
 use crate::config::Summary;
 use crate::domain::finding::Finding;
 use crate::task::answer::{Answer, loose};

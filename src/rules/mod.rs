@@ -1,6 +1,7 @@
 //! What reviewers look for: built-in packs, and the rules and instructions that a repository brings.
 
 mod attributes;
+pub mod checks;
 mod coderabbit;
 mod examples;
 mod files;
@@ -17,20 +18,20 @@ mod packs;
 mod problem;
 mod rule;
 mod set;
-mod suppression;
+
 #[cfg(test)]
 mod tests;
 mod toolchain;
 
-pub use attributes::generated_by_attributes;
-pub use examples::Example;
-pub use groups::{Group, split_groups};
-pub use options::{CHECKS_PACK, Options};
-pub use packs::{built_in, built_in_problems};
-pub use problem::Problem;
-pub use rule::{Origin, Rule};
-pub use set::RuleSet;
-pub use suppression::{Suppression, suppressions};
+pub use self::attributes::generated_by_attributes;
+pub use self::examples::Example;
+pub use self::groups::{Group, split_groups};
+pub use self::options::{CHECKS_PACK, Options};
+pub use self::packs::{built_in, built_in_problems};
+pub use self::problem::Problem;
+pub use self::rule::{Origin, Rule};
+pub use self::set::RuleSet;
+pub use crate::code::suppression::{Suppression, suppressions};
 
 /// The built-in agents, in the order that reports use.
 pub const AGENTS: [&str; 7] = ["errors", "security", "async", "design", "tests", "toolkit", "architecture"];

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use tokio::sync::Notify;
 
 use crate::domain::usage::Usage;
-use crate::llm::Model;
+use crate::outside::llm::Model;
 
 /// Below this an answer would be cut anyway, so the request is not worth sending.
 const MIN_OUTPUT: u64 = 2_000;

@@ -15,7 +15,7 @@ use super::runner::Record;
 use super::tools::{self, Tools};
 use super::{Failure, Task, prompts};
 use crate::domain::text;
-use crate::llm::{self, Conversation, Prompt, Reply, ToolCall, ToolResult};
+use crate::outside::llm::{self, Conversation, Prompt, Reply, ToolCall, ToolResult};
 
 const BACKOFF: ExponentialBuilder =
     ExponentialBuilder::new().with_min_delay(Duration::from_millis(500)).with_max_times(4).with_jitter();

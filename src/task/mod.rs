@@ -14,13 +14,12 @@ mod tools;
 
 use std::sync::Arc;
 
-pub use budget::{Cap, expected_tokens, worst_case};
-pub use models::Models;
-pub use runner::{Answerer, Record, Runner, Setup, Share};
-pub use step::Step;
-pub use store::Store;
-pub use tools::Tools;
-
+pub use self::budget::{Cap, expected_tokens, worst_case};
+pub use self::models::Models;
+pub use self::runner::{Answerer, Record, Runner, Setup, Share};
+pub use self::step::Step;
+pub use self::store::Store;
+pub use self::tools::Tools;
 use crate::domain::text;
 
 #[derive(Debug, Clone)]

@@ -6,11 +6,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use anyhow::Result;
 
 use super::gate::Gate;
-use super::{Failure, Step, probe};
+use super::step::Step;
+use super::{Failure, probe};
 use crate::config::Settings;
-use crate::exit::{Misuse, misuse};
-use crate::llm;
-use crate::net::Network;
+use crate::domain::misuse::{Misuse, misuse};
+use crate::outside::llm;
+use crate::outside::net::Network;
 
 pub struct Models {
     main: Host,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::prompts;
-use crate::llm::{Client, Conversation, Error, Prompt};
+use crate::outside::llm::{Client, Conversation, Error, Prompt};
 
 /// Enough for a local runtime to load its model.
 const PATIENCE: Duration = Duration::from_mins(2);

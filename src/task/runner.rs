@@ -18,13 +18,13 @@ use super::tools::Tools;
 use super::{Failure, Task, prompts};
 use crate::config::Settings;
 use crate::domain::usage::Usage;
-use crate::ui::Progress;
+use crate::outside::ui::Progress;
 
 pub enum Answerer {
     /// With a share, only those tasks are answered and the rest wait.
     Model(Box<Models>, Option<Share>),
     /// Someone else writes the answers. A task without one waits. The model, if known, prices the estimate.
-    Outside(Option<crate::llm::Model>),
+    Outside(Option<crate::outside::llm::Model>),
     /// No more answers will come. A task without one has failed.
     Nobody,
 }
@@ -145,7 +145,7 @@ impl Runner {
         self.state.borrow_mut().deadline = Instant::now() + self.allowed_time;
     }
 
-    pub fn model(&self) -> Option<&crate::llm::Model> {
+    pub fn model(&self) -> Option<&crate::outside::llm::Model> {
         match &self.answerer {
             Answerer::Model(models, _) => Some(models.main()),
             _ => None,

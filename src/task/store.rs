@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Task, prompts};
 use crate::domain::text;
 use crate::domain::usage::Usage;
-use crate::file;
+use crate::outside::file;
 
 pub struct Store {
     root: PathBuf,

@@ -8,13 +8,13 @@ use serde::Deserialize;
 
 use super::answer::loose;
 use super::prompts;
-use crate::checks::secrets;
-use crate::context;
+use crate::code::context;
 use crate::domain::change::Change;
 use crate::domain::thread::Discussion;
 use crate::domain::tree::{History, Tree};
 use crate::domain::{patch, text};
-use crate::llm::{ToolCall, ToolSpec};
+use crate::outside::llm::{ToolCall, ToolSpec};
+use crate::rules::checks::secrets;
 
 pub const MAX_RESULT_BYTES: usize = 16 * 1024;
 const DEFAULT_LINES: u32 = 300;
@@ -134,7 +134,7 @@ fn comments(discussion: &Discussion, path: &str) -> String {
     for thread in discussion.threads.iter().filter(|thread| path.is_empty() || thread.path == path) {
         let _ = writeln!(listing, "{}:{}", thread.path, thread.line.or(thread.original_line).unwrap_or_default());
         for post in [&thread.opening].into_iter().chain(&thread.replies) {
-            let _ = writeln!(listing, "  {}: {}", post.author, crate::matcher::plain_text(&post.body));
+            let _ = writeln!(listing, "  {}: {}", post.author, crate::domain::markup::plain_text(&post.body));
         }
     }
     listing
@@ -144,7 +144,7 @@ fn reviews(discussion: &Discussion) -> String {
     discussion
         .reviews
         .iter()
-        .map(|post| format!("{}: {}\n", post.author, crate::matcher::plain_text(&post.body)))
+        .map(|post| format!("{}: {}\n", post.author, crate::domain::markup::plain_text(&post.body)))
         .collect()
 }
 

@@ -3,12 +3,12 @@
 use super::files::Read;
 use super::shards::{self, Shard, View};
 use super::{Plan, Reading};
-use crate::checks::secrets;
+use crate::code::context::{self, Moves, Source};
 use crate::config::Depth;
-use crate::context::{self, Moves, Source};
 use crate::domain::review::AgentState;
 use crate::domain::text;
 use crate::domain::tree::Tree;
+use crate::rules::checks::secrets;
 use crate::rules::{self, Group, RuleSet};
 use crate::task::prompts;
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{Plan, Reading};
 use crate::domain::usage::Usage;
-use crate::llm::Model;
+use crate::outside::llm::Model;
 use crate::task::{self, Cap, Step, expected_tokens};
 
 /// What a task is assumed to write, reasoning included.

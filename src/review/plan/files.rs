@@ -4,16 +4,17 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::scope::is_lock_file;
-use super::{Plan, Reach, View};
-use crate::checks::{self, secrets};
-use crate::context::{self, Moves, Source, Symbols};
+use super::shards::View;
+use super::{Plan, Reach};
+use crate::code::context::{self, Moves, Source, Symbols};
+use crate::code::syntax;
 use crate::domain::change::FileChange;
 use crate::domain::coverage::FileState;
 use crate::domain::diff::Side;
 use crate::domain::finding::Finding;
 use crate::domain::tree::Tree;
-use crate::rules::{self, RuleSet};
-use crate::syntax;
+use crate::rules::checks::{self, secrets};
+use crate::rules::{RuleSet, Suppression, suppressions};
 
 /// The files that agents will read, in path order.
 #[derive(Default)]
@@ -78,10 +79,10 @@ pub(super) fn read(plan: &mut Plan, rules: &RuleSet, head: &dyn Tree, secrets: V
 
 /// A change may silence a rule, but not unseen.
 fn added_suppressions(file: &FileChange, text: Option<&str>) -> Vec<String> {
-    let mut suppressions = text.map(rules::suppressions).unwrap_or_default();
+    let mut suppressions = text.map(suppressions).unwrap_or_default();
     let added: HashSet<u32> = file.changed(Side::Right).map(|(line, _)| line).collect();
     suppressions.retain(|suppression| added.contains(&suppression.line));
-    let note = |added: &rules::Suppression| {
+    let note = |added: &Suppression| {
         let reason = if added.reason.is_empty() { "no reason given" } else { &added.reason };
         format!("This change suppresses `{}` at `{}:{}`: {reason}", added.rule, file.path, added.line)
     };

@@ -2,10 +2,10 @@
 
 use super::Plan;
 use super::shards::{shown, status};
-use crate::checks::secrets;
 use crate::domain::coverage::FileState;
 use crate::domain::review::Subject;
 use crate::domain::text;
+use crate::rules::checks::secrets;
 use crate::task::prompts;
 
 const MAX_DESCRIPTION_CHARS: usize = 8_000;

@@ -15,21 +15,20 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-pub use estimate::Estimate;
-pub use rule_set::load_rules;
-pub use scope::{SetAside, is_lock_file};
-pub use shards::{Shard, View, render, shard_limit};
-
-use super::memory::{Memory, Reviewed, Seen};
-use super::overlay::Overlay;
-use super::target::{Conversation, Revision, Target};
+pub use self::estimate::Estimate;
+pub use self::rule_set::load_rules;
+pub use self::scope::{SetAside, is_lock_file};
+pub use self::shards::{Shard, View, render, shard_limit};
+use super::gather::{Conversation, Revision, Target};
+use super::history::{Memory, Reviewed, Seen};
+use crate::code::overlay::Overlay;
 use crate::config::Settings;
 use crate::domain::change::Change;
 use crate::domain::coverage::{FileCoverage, FileState};
 use crate::domain::finding::Finding;
 use crate::domain::review::{AgentState, RuleNote, Subject};
 use crate::domain::text;
-use crate::llm::Model;
+use crate::outside::llm::Model;
 use crate::rules::RuleSet;
 
 /// All that the later stages need, apart from the code. Stored, it is the work directory's `plan.json`.

@@ -7,13 +7,13 @@ use anyhow::Result;
 
 use super::{Plan, PlannedRule};
 use crate::config::Settings;
+use crate::domain::misuse::Misuse;
 use crate::domain::pull::RepoName;
 use crate::domain::review::RuleNote;
 use crate::domain::text;
-use crate::domain::tree::Tree;
-use crate::exit::Misuse;
-use crate::rules::{Options, RuleSet};
-use crate::{checks, file};
+use crate::domain::tree::{Tree, stays_inside};
+use crate::outside::file;
+use crate::rules::{Options, RuleSet, checks};
 
 const MAX_PROBLEMS_NAMED: usize = 20;
 /// An instruction file can run to many pages, which neither the verifier nor SARIF needs.
@@ -22,7 +22,7 @@ const MAX_GUIDANCE_CHARS: usize = 12_000;
 /// A relative `rules-dir` is looked up in `policy`, and any other on disk.
 pub fn load_rules(policy: &dyn Tree, settings: &Settings, repos: Vec<RepoName>) -> Result<RuleSet> {
     let folder = settings.rules_dir.as_deref().map(|folder| folder.trim_start_matches("./").trim_end_matches('/'));
-    let outside = folder.filter(|folder| !file::stays_inside(folder)).map(|folder| {
+    let outside = folder.filter(|folder| !stays_inside(folder)).map(|folder| {
         let unreadable =
             |error| Misuse(format!("cannot read rules-dir {folder}: {error}; give a folder of Markdown rules"));
         file::read_folder(Path::new(folder), "md").map(|tree| Arc::new(tree) as Arc<dyn Tree>).map_err(unreadable)

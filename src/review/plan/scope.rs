@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 
-use crate::checks::secrets;
 use crate::config::{Globs, Settings};
 use crate::domain::change::{Change, Content, FileChange, FileStatus};
 use crate::domain::coverage::{FileCoverage, FileState};
 use crate::domain::diff::Side;
 use crate::domain::finding::Finding;
-use crate::domain::tree::Tree;
-use crate::file;
+use crate::domain::tree::{Tree, stays_inside};
+use crate::rules::checks::secrets;
 use crate::rules::{self, Group, RuleSet};
 
 const GENERATED_MARKS: [&str; 4] = ["@generated", "do not edit", "auto-generated", "automatically generated"];
@@ -63,7 +62,7 @@ impl<'a> SetAside<'a> {
             Content::Binary | Content::Symlink | Content::Submodule => Some(FileState::NotText),
             Content::TooLarge => Some(FileState::TooLarge),
             Content::Unreadable => Some(FileState::Unreadable),
-            Content::Text if !file::stays_inside(&file.path) => Some(FileState::Unreadable),
+            Content::Text if !stays_inside(&file.path) => Some(FileState::Unreadable),
             Content::Text => self.says_generated(file).then_some(FileState::Generated),
         })
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::change::{FileChange, FileStatus};
-use crate::llm::Model;
+use crate::outside::llm::Model;
 use crate::task::prompts;
 
 /// About 100,000 tokens. Past that, attention thins and some hosts charge more.

@@ -1,0 +1,109 @@
+//! The code under review, as the stages after planning look at it: by path and line, with secrets masked.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::context::{self, Moves, Source};
+use super::suppression::Suppression;
+use super::syntax::{self, Item};
+use crate::domain::change::{Change, Content, FileChange, FileStatus};
+use crate::domain::diff::Side;
+use crate::domain::text;
+use crate::domain::tree::Tree;
+use crate::rules::checks::secrets;
+use crate::rules::suppressions;
+
+/// Each line with its number.
+pub type Lines = Rc<[(u32, String)]>;
+
+/// What it works out about a file is kept, because one file may draw thousands of findings.
+pub struct Code {
+    pub change: Arc<Change>,
+    pub head: Arc<dyn Tree>,
+    texts: Cache<String, Option<Rc<str>>>,
+    lines: Cache<(String, Side), Lines>,
+    suppressions: Cache<String, Rc<[Suppression]>>,
+    digests: Cache<String, String>,
+    items: Cache<String, Option<Rc<[Item]>>>,
+    moves: OnceCell<Moves>,
+}
+
+struct Cache<K, V>(RefCell<HashMap<K, V>>);
+
+impl Code {
+    pub fn new(change: Arc<Change>, head: Arc<dyn Tree>) -> Self {
+        Self {
+            change,
+            head,
+            texts: Cache::new(),
+            lines: Cache::new(),
+            suppressions: Cache::new(),
+            digests: Cache::new(),
+            items: Cache::new(),
+            moves: OnceCell::new(),
+        }
+    }
+
+    /// A file at the head.
+    pub fn text(&self, path: &str) -> Option<Rc<str>> {
+        self.texts.get(path.into(), || self.head.text(path).ok().map(|text| secrets::mask(&text).into()))
+    }
+
+    /// The known lines of one side of a file, numbered: the whole head, or else what the hunks hold.
+    pub fn lines(&self, path: &str, side: Side) -> Lines {
+        self.lines.get((path.into(), side), || {
+            if let Some(text) = self.text(path).filter(|_| side == Side::Right) {
+                return (1..).zip(text.lines().map(Into::into)).collect();
+            }
+            let lines = self.change.file(path).into_iter().flat_map(FileChange::lines);
+            lines
+                .filter_map(|line| Some((if side == Side::Right { line.new } else { line.old }?, line.text.clone())))
+                .collect()
+        })
+    }
+
+    pub fn suppressions(&self, path: &str) -> Rc<[Suppression]> {
+        self.suppressions.get(path.into(), || suppressions(&self.text(path).unwrap_or_default()).into())
+    }
+
+    /// The item around a place, with its changed lines marked.
+    pub fn excerpt(&self, path: &str, side: Side, line: Option<u32>) -> String {
+        let unchanged = FileChange {
+            path: path.into(),
+            old_path: None,
+            status: FileStatus::Modified,
+            content: Content::Text,
+            hunks: Vec::new(),
+        };
+        let text = self.text(path);
+        let items = self.items.get(path.into(), || Some(syntax::items_in(path, text.as_deref()?)?.into()));
+        let file = self.change.file(path).unwrap_or(&unchanged);
+        context::excerpt(&Source { file, text: text.as_deref(), items: items.as_deref() }, side, line)
+    }
+
+    /// Where an added line stood before, if the change only moved it.
+    pub fn moved_from(&self, path: &str, line: u32) -> Option<(&str, u32)> {
+        self.moves.get_or_init(|| Moves::find(&self.change)).origin(path, line)
+    }
+
+    /// Identifies what the change does to a file, whatever the base has done to it meanwhile.
+    pub fn digest(&self, path: &str) -> String {
+        self.digests.get(path.into(), || {
+            let lines = self.change.file(path).into_iter().flat_map(FileChange::lines);
+            text::digest(lines.filter_map(|line| line.anchor().map(|(side, _)| format!("{side:?} {}", line.text))))
+        })
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Cache<K, V> {
+    fn new() -> Self {
+        Self(RefCell::default())
+    }
+
+    fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        self.0.borrow_mut().entry(key).or_insert_with(make).clone()
+    }
+}

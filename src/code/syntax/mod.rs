@@ -1,0 +1,7 @@
+//! What tree-sitter can tell about source code, with no build.
+
+mod items;
+mod parse;
+
+pub use self::items::{Item, ItemKind, items, items_in};
+pub use self::parse::{Parsed, error_count, parse};

@@ -1,0 +1,129 @@
+//! Reads the event: which pull request it is about, and what it asks for.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::input;
+use crate::config::Environment;
+use crate::domain::command::Command;
+use crate::domain::misuse::{Misuse, misuse};
+use crate::domain::pull::RepoName;
+use crate::domain::{marker, text};
+use crate::outside::forge::github::Client;
+
+pub struct Event {
+    pub repo: RepoName,
+    name: String,
+    payload: Value,
+}
+
+/// Why the event concerns a pull request.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    /// It was opened or pushed to, so the settings decide whether to review.
+    Activity,
+    /// A writer asked for a review.
+    Request,
+    FullRequest,
+    /// A writer replied in a thread, or dismissed a finding.
+    Reply,
+    Help,
+}
+
+/// A pull request's number with the occasion, or why there is nothing to do.
+pub type Call = Result<(u64, Occasion), String>;
+
+impl Event {
+    pub fn read(environment: &Environment) -> Result<Self> {
+        let variable = |name| {
+            environment.get(name).ok_or_else(|| Misuse(format!("{name} is not set; run this as a step of a workflow")))
+        };
+        let path = variable("GITHUB_EVENT_PATH")?;
+        let unreadable =
+            |problem: String| Misuse(format!("cannot read the event file {path}: {problem}; check GITHUB_EVENT_PATH"));
+        let bytes = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
+        Ok(Self {
+            repo: variable("GITHUB_REPOSITORY")?
+                .parse()
+                .map_err(|problem| Misuse(format!("GITHUB_REPOSITORY: {problem}")))?,
+            name: variable("GITHUB_EVENT_NAME")?.into(),
+            payload: serde_json::from_str(&text::decode(&bytes)).map_err(|error| unreadable(error.to_string()))?,
+        })
+    }
+
+    /// Whether GitHub keeps the repository's secrets from this run.
+    pub fn lacks_secrets(&self, from_fork: bool, environment: &Environment) -> bool {
+        let runs_as_fork = from_fork && self.name.starts_with("pull_request") && self.name != "pull_request_target";
+        runs_as_fork || environment.get("GITHUB_ACTOR") == Some("dependabot[bot]")
+    }
+
+    pub async fn call(&self, environment: &Environment, client: &Client) -> Result<Call> {
+        Ok(match self.name.as_str() {
+            "pull_request" | "pull_request_target" => Ok((self.number("/pull_request/number")?, Occasion::Activity)),
+            "workflow_dispatch" => Ok((self.dispatched(environment)?, Occasion::FullRequest)),
+            "workflow_run" => self.finished_run(client).await?,
+            "issue_comment" if self.payload.pointer("/issue/pull_request").is_none() => {
+                Err("The comment is on an issue.".into())
+            }
+            "issue_comment" => self.comment(client, self.number("/issue/number")?).await?,
+            "pull_request_review_comment" => self.comment(client, self.number("/pull_request/number")?).await?,
+            other => Err(format!("A `{other}` event has no pull request to review.")),
+        })
+    }
+
+    fn dispatched(&self, environment: &Environment) -> Result<u64> {
+        let Some(typed) = input(environment, "pr-number") else {
+            misuse!("workflow_dispatch needs the input `pr-number`; pass the workflow's own input on to this step");
+        };
+        let number = typed.trim_start_matches('#').parse().ok().filter(|&number| number > 0);
+        Ok(number.ok_or_else(|| {
+            Misuse(format!("input `pr-number`: `{typed}` is not a pull request's number; write it like 42"))
+        })?)
+    }
+
+    /// A fork's run names no pull request, so it is looked up by its head.
+    async fn finished_run(&self, client: &Client) -> Result<Call> {
+        let field = |name: &str| self.text(&format!("/workflow_run/{name}"));
+        if !field("event").starts_with("pull_request") {
+            return Ok(Err("The finished workflow did not run for a pull request.".into()));
+        }
+        let found = client
+            .pull_for_head(&self.repo, field("head_repository/owner/login"), field("head_branch"), field("head_sha"))
+            .await?;
+        Ok(found
+            .map(|number| (number, Occasion::Activity))
+            .ok_or("No open pull request has that run's commit as its head.".into()))
+    }
+
+    async fn comment(&self, client: &Client, number: u64) -> Result<Call> {
+        let (body, author) = (self.text("/comment/body"), self.text("/comment/user/login"));
+        let is_reply = self.payload.pointer("/comment/in_reply_to_id").is_some_and(Value::is_number);
+        let occasion = match Command::in_comment(body) {
+            _ if self.text("/action") != "created" => return Ok(Err("Only a new comment is acted on.".into())),
+            _ if self.text("/comment/user/type") == "Bot" || marker::is_marked(body) => {
+                return Ok(Err("The comment is a bot's.".into()));
+            }
+            Some(Command::Review) => Occasion::Request,
+            Some(Command::Full) => Occasion::FullRequest,
+            Some(Command::Help) => Occasion::Help,
+            Some(Command::Dismiss(_)) => Occasion::Reply,
+            None if is_reply => Occasion::Reply,
+            None => return Ok(Err("The comment asks nothing of the reviewer.".into())),
+        };
+        let writes = !author.is_empty() && client.can_write(&self.repo, author).await?;
+        Ok(if writes {
+            Ok((number, occasion))
+        } else {
+            Err("Only someone with write access can direct the reviewer.".into())
+        })
+    }
+
+    fn number(&self, pointer: &str) -> Result<u64, Misuse> {
+        let missing = || Misuse(format!("the {} event file names no pull request; check GITHUB_EVENT_PATH", self.name));
+        self.payload.pointer(pointer).and_then(Value::as_u64).ok_or_else(missing)
+    }
+
+    fn text(&self, pointer: &str) -> &str {
+        self.payload.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
+    }
+}

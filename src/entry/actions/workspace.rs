@@ -1,0 +1,78 @@
+//! The job's workspace, which the pull request may have filled with anything.
+
+use std::os::unix::fs::{MetadataExt, lchown};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::config::Environment;
+use crate::domain::misuse::{Misuse, misuse};
+use crate::outside::git::Checkout;
+use crate::review::gather::Target;
+
+pub struct Workspace {
+    root: PathBuf,
+}
+
+impl Workspace {
+    /// Makes it the current folder, against which all paths in inputs are read.
+    pub fn enter(environment: &Environment) -> Result<Self> {
+        let given = environment.get("GITHUB_WORKSPACE").unwrap_or(".");
+        let entered = std::env::set_current_dir(given).and_then(|()| std::path::absolute(given));
+        Ok(Self {
+            root: entered.map_err(|error| Misuse(format!("cannot enter {given}: {error}; check GITHUB_WORKSPACE")))?,
+        })
+    }
+
+    /// None if nothing is checked out, or libgit2 cannot open it.
+    pub fn checkout(&self) -> Option<Checkout> {
+        self.root.join(".git").exists().then(|| Checkout::discover(&self.root).ok())?
+    }
+
+    /// Where to write a file of ours. A checked-out link on the way could send the write anywhere.
+    pub fn own_path(&self, path: &str) -> Result<PathBuf> {
+        let whole = self.root.join(path);
+        let mut folders =
+            whole.ancestors().skip(1).take_while(|folder| *folder != self.root && folder.starts_with(&self.root));
+        if let Some(link) = folders.find(|folder| folder.is_symlink()) {
+            misuse!("{} is a symbolic link, so {path} will not be written; choose another path", link.display());
+        }
+        Ok(whole)
+    }
+
+    /// Stored answers are believed, so the pull request must not be able to bring its own.
+    pub fn guard_work_dir(&self, path: &str, target: &Target) -> Result<()> {
+        let whole = self.own_path(&format!("{path}/tasks"))?;
+        let Some(inside) = whole.parent().and_then(|folder| folder.strip_prefix(&self.root).ok()) else {
+            return Ok(());
+        };
+        let inside: PathBuf = inside.components().filter(|part| *part != Component::CurDir).collect();
+        let mut tracked =
+            target.head.tree.paths().into_iter().chain(target.change.files.iter().map(|file| file.path.clone()));
+        if let Some(planted) = tracked.find(|file| Path::new(file).starts_with(&inside) || inside.starts_with(file)) {
+            misuse!("work-dir {path} holds the repository's own file {planted}; use a folder that git does not track");
+        }
+        Ok(())
+    }
+
+    /// Later steps run outside the container, where only a relative path means the same.
+    pub fn relative(&self, path: &str) -> String {
+        Path::new(path).strip_prefix(&self.root).map_or(path.into(), |inside| inside.to_string_lossy().into())
+    }
+
+    /// Gives what we wrote as root to the workspace's owner, who must be able to clean up. Without root this does nothing.
+    pub fn hand_over(&self, path: &Path) {
+        let (Ok(owner), whole) = (self.root.metadata(), self.root.join(path)) else { return };
+        let give = |path: &Path| drop(lchown(path, Some(owner.uid()), Some(owner.gid())));
+        if whole.starts_with(&self.root) {
+            whole.ancestors().take_while(|folder| *folder != self.root).for_each(give);
+        }
+        let mut left = vec![whole];
+        while let Some(path) = left.pop() {
+            give(&path);
+            if !path.is_symlink() {
+                left.extend(path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! `audit` and `unresolved`.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::output::{self, Format};
+use crate::domain::misuse::misuse;
+use crate::domain::review::Review;
+use crate::domain::text;
+use crate::entry::exit::Exit;
+use crate::jobs::audit::ledger::{self, Issue};
+use crate::jobs::audit::{self, Answers, Audit, Request, pending};
+use crate::jobs::launch::Launcher;
+use crate::outside::git::Checkout;
+use crate::report::defuse;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Hold the .mdl rules against the whole tree, and from then on against what changed
+    Audit {
+        /// What to compare with [default: the last audited commit]
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
+        #[command(flatten)]
+        scope: Scope,
+    },
+    /// List the open issues of all audits
+    Unresolved {
+        /// Only in files whose path holds this text, or matches this glob
+        #[arg(long)]
+        path: Option<String>,
+        /// Only of the rule with this id
+        #[arg(long, value_name = "ID")]
+        rule: Option<String>,
+    },
+}
+
+/// The flags that `audit` and `prepare --audit` share.
+#[derive(clap::Args)]
+pub struct Scope {
+    /// Audit only what changed since the last audit, or else since the trunk, even under a new rule
+    #[arg(long)]
+    pr_only: bool,
+    /// The most files in a group, if --max-groups is 0
+    #[arg(long, value_name = "N", default_value_t = audit::DEFAULT_CHUNK)]
+    chunk: NonZeroUsize,
+    /// How many groups the files are spread over; 0 for no limit
+    #[arg(long, value_name = "N", default_value_t = audit::DEFAULT_MAX_GROUPS)]
+    max_groups: usize,
+    /// The trunk, for --pr-only [default: that of upstream, else origin, else this repository]
+    #[arg(long, value_name = "REF")]
+    main: Option<String>,
+    /// The audit's folder under .agents/reviews [default: the commit's short id]
+    #[arg(long)]
+    slug: Option<String>,
+}
+
+impl Scope {
+    pub const FLAGS: [&str; 5] = ["pr_only", "chunk", "max_groups", "main", "slug"];
+}
+
+pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Result<Exit> {
+    match command {
+        Command::Audit { base, scope } => {
+            let audit = start(launcher, scope, base.as_deref(), Answers::Model)?;
+            conclude(launcher, format, &audit, audit.run.judge(None).await?.review)
+        }
+        Command::Unresolved { path, rule } => {
+            let issues =
+                ledger::unresolved(Checkout::discover(Path::new("."))?.root(), path.as_deref(), rule.as_deref())?;
+            match format {
+                Format::Json => output::print(&serde_json::to_string_pretty(&issues)?)?,
+                Format::Text | Format::Markdown => output::print(&defuse::terminal(&listing(&issues)))?,
+                Format::Sarif => misuse!("`unresolved` prints text or json; for SARIF, run `reviewer audit`"),
+            }
+            Ok(Exit::Success)
+        }
+    }
+}
+
+pub fn start(launcher: &Launcher, scope: &Scope, base: Option<&str>, answers: Answers) -> Result<Audit> {
+    let checkout = Checkout::discover(Path::new("."))?;
+    let request = Request {
+        pr_only: scope.pr_only,
+        chunk: scope.chunk.get(),
+        max_groups: scope.max_groups,
+        base: base.map(Into::into),
+        main: scope.main.clone(),
+        slug: scope.slug.clone(),
+        folder: pending::default_folder(&launcher.environment, checkout.root(), scope.slug.as_deref()),
+    };
+    Audit::start(launcher, &checkout, &request, answers)
+}
+
+/// Writes the ledger, then the reports.
+pub fn conclude(launcher: &Launcher, format: Format, audit: &Audit, mut review: Review) -> Result<Exit> {
+    audit.conclude(&mut review)?;
+    output::conclude(launcher, format, &audit.run, &review)
+}
+
+fn listing(issues: &[Issue]) -> String {
+    let entry = |issue: &Issue| {
+        let text: String = issue.text.lines().map(|line| format!("  {line}").trim_end().to_owned() + "\n").collect();
+        format!("{} {} {} {}\n{text}\n", issue.level(), issue.id, issue.rule, text::one_line(&issue.place()))
+    };
+    issues.iter().map(entry).collect::<String>() + &text::count(issues.len(), "unresolved issue")
+}

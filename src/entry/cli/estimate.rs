@@ -1,0 +1,62 @@
+//! `--estimate`: what a review is expected to use, per agent, with nothing spent.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::output::{self, Format};
+use crate::domain::usage::Usage;
+use crate::entry::exit::Exit;
+use crate::jobs::launch::Launcher;
+use crate::outside::llm::Model;
+use crate::report::defuse;
+use crate::review::gather::Target;
+use crate::review::plan::{Estimate, Plan, Reach};
+
+/// Needs no key: without one, the named model or the provider's default gives the price.
+pub fn print(launcher: &Launcher, format: Format, target: Target) -> Result<Exit> {
+    let settings = launcher.overrides.settings(&*target.policy)?;
+    let model = launcher.model_to_price(&settings)?;
+    let (plan, _) = Plan::of(target, settings, Reach::Review, Some(&model))?;
+    let estimate = Estimate::of(&plan, Some(&model));
+    let of_agent = |agent: &str| -> Usage {
+        plan.readings
+            .iter()
+            .zip(&estimate.readings)
+            .filter(|(reading, _)| reading.agent == agent)
+            .map(|(_, usage)| *usage)
+            .sum()
+    };
+    let agents = plan.agents.iter().map(|(agent, _)| (agent.as_str(), of_agent(agent)));
+    let rows: Vec<_> = agents.chain([("verify", estimate.verification), ("total", estimate.total())]).collect();
+    let refusal = estimate.refusal(&plan, &plan.cap());
+    if format == Format::Json {
+        let (total, steps) = (estimate.total(), &rows[..rows.len() - 1]);
+        let agents: Vec<_> = steps.iter().map(|(name, usage)| json!({ "name": name, "usage": usage })).collect();
+        output::print(&format!(
+            "{:#}",
+            json!({ "model": model.name, "agents": agents, "total": total, "refusal": refusal })
+        ))?;
+    } else {
+        output::print(&defuse::terminal(&format!(
+            "{}\n{}",
+            table(&model, &rows),
+            refusal.as_deref().unwrap_or_default()
+        )))?;
+    }
+    Ok(if refusal.is_some() { Exit::OverBudget } else { Exit::Success })
+}
+
+fn table(model: &Model, rows: &[(&str, Usage)]) -> String {
+    let mut table = format!(
+        "Estimate for {}\n\n{:16}{:>10}{:>10}{:>10}{:>10}\n",
+        model.name, "agent", "input", "cached", "output", "cost"
+    );
+    for (name, usage) in rows {
+        let cost = usage.cost.map_or("unknown".into(), |cost| format!("${cost:.3}"));
+        table += &format!(
+            "{name:16}{:>10}{:>10}{:>10}{cost:>10}\n",
+            usage.input_tokens, usage.cached_tokens, usage.output_tokens
+        );
+    }
+    format!("{table}\n{}\n", Estimate::assumptions())
+}

@@ -1,0 +1,35 @@
+//! Ends a run promptly on a signal. As a container's first process, we would otherwise ignore it.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::oneshot;
+
+use crate::entry::exit::Exit;
+use crate::outside::ui::log;
+
+/// The runner allows 7.5 s between its signals.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Dropping `work` removes its temporary files. Nothing more is needed, since a re-run is safe after any stop.
+pub async fn or_else_finish(work: impl Future<Output = Result<Exit>>) -> Result<Exit> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (tell, told) = oneshot::channel();
+    tokio::spawn(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+        log::say("error: interrupted; run again to finish");
+        let _ = tell.send(());
+        // The work may be computing, or waiting for input, and never notice.
+        tokio::time::sleep(GRACE).await;
+        std::process::exit(Exit::Interrupted as i32);
+    });
+    tokio::select! {
+        biased;
+        _ = told => Ok(Exit::Interrupted),
+        exit = work => exit,
+    }
+}

@@ -1,0 +1,93 @@
+//! The command line: arguments in, an exit code out.
+
+mod args;
+mod audit;
+mod check;
+mod consent;
+mod estimate;
+mod eval;
+mod hand_off;
+mod interrupt;
+
+mod mend;
+mod menu;
+mod output;
+mod pull;
+mod review;
+mod rules;
+mod setup;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use self::args::{Arguments, Command};
+use super::actions;
+use super::exit::Exit;
+use crate::config::{Environment, Overrides};
+use crate::domain::misuse::misuse;
+use crate::jobs::launch::Launcher;
+use crate::outside::ui::{Cancelled, log};
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let exit = match args::parse() {
+        Ok((arguments, flags)) => start(arguments, &flags).unwrap_or_else(|error| {
+            if error.is::<Cancelled>() {
+                log::say(&error.to_string());
+                return Exit::Interrupted;
+            }
+            log::say(&format!("error: {error:#}"));
+            Exit::of_error(&error)
+        }),
+        Err(usage) => {
+            let _ = usage.print();
+            if usage.use_stderr() { Exit::Misuse } else { Exit::Success }
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn start(arguments: Arguments, flags: &[(&str, String)]) -> Result<Exit> {
+    if let Some(folder) = &arguments.directory
+        && let Err(error) = std::env::set_current_dir(folder)
+    {
+        misuse!("cannot enter {}: {error}; give -C an existing folder", folder.display());
+    }
+    // The pipeline runs on this thread. The one worker serves connections and signals while it computes.
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    let exit = runtime.block_on(interrupt::or_else_finish(run(arguments, flags)));
+    // A fetch that was interrupted must not hold up the exit.
+    runtime.shutdown_background();
+    exit
+}
+
+async fn run(arguments: Arguments, flags: &[(&str, String)]) -> Result<Exit> {
+    let environment = Environment::capture();
+    let verbosity = arguments.verbose.max(2 * u8::from(arguments.debug));
+    // The image is started with no arguments.
+    let in_workflow = environment.get("GITHUB_ACTIONS").is_some() || environment.get("GITHUB_EVENT_NAME").is_some();
+    let command = arguments.command.or(in_workflow.then_some(Command::Action));
+    if let Some(Command::Action) = command {
+        log::start(verbosity.max(if environment.get("RUNNER_DEBUG") == Some("1") { 2 } else { 1 }));
+        return Ok(actions::run(environment, flags).await);
+    }
+    log::start(verbosity);
+    let overrides = Overrides::from_environment(&environment)?.with_flags(flags)?;
+    let (launcher, format) = (&Launcher::new(environment, overrides)?, arguments.format);
+    let Some(command) = command else { return menu::open(launcher, format).await };
+    match command {
+        Command::Action => unreachable!("the action has returned"),
+        Command::Local(local) => review::local(launcher, format, &local).await,
+        Command::Diff(diff) => review::diff(launcher, format, &diff).await,
+        Command::Pr(pr) => pull::review(launcher, format, &pr).await,
+        Command::Prepare(prepare) => hand_off::prepare(launcher, &prepare).await,
+        Command::Work(work) => hand_off::work(launcher, &work).await,
+        Command::Finalize(finalize) => hand_off::finalize(launcher, format, &finalize).await,
+        Command::Rules(command) => rules::run(launcher, format, &command).await,
+        Command::Check(command) => check::run(launcher, format, &command).await,
+        Command::Audit(command) => audit::run(launcher, format, &command).await,
+        Command::Setup(command) => setup::run(launcher, format, &command).await,
+        Command::Eval(command) => eval::run(launcher, format, &command).await,
+    }
+}

@@ -1,0 +1,112 @@
+//! The report on standard output.
+
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use tracing::warn;
+
+use crate::domain::diff::Side;
+use crate::domain::finding::Finding;
+use crate::domain::review::{AgentState, Mode, Review, Status};
+use crate::entry::exit::Exit;
+use crate::jobs::launch::{self, Launcher};
+use crate::outside::file;
+use crate::outside::ui::{Dialog, log};
+use crate::report::{defuse, markdown, terminal};
+use crate::review::Run;
+
+/// From this size on, total silence is worth a second look.
+const SIZEABLE_LINES: usize = 200;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Markdown,
+}
+
+/// Writes and prints the reports of a review.
+pub fn conclude(launcher: &Launcher, format: Format, run: &Run, review: &Review) -> Result<Exit> {
+    let settings = &run.plan.settings;
+    run.work.store_review(review)?;
+    let sarif = match format == Format::Sarif || settings.sarif_file.is_some() {
+        true => launch::write_sarif(review, settings, settings.sarif_file.as_deref().map(Path::new))?,
+        false => None,
+    };
+    match (format, sarif) {
+        (Format::Text, _) => print(&terminal::render(review, &|finding| source(run, finding), has_color(launcher)))?,
+        (Format::Json, _) => print(&serde_json::to_string_pretty(review)?)?,
+        (Format::Markdown, _) => print(&defuse::terminal(&markdown::render(review)))?,
+        (Format::Sarif, Some(sarif)) => print(&sarif)?,
+        (Format::Sarif, None) => {
+            warn!("no SARIF is printed for a {} run, since it would close open alerts", review.status.name())
+        }
+    }
+    if let Some(reason) = review.reason.as_ref().filter(|_| matches!(format, Format::Json | Format::Sarif)) {
+        log::say(reason);
+    }
+    warn_of_silence(review);
+    if let (Mode::Local, Some(root), Some(branch)) = (review.subject.mode, &run.plan.root, &review.subject.branch)
+        && review.status != Status::OverBudget
+    {
+        let slug: String = branch.replace(['/', '\\'], "-").chars().take(60).collect();
+        let path = root.join(format!("REVIEW_{slug}.md"));
+        file::replace(&path, markdown::render(review))?;
+        log::say(&format!("Wrote {}", path.display()));
+    }
+    Ok(Exit::of_review(review, settings.fail_on.0))
+}
+
+/// A reader that stops early, as `head` does, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match writeln!(std::io::stdout(), "{}", text.trim_end()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write to standard output"),
+        _ => Ok(()),
+    }
+}
+
+pub fn has_color(launcher: &Launcher) -> bool {
+    std::io::stdout().is_terminal() && launcher.environment.get("NO_COLOR").is_none()
+}
+
+/// None without a terminal.
+pub fn dialog(launcher: &Launcher) -> Option<Dialog> {
+    let variable = |name| launcher.environment.get(name);
+    Dialog::open(variable("VISUAL").or(variable("EDITOR")), variable("NO_COLOR").is_none())
+}
+
+/// The finding's side of its file. Lines that only the base has, and no hunk shows, are left empty.
+pub fn source(run: &Run, finding: &Finding) -> Option<String> {
+    if let Some(text) = run.code.text(&finding.file).filter(|_| finding.side == Side::Right) {
+        return Some(text.to_string());
+    }
+    let (mut text, mut next) = (String::new(), 1);
+    // A patch can claim any line number.
+    for (number, line) in run.code.lines(&finding.file, finding.side).iter().filter(|(number, _)| *number < 1 << 22) {
+        text += &format!("{}{line}\n", "\n".repeat(number.saturating_sub(next) as usize));
+        next = number + 1;
+    }
+    Some(text).filter(|text| !text.is_empty())
+}
+
+/// Tells a model that cannot review from a pipeline that never asked it.
+fn warn_of_silence(review: &Review) {
+    let readers = review.agents.iter().filter(|agent| agent.state == AgentState::Finished);
+    let work: Vec<_> = readers
+        .map(|agent| format!("{} {} bytes, {} tool calls", agent.name, agent.answer_bytes, agent.tool_calls))
+        .collect();
+    if review.is_clean()
+        && review.findings.is_empty()
+        && review.coverage.reviewed_lines >= SIZEABLE_LINES
+        && !work.is_empty()
+    {
+        warn!(
+            "no agent found anything in {} lines; if that surprises you, try a stronger model or -vv. Answers: {}",
+            review.coverage.reviewed_lines,
+            work.join("; "),
+        );
+    }
+}

@@ -1,0 +1,111 @@
+//! `local` and `diff`: reviews that post nothing.
+
+use std::collections::BTreeSet;
+use std::io::{IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tracing::warn;
+
+use super::mend;
+use super::output::{self, Format};
+use crate::domain::misuse::{Misuse, misuse};
+use crate::entry::exit::Exit;
+use crate::jobs::fix::Workspace;
+use crate::jobs::launch::{self, Launcher};
+use crate::outside::git::{self, Checkout};
+use crate::review::Run;
+use crate::review::gather::{self, Target};
+use crate::review::plan::Reach;
+
+#[derive(Default, clap::Args)]
+pub struct Local {
+    /// The branch to review [default: the one checked out]
+    pub branch: Option<String>,
+    /// What to compare with [default: the trunk of upstream, else origin, else this repository]
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+    /// Offer a patch for each finding, to accept, iterate on or skip
+    #[arg(long)]
+    pub fix: bool,
+    /// Run the tests that the changed files call for, after asking
+    #[arg(long)]
+    pub run_tests: bool,
+    /// Print the expected tokens and cost per agent, and spend nothing
+    #[arg(long)]
+    pub estimate: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Diff {
+    /// The patch [default: standard input]
+    file: Option<PathBuf>,
+    /// Print the expected tokens and cost per agent, and spend nothing
+    #[arg(long)]
+    pub estimate: bool,
+}
+
+pub async fn local(launcher: &Launcher, format: Format, local: &Local) -> Result<Exit> {
+    let checkout = Checkout::discover(Path::new("."))?;
+    let elsewhere = |branch: &&str| *branch != "HEAD" && checkout.current_branch().as_deref() != Some(branch);
+    if let Some(branch) = local.branch.as_deref().filter(elsewhere).filter(|_| local.fix || local.run_tests) {
+        misuse!("--fix and --run-tests work on the files on disk; check `{branch}` out first");
+    }
+    let target = gather::branch(&checkout, local.branch.as_deref(), local.base.as_deref())?;
+    if local.estimate {
+        return super::estimate::print(launcher, format, target);
+    }
+    let run = start(launcher, target)?;
+    if local.fix {
+        launcher.required_models(&run.plan.settings).context("cannot fix findings")?;
+    }
+    let dialog = output::dialog(launcher);
+    let unattended = (local.fix || local.run_tests) && dialog.is_none();
+    if unattended {
+        warn!("nothing will be fixed or run, as there is no terminal to ask on");
+    }
+    let review = run.judge(None).await?.review;
+    let exit = output::conclude(launcher, format, &run, &review)?;
+    if exit == Exit::OverBudget {
+        return Ok(exit);
+    }
+    let workspace = Workspace { checkout: &checkout, excluded: &run.plan.settings.exclude };
+    let fixed = match &dialog {
+        Some(dialog) if local.fix => mend::fix(dialog, &run, &workspace, &review).await?,
+        _ => BTreeSet::new(),
+    };
+    let passed = !local.run_tests || mend::run_tests(dialog.as_ref(), &run, &workspace, &fixed).await?;
+    Ok(if unattended || !passed { Exit::Incomplete } else { exit })
+}
+
+pub async fn diff(launcher: &Launcher, format: Format, diff: &Diff) -> Result<Exit> {
+    let patch = read_patch(diff.file.as_deref().filter(|path| *path != "-"))?;
+    let target = gather::patch(&patch, Checkout::discover(Path::new(".")).ok().as_ref())?;
+    if diff.estimate {
+        return super::estimate::print(launcher, format, target);
+    }
+    let run = start(launcher, target)?;
+    output::conclude(launcher, format, &run, &run.judge(None).await?.review)
+}
+
+pub fn start(launcher: &Launcher, target: Target) -> Result<Run> {
+    let settings = launcher.overrides.settings(&*target.policy)?;
+    let models = launcher.models(&settings)?;
+    launch::start(target, settings, Reach::Review, models)
+}
+
+fn read_patch(path: Option<&Path>) -> Result<Vec<u8>> {
+    let name = path.map_or("standard input".into(), Path::to_string_lossy);
+    let unreadable = |error| Misuse(format!("cannot read {name}: {error}; give a patch file, or pipe `git diff` in"));
+    let source: Box<dyn Read> = match path {
+        Some(path) => Box::new(std::fs::File::open(path).map_err(unreadable)?),
+        None if std::io::stdin().is_terminal() => {
+            misuse!("there is no patch to read; give a file, or pipe `git diff` in")
+        }
+        None => Box::new(std::io::stdin()),
+    };
+    let mut patch = Vec::new();
+    // One byte past the limit is enough for the parser to refuse it.
+    source.take(git::MAX_PATCH_BYTES as u64 + 1).read_to_end(&mut patch).map_err(unreadable)?;
+    Ok(patch)
+}

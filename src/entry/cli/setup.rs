@@ -1,0 +1,157 @@
+//! `init`, `doctor`, `completions` and `schema`.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap_complete::Shell;
+use schemars::generate::SchemaSettings;
+
+use super::output::{self, Format};
+use super::pull::Place;
+use super::{args, estimate};
+use crate::config::{Provider, Settings};
+use crate::domain::review::Review;
+use crate::domain::text;
+use crate::domain::tree::{MemoryTree, Tree};
+use crate::entry::exit::Exit;
+use crate::jobs::launch::Launcher;
+use crate::jobs::setup::doctor::{self, Check, State};
+use crate::jobs::setup::scaffold::{self, Draft};
+use crate::outside::git::Checkout;
+use crate::outside::ui::log;
+use crate::report::defuse;
+use crate::review::gather::{self, Revision};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Write a workflow and a configuration file for this repository
+    Init(Init),
+    /// Check the configuration, rules, workflow, token and model, and name the remedy for each failure
+    Doctor(Doctor),
+    /// Print a shell's completion script
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+    /// Print a JSON Schema
+    Schema {
+        #[arg(ignore_case = true)]
+        of: Document,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Init {
+    /// Write only a SKILL.md, with which a coding agent answers the review's tasks itself
+    #[arg(long)]
+    skill: bool,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Doctor {
+    /// Only print the expected tokens and cost per agent for this branch, and spend nothing
+    #[arg(long)]
+    estimate: bool,
+    #[command(flatten)]
+    place: Place,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Document {
+    /// .github/reviewer.toml
+    Config,
+    /// findings.json, and what `--format json` prints
+    Findings,
+}
+
+pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Result<Exit> {
+    let text = match command {
+        Command::Doctor(options) => return examine(launcher, format, options).await,
+        Command::Init(options) => init(launcher, options)?,
+        Command::Completions { shell } => completions(*shell),
+        Command::Schema { of } => schema(*of)?,
+    };
+    output::print(&text).map(|()| Exit::Success)
+}
+
+/// Gives what to tell the user.
+fn init(launcher: &Launcher, init: &Init) -> Result<String> {
+    let checkout = Checkout::discover(Path::new("."))?;
+    let (root, tree) = (checkout.root(), checkout.working_tree());
+    let mut lines = Vec::new();
+    let (drafts, advice) = if init.skill {
+        (vec![Draft::skill(root)], "Ask your coding agent for a review. It needs `reviewer` on its PATH.".into())
+    } else if let Some(path) = scaffold::other_workflow(&*tree) {
+        lines.push(format!("Kept {path}, which posts reviews already; delete it to get a new workflow"));
+        (vec![Draft::settings(&*tree)], "`reviewer doctor` checks the setup.".into())
+    } else {
+        // Settings that are about to be replaced have no say, and may be broken.
+        let policy: &dyn Tree = if init.force { &MemoryTree::default() } else { &*tree };
+        let named = launcher.overrides.settings(policy)?.provider;
+        let provider = named.or_else(|| scaffold::provider_in_use(&*tree)).unwrap_or(Provider::Anthropic);
+        (vec![Draft::workflow(provider), Draft::settings(&*tree)], next_steps(provider))
+    };
+    let (new, kept): (Vec<_>, Vec<_>) = drafts.into_iter().partition(|draft| init.force || !draft.exists(root));
+    scaffold::write(root, &new)?;
+    lines.extend(kept.iter().map(|draft| format!("Kept {}, which exists; --force replaces it", draft.path)));
+    lines.extend(new.iter().map(|draft| format!("Wrote {}", draft.path)));
+    lines.extend((!new.is_empty()).then(|| format!("\n{advice}")));
+    Ok(defuse::terminal(&lines.join("\n")))
+}
+
+fn next_steps(provider: Provider) -> String {
+    let finish = "Commit the files to the default branch, and open a pull request. `reviewer doctor` checks the setup.";
+    match scaffold::secret(provider) {
+        Some(secret) => format!(
+            "Add the secret {secret} under Settings > Secrets and variables > Actions, or run:\n\n    \
+             gh secret set {secret}\n\n{finish}"
+        ),
+        None => format!("No secret is needed, as only the built-in checks will run.\n{finish}"),
+    }
+}
+
+async fn examine(launcher: &Launcher, format: Format, options: &Doctor) -> Result<Exit> {
+    let checkout = Checkout::discover(Path::new("."));
+    if options.estimate {
+        return estimate::print(launcher, format, gather::branch(&checkout?, None, None)?);
+    }
+    let tree = checkout.as_ref().map_or_else(|_| Revision::empty().tree, Checkout::working_tree);
+    let remotes = checkout.as_ref().map(gather::repos_of).unwrap_or_default();
+    let repos: Vec<_> = options.place.repo.iter().cloned().chain(remotes).collect();
+    let checks = doctor::examine(launcher, &*tree, &repos).await?;
+    let failures = checks.iter().filter(|check| check.state == State::Failed).count();
+    let report = match format {
+        Format::Json => serde_json::to_string_pretty(&checks)?,
+        _ => checks.iter().map(row).chain([format!("\n{}", text::count(failures, "failure"))]).collect(),
+    };
+    output::print(&log::redact(&report))?;
+    Ok(if failures == 0 { Exit::Success } else { Exit::Incomplete })
+}
+
+fn row(Check { name, state, detail }: &Check) -> String {
+    let state = match state {
+        State::Ok => "ok",
+        State::Warning => "warning",
+        State::Failed => "FAILED",
+    };
+    format!("{state:9}{name:15}{}\n", defuse::terminal(&text::one_line(detail)))
+}
+
+fn completions(shell: Shell) -> String {
+    // clap_complete panics on a closed pipe, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut args::interface(), "reviewer", &mut script);
+    text::decode(&script)
+}
+
+fn schema(of: Document) -> Result<String> {
+    // Editors of TOML know no later draft.
+    let draft = SchemaSettings::draft07();
+    Ok(serde_json::to_string_pretty(&match of {
+        Document::Config => draft.into_generator().into_root_schema_for::<Settings>(),
+        Document::Findings => draft.for_serialize().into_generator().into_root_schema_for::<Review>(),
+    })?)
+}

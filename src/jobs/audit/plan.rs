@@ -1,0 +1,97 @@
+//! Deals a commit's files into groups. Each file is read once, and has one view however many rules select it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::baseline::Deltas;
+use super::{Request, ledger};
+use crate::code::context;
+use crate::domain::coverage::{FileCoverage, FileState};
+use crate::domain::text;
+use crate::domain::tree::{Tree, Unreadable};
+use crate::review::plan::{Plan, SetAside, View};
+use crate::rules::checks::secrets;
+use crate::rules::{self, RuleSet};
+
+pub(super) struct Planner<'a> {
+    pub rules: &'a RuleSet,
+    pub tree: &'a dyn Tree,
+    pub set_aside: SetAside<'a>,
+    /// How many bytes of code one prompt may hold.
+    pub limit: usize,
+}
+
+/// A file's text, or why no rule may read it.
+type Loaded = Result<String, FileState>;
+
+impl Planner<'_> {
+    /// Gives a line that describes each group.
+    pub fn fill(&self, plan: &mut Plan, deltas: &Deltas, request: &Request) -> Vec<String> {
+        plan.adopt(self.rules);
+        let has_full_pass = self.rules.mdl_rules().any(|rule| deltas.of(&rule.id).is_none());
+        let (all, stores) = (self.tree.paths(), format!("{}/", ledger::STORES));
+        let is_due = |path: &&str| !path.starts_with(&stores) && (has_full_pass || deltas.any_holds(path));
+        let paths: Vec<&str> = all.iter().map(String::as_str).filter(is_due).collect();
+
+        let mut searched: HashMap<String, Loaded> = HashMap::new();
+        let mut search = |path: &str| searched.entry(path.into()).or_insert_with(|| self.load(path)).clone().ok();
+        let mut matches = self.rules.mdl_matches(&paths, &mut search);
+        let mut views: HashMap<String, Range<usize>> = HashMap::new();
+        for group in &mut matches {
+            let delta = deltas.of(&group.rule);
+            group.files.retain(|path| {
+                if delta.is_some_and(|changed| !changed.contains(path)) {
+                    return false;
+                }
+                if !views.contains_key(path) {
+                    let loaded = searched.remove(path).unwrap_or_else(|| self.load(path));
+                    views.insert(path.clone(), self.add_file(plan, path, loaded));
+                }
+                !views[path].is_empty()
+            });
+        }
+        // A `grep` might have selected these, had they been readable.
+        for (path, loaded) in searched.into_iter().filter(|(_, loaded)| loaded.is_err()) {
+            self.add_file(plan, &path, loaded);
+        }
+        plan.files.sort_by(|one, other| one.path.cmp(&other.path));
+
+        let groups = rules::split_groups(matches, request.chunk, request.max_groups).into_iter().map(|group| {
+            let shown: Vec<usize> = group.files.iter().flat_map(|path| views[path].clone()).collect();
+            plan.add_group(self.rules, &group, &shown, self.limit);
+            let pass = if deltas.of(&group.rule).is_some() { "delta" } else { "full" };
+            format!("{} ({}, {pass})", group.rule, text::count(group.files.len(), "file"))
+        });
+        groups.collect()
+    }
+
+    fn load(&self, path: &str) -> Loaded {
+        if let Some(state) = self.set_aside.by_path(path) {
+            return Err(state);
+        }
+        let text = self.tree.text(path).map_err(|problem| match problem {
+            // One NUL byte makes a source file binary, and must not take it out of the audit unnoticed.
+            Unreadable::Binary if self.rules.covers(path) => FileState::Unreadable,
+            Unreadable::Binary | Unreadable::Link(_) => FileState::NotText,
+            Unreadable::TooLarge => FileState::TooLarge,
+            Unreadable::Missing | Unreadable::Failed(_) => FileState::Unreadable,
+        })?;
+        SetAside::by_text(&text).map_or(Ok(text), Err)
+    }
+
+    /// Accounts for a file, and gives its views: none if it is set aside.
+    fn add_file(&self, plan: &mut Plan, path: &str, loaded: Loaded) -> Range<usize> {
+        let first = plan.views.len();
+        let (state, changed_lines) = match loaded {
+            Ok(text) => {
+                let mut numbered = context::numbered(&secrets::mask(&text), 1, u32::MAX);
+                numbered.shrink_to_fit();
+                plan.views.extend(View::of_file(path, numbered).into_parts(self.limit));
+                (FileState::Reviewed, text.lines().count())
+            }
+            Err(state) => (state, 0),
+        };
+        plan.files.push(FileCoverage { path: path.into(), state, changed_lines, reason: None });
+        first..plan.views.len()
+    }
+}

@@ -1,0 +1,94 @@
+//! Whatever someone raised on a pull request, and what can be done about it.
+
+use serde::Serialize;
+
+use crate::domain::diff::Side;
+use crate::domain::text::shorten;
+use crate::domain::thread::{Discussion, Post, Thread};
+use crate::review::recheck::check::{Assessment, Item, State};
+use crate::review::recheck::words;
+
+const MAX_OPENING_CHARS: usize = 6_000;
+const MAX_REPLY_CHARS: usize = 1_500;
+const MAX_REPLIES: usize = 12;
+
+/// A thread, a review's body, or a comment in the conversation.
+#[derive(Clone, Copy)]
+pub struct Concern<'a> {
+    pub opening: &'a Post,
+    pub thread: Option<&'a Thread>,
+    /// A thread's replies. Other comments have none of their own, so the conversation stands in for them.
+    responses: &'a [Post],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Resolve,
+    Reply,
+    /// Reply, and reopen the thread.
+    Reopen,
+    Leave,
+}
+
+impl<'a> Concern<'a> {
+    /// Resolved and outdated threads are included, since neither proves a fix.
+    pub fn all(discussion: &'a Discussion) -> Vec<Self> {
+        let Discussion { threads, reviews, comments, .. } = discussion;
+        let threads = threads.iter().map(|thread| Self {
+            opening: &thread.opening,
+            thread: Some(thread),
+            responses: &thread.replies,
+        });
+        let reviews = reviews.iter().map(|opening| Self { opening, thread: None, responses: comments });
+        let comments =
+            (1..).zip(comments).map(|(next, opening)| Self { opening, thread: None, responses: &comments[next..] });
+        threads.chain(reviews.chain(comments).filter(|concern| !words(concern.opening).is_empty())).collect()
+    }
+
+    /// Such as `src/a.rs:7 (resolved)`.
+    pub fn place(&self) -> String {
+        let Some(thread) = self.thread else { return "The conversation".into() };
+        let line = thread.line.or(thread.original_line).map(|line| format!(":{line}")).unwrap_or_default();
+        let outdated = if thread.line.is_none() && thread.original_line.is_some() { " (outdated)" } else { "" };
+        format!("{}{line}{outdated}{}", thread.path, if thread.resolved { " (resolved)" } else { "" })
+    }
+
+    pub fn item(&self) -> Item {
+        let said = |post: &Post, limit| format!("{}: {}", post.author, shorten(&words(post), limit));
+        let mut lines = vec![format!("at: {}", self.place()), said(self.opening, MAX_OPENING_CHARS)];
+        let label = if self.thread.is_some() { "reply" } else { "conversation" };
+        let latest = &self.responses[self.responses.len().saturating_sub(MAX_REPLIES)..];
+        lines.extend(latest.iter().map(|post| format!("{label}, {}", said(post, MAX_REPLY_CHARS))));
+        match self.thread {
+            Some(thread) => Item::new(&lines.join("\n"), &thread.hunk, Some(&thread.path), thread.side, thread.line),
+            None => Item::new(&lines.join("\n"), "", None, Side::Right, None),
+        }
+    }
+
+    /// The best first. Only a thread can be resolved or reopened.
+    pub fn actions(&self, assessment: &Assessment) -> Vec<Action> {
+        let mut actions = match self.thread {
+            Some(_) => vec![Action::Resolve, Action::Reply, Action::Reopen, Action::Leave],
+            None => vec![Action::Reply, Action::Leave],
+        };
+        actions.sort_by_key(|&action| action != self.best_action(assessment));
+        actions
+    }
+
+    pub fn best_action(&self, assessment: &Assessment) -> Action {
+        let has_draft = !assessment.reply.is_empty();
+        match (assessment.state, self.thread) {
+            (State::Fixed, Some(thread)) if !thread.resolved && thread.can_resolve => Action::Resolve,
+            (State::Open, Some(thread)) if thread.resolved || has_draft => Action::Reopen,
+            (State::Open | State::Discussion, _) if has_draft => Action::Reply,
+            _ => Action::Leave,
+        }
+    }
+}
+
+impl Action {
+    pub fn replies(self) -> bool {
+        matches!(self, Self::Reply | Self::Reopen)
+    }
+}

@@ -1,0 +1,4 @@
+//! `check`: whether what anyone raised on a pull request was addressed.
+
+pub mod batch;
+pub mod concern;

@@ -1,0 +1,147 @@
+//! Finds a pull request and the commits that bound its change.
+
+use serde::Deserialize;
+
+use super::Client;
+use super::endpoints::{encode, pull_route};
+use super::error::Error;
+use crate::domain::pull::{PullRequest, RepoName};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Comparison {
+    /// The base branch's tip today.
+    pub base_tip: String,
+    pub merge_base: String,
+    /// Of the first hundred commits, oldest first.
+    pub subjects: Vec<String>,
+}
+
+impl Client {
+    pub async fn pull(&self, repo: &RepoName, number: u64) -> Result<PullRequest, Error> {
+        let pull: Pull = self.transport.get(&format!("/repos/{repo}/pulls/{number}")).await?;
+        Ok(pull.into_domain(repo))
+    }
+
+    pub async fn compare(&self, pull: &PullRequest) -> Result<Comparison, Error> {
+        let today = self.compare_with(pull, &pull.base_branch).await;
+        if pull.open {
+            return today;
+        }
+        // Once merged, the branch holds the head and differs from it in nothing. It may also be gone.
+        let recorded: Pull = self.transport.get(&pull_route(pull)).await?;
+        let at_close = self.compare_with(pull, &recorded.base.sha).await?;
+        match today {
+            Ok(today) => Ok(Comparison { base_tip: today.base_tip, ..at_close }),
+            Err(Error::NotFound(_)) => Ok(at_close),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The open pull request whose head is this commit of this branch.
+    pub async fn pull_for_head(
+        &self,
+        repo: &RepoName,
+        head_owner: &str,
+        branch: &str,
+        sha: &str,
+    ) -> Result<Option<u64>, Error> {
+        let head = encode(&format!("{head_owner}:{branch}"));
+        let route = format!("/repos/{repo}/pulls?state=open&head={head}&per_page=100");
+        let pulls: Vec<Pull> = self.transport.get(&route).await?;
+        Ok(pulls.iter().find(|pull| pull.head.sha == sha).map(|pull| pull.number))
+    }
+
+    async fn compare_with(&self, pull: &PullRequest, base: &str) -> Result<Comparison, Error> {
+        let route = format!("/repos/{}/compare/{}...{}?per_page=100", pull.repo, encode(base), encode(&pull.head_sha));
+        let compared: Compared = self.transport.get(&route).await?;
+        let subject = |entry: &CommitEntry| entry.commit.message.lines().next().unwrap_or_default().to_owned();
+        Ok(Comparison {
+            base_tip: compared.base_commit.sha,
+            merge_base: compared.merge_base_commit.sha,
+            subjects: compared.commits.iter().map(subject).collect(),
+        })
+    }
+}
+
+#[derive(Deserialize)]
+struct Pull {
+    number: u64,
+    html_url: String,
+    title: String,
+    body: Option<String>,
+    user: Option<User>,
+    #[serde(default)]
+    labels: Vec<Label>,
+    state: String,
+    #[serde(default)]
+    draft: bool,
+    base: Branch,
+    head: Branch,
+}
+
+#[derive(Deserialize)]
+struct User {
+    login: String,
+}
+
+#[derive(Deserialize)]
+struct Label {
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct Branch {
+    #[serde(rename = "ref")]
+    name: String,
+    sha: String,
+    repo: Option<Repository>,
+}
+
+#[derive(Deserialize, PartialEq)]
+struct Repository {
+    full_name: String,
+}
+
+#[derive(Deserialize)]
+struct Compared {
+    base_commit: CommitId,
+    merge_base_commit: CommitId,
+    commits: Vec<CommitEntry>,
+}
+
+#[derive(Deserialize)]
+struct CommitId {
+    sha: String,
+}
+
+#[derive(Deserialize)]
+struct CommitEntry {
+    commit: Commit,
+}
+
+#[derive(Deserialize)]
+struct Commit {
+    message: String,
+}
+
+impl Pull {
+    fn into_domain(self, asked: &RepoName) -> PullRequest {
+        // A renamed repository redirects reads but not writes, so its present name is the one to keep.
+        let present = self.base.repo.as_ref().and_then(|repo| repo.full_name.parse().ok());
+        PullRequest {
+            repo: present.unwrap_or_else(|| asked.clone()),
+            number: self.number,
+            url: self.html_url,
+            title: self.title,
+            description: self.body.unwrap_or_default(),
+            author: self.user.map(|user| user.login).unwrap_or_default(),
+            labels: self.labels.into_iter().map(|label| label.name).collect(),
+            open: self.state == "open",
+            draft: self.draft,
+            from_fork: self.head.repo.is_none() || self.head.repo != self.base.repo,
+            base_branch: self.base.name,
+            head_branch: self.head.name,
+            head_sha: self.head.sha,
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Sends requests: timeouts, throttling, retries and paging. The only file that knows octocrab.
+
+use std::time::{Duration, SystemTime};
+
+use backon::{BackoffBuilder, ExponentialBuilder, Retryable};
+use http::{HeaderMap, Method, StatusCode};
+use octocrab::Octocrab;
+use secrecy::{ExposeSecret, SecretString};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::time::{sleep, timeout};
+
+use super::endpoints::Endpoints;
+use super::error::Error;
+use super::refusal::{self, Refusal};
+
+/// Of one list, at a hundred entries each.
+pub const MAX_PAGES: usize = 200;
+
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long and how often one request waits for a rate limit to pass.
+const MAX_THROTTLE_WAIT: Duration = Duration::from_secs(300);
+const MAX_THROTTLES: u32 = 5;
+/// After a fault: one, two and four seconds.
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new().with_min_delay(Duration::from_secs(1)).with_max_times(3);
+
+#[derive(Clone)]
+pub struct Transport {
+    rest: Host,
+    graphql: Host,
+    token: Option<SecretString>,
+}
+
+pub struct Request<'a> {
+    host: &'a Host,
+    token: Option<&'a SecretString>,
+    method: Method,
+    route: String,
+    body: Option<Value>,
+}
+
+pub struct Answer {
+    headers: HeaderMap,
+    body: Value,
+}
+
+/// octocrab puts its base address before every path, so each API needs a client of its own.
+#[derive(Clone)]
+struct Host {
+    url: String,
+    octocrab: Octocrab,
+}
+
+impl Transport {
+    pub fn new(endpoints: &Endpoints, token: Option<&SecretString>, http: reqwest::Client) -> Result<Self, Error> {
+        let token = token.map(|token| token.expose_secret().trim()).filter(|token| !token.is_empty());
+        // octocrab panics on a token that is no header value.
+        if token.is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
+            return Err(Error::Setup("the GitHub token holds spaces or special characters; copy it again".into()));
+        }
+        let token = token.map(SecretString::from);
+        let rest = Host::new(&endpoints.api, "GITHUB_API_URL", token.as_ref(), http.clone())?;
+        let graphql = Host::new(&endpoints.graphql, "GITHUB_GRAPHQL_URL", token.as_ref(), http)?;
+        Ok(Self { rest, graphql, token })
+    }
+
+    pub fn has_token(&self) -> bool {
+        self.token.is_some()
+    }
+
+    pub fn rest(&self, method: Method, route: &str, body: Option<Value>) -> Request<'_> {
+        Request { host: &self.rest, token: self.token.as_ref(), method, route: route.into(), body }
+    }
+
+    pub fn graphql(&self, query: &str, variables: Value) -> Request<'_> {
+        let body = Some(json!({"query": query, "variables": variables}));
+        Request { host: &self.graphql, token: self.token.as_ref(), method: Method::POST, route: String::new(), body }
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, Error> {
+        self.rest(Method::GET, route, None).send_with_retries().await?.parse()
+    }
+
+    /// Every page of a REST list.
+    pub async fn list<T: DeserializeOwned>(&self, route: &str) -> Result<Vec<T>, Error> {
+        let mut entries = Vec::new();
+        for page in 1..=MAX_PAGES {
+            let request = self.rest(Method::GET, &format!("{route}?per_page=100&page={page}"), None);
+            let answer = request.send_with_retries().await?;
+            entries.extend(answer.parse::<Vec<T>>()?);
+            if !answer.header("link").is_some_and(|links| links.contains(r#"rel="next""#)) {
+                return Ok(entries);
+            }
+        }
+        Err(too_many_pages())
+    }
+}
+
+impl Request<'_> {
+    /// For reads, and for writes whose effect is the same however often they arrive.
+    pub async fn send_with_retries(&self) -> Result<Answer, Error> {
+        let notify = |error: &Error, _| tracing::debug!("retrying: {error}");
+        (|| self.send()).retry(BACKOFF).when(Error::is_fault).notify(notify).await
+    }
+
+    /// Sends again only after throttling, which refuses a request before it has any effect.
+    pub async fn send(&self) -> Result<Answer, Error> {
+        let name = self.name();
+        let mut waited = Duration::ZERO;
+        for throttles in 0..=MAX_THROTTLES {
+            let (status, answer) = self.exchange().await?;
+            tracing::debug!("{name}: {status}");
+            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+            let wait = match refusal::read(&name, status, &answer.headers, &answer.body, now) {
+                None => return Ok(answer),
+                Some(Refusal::Failed(error)) => return Err(error),
+                Some(Refusal::Throttled(wait)) => wait.saturating_mul(throttles + 1),
+            };
+            waited = waited.saturating_add(wait);
+            if waited > MAX_THROTTLE_WAIT || throttles == MAX_THROTTLES {
+                break;
+            }
+            tracing::warn!("GitHub is throttling requests; waiting {} s", wait.as_secs());
+            sleep(wait).await;
+        }
+        Err(Error::Throttled(name))
+    }
+
+    async fn exchange(&self) -> Result<(StatusCode, Answer), Error> {
+        let octocrab = &self.host.octocrab;
+        let builder = http::Request::builder().method(&self.method).uri(format!("{}{}", self.host.url, self.route));
+        let builder = builder.header(http::header::ACCEPT, "application/vnd.github+json");
+        let request = octocrab.build_request(builder, self.body.as_ref());
+        let request = request.map_err(|error| Error::Rejected(format!("{}: {}", self.name(), root_cause(&error))))?;
+        let exchange = async {
+            let response = octocrab.execute(request).await?;
+            let (status, headers) = (response.status(), response.headers().clone());
+            octocrab.body_to_string(response).await.map(|text| (status, headers, text))
+        };
+        let fault = |cause: &str| Error::Unavailable(format!("{}: {cause}", self.name()));
+        let outcome = timeout(REQUEST_TIMEOUT, exchange).await.map_err(|_| fault("timed out"))?;
+        let (status, headers, mut text) = outcome.map_err(|error| fault(&root_cause(&error)))?;
+        // A gateway may quote the request's headers in its refusal.
+        if let Some(token) = self.token.filter(|_| !status.is_success()) {
+            text = text.replace(token.expose_secret(), "***");
+        }
+        // An error page need not be JSON; its status says enough.
+        Ok((status, Answer { headers, body: serde_json::from_str(&text).unwrap_or_default() }))
+    }
+
+    fn name(&self) -> String {
+        match self.route.split('?').next() {
+            None | Some("") => "GraphQL".into(),
+            Some(path) => format!("{} {path}", self.method),
+        }
+    }
+}
+
+impl Answer {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        self.parse_at("")
+    }
+
+    /// The part of the body that a JSON pointer names.
+    pub fn parse_at<T: DeserializeOwned>(&self, pointer: &str) -> Result<T, Error> {
+        let part = self.body.pointer(pointer).unwrap_or(&Value::Null);
+        T::deserialize(part).map_err(|error| Error::Unreadable(error.to_string()))
+    }
+}
+
+impl Host {
+    fn new(url: &str, variable: &str, token: Option<&SecretString>, http: reqwest::Client) -> Result<Self, Error> {
+        let invalid = || Error::Setup(format!("{variable} is not a web address; write it as https://HOST/PATH"));
+        let url = url::Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or_else(invalid)?.as_str().trim_end_matches('/').to_owned();
+        // octocrab's own retries, which resend writes blindly, are a feature that this crate leaves off.
+        let mut builder = Octocrab::builder().base_uri(&url).map_err(|_| invalid())?;
+        if let Some(token) = token {
+            builder = builder.personal_token(token.clone());
+        }
+        Ok(Self { octocrab: builder.build_with_reqwest(http).map_err(|_| invalid())?, url })
+    }
+}
+
+/// Makes a write that must not happen twice. A fault may come after it took effect, so `look` goes before any resend.
+pub async fn write_once<T, Write, Look>(write: impl Fn() -> Write, look: impl Fn() -> Look) -> Result<T, Error>
+where
+    Write: Future<Output = Result<T, Error>>,
+    Look: Future<Output = Result<Option<T>, Error>>,
+{
+    let mut delays = BACKOFF.build();
+    let mut resent = false;
+    loop {
+        let error = match write().await {
+            Ok(written) => return Ok(written),
+            Err(error) if error.is_fault() => error,
+            // The first attempt may have arrived late, and be the reason for this refusal.
+            Err(error) if resent => return look().await?.ok_or(error),
+            Err(error) => return Err(error),
+        };
+        let Some(delay) = delays.next() else { return look().await?.ok_or(error) };
+        // The pause comes first, because GitHub may still be working on the write.
+        sleep(delay).await;
+        if let Some(written) = look().await? {
+            return Ok(written);
+        }
+        resent = true;
+    }
+}
+
+pub fn too_many_pages() -> Error {
+    Error::Unreadable(format!("a list goes on for more than {MAX_PAGES} pages"))
+}
+
+/// The outer layers only say which library passed the error on.
+fn root_cause(error: &octocrab::Error) -> String {
+    let chain = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+    chain.last().map(ToString::to_string).unwrap_or_default()
+}

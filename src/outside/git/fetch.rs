@@ -1,0 +1,139 @@
+//! Fetches commits by id, and only the objects that the store lacks.
+
+use std::collections::{BTreeSet, HashSet};
+use std::time::{Duration, Instant};
+use std::{fs, panic, thread};
+
+use git2::{AutotagOption, FetchOptions, Oid, Repository};
+use reqwest::StatusCode;
+use secrecy::SecretString;
+use url::Url;
+
+use super::error::Error;
+use super::objects;
+use super::transport::Session;
+use crate::outside::net::Network;
+
+const SNAPSHOT: Extent = Extent { depth: 1, time: Duration::from_secs(600) };
+/// History only helps a review along, so it is not worth a long wait.
+const HISTORY: Extent = Extent { depth: 50, time: Duration::from_secs(30) };
+const RETRY_DELAYS: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(3)];
+
+const KNOWN_REFS: &str = "refs/known";
+/// libgit2 negotiates in rounds of twenty commits. Fewer keep a fetch to one round.
+const MAX_OFFERS: usize = 16;
+
+const CHECK_NETWORK: &str = "check the network, the proxy variables and ca-file, then run again";
+const CHECK_ACCESS: &str = "check the repository's name, and that the token has `contents: read` on it";
+const CHECK_COMMIT: &str = "the commit may have been replaced by a force-push, so run again";
+
+#[derive(Debug, Clone)]
+pub struct Remote {
+    /// An `http` or `https` clone URL.
+    pub url: String,
+    pub token: Option<SecretString>,
+    pub network: Network,
+}
+
+#[derive(Clone, Copy)]
+struct Extent {
+    depth: i32,
+    time: Duration,
+}
+
+/// Fetches those of the commits that are absent or lack files.
+pub fn commits(repository: Repository, remote: &Remote, commits: &[Oid]) -> Result<(), Error> {
+    let mut whole = HashSet::new();
+    let (present, missing): (BTreeSet<Oid>, _) =
+        commits.iter().partition(|&&id| objects::is_complete(&repository, id, &mut whole));
+    if missing.is_empty() {
+        return Ok(());
+    }
+    present.into_iter().try_for_each(|id| remember(&repository, id))?;
+    offer_known(&repository, &mut whole)?;
+    let repository = download(repository, remote, &missing, SNAPSHOT)?;
+    missing.into_iter().try_for_each(|id| remember(&repository, id))
+}
+
+/// Fetches the latest ancestors of a commit.
+pub fn history(repository: Repository, remote: &Remote, commit: Oid) -> Result<(), Error> {
+    remember(&repository, commit)?;
+    offer_known(&repository, &mut HashSet::new())?;
+    download(repository, remote, &BTreeSet::from([commit]), HISTORY).map(drop)
+}
+
+/// Notes a commit whose files later fetches need not bring again.
+pub fn remember(repository: &Repository, commit: Oid) -> Result<(), Error> {
+    repository.reference(&format!("{KNOWN_REFS}/{commit}"), commit, true, "")?;
+    Ok(())
+}
+
+/// The server leaves out whatever the store's refs reach. So the refs keep only commits with all their files, which
+/// those of a partial clone lack, and each is declared shallow, which claims nothing about its ancestors.
+fn offer_known(repository: &Repository, whole: &mut HashSet<Oid>) -> Result<(), Error> {
+    let mut offers = Vec::new();
+    for mut reference in repository.references()?.collect::<Result<Vec<_>, _>>()? {
+        match reference.target() {
+            Some(id) if offers.len() < MAX_OFFERS && objects::is_complete(repository, id, whole) => {
+                offers.push(format!("{id}\n"));
+            }
+            _ => reference.delete()?,
+        }
+    }
+    let path = repository.path().join("shallow");
+    fs::write(&path, offers.concat()).map_err(|cause| Error::Write { path, cause })
+}
+
+/// Runs on a thread of its own, because reqwest's blocking client cannot live on an async one.
+fn download(repository: Repository, remote: &Remote, ids: &BTreeSet<Oid>, extent: Extent) -> Result<Repository, Error> {
+    let work = move || download_with_retries(&repository, remote, ids, extent).map(|()| repository);
+    thread::scope(|scope| scope.spawn(work).join()).unwrap_or_else(|payload| panic::resume_unwind(payload))
+}
+
+fn download_with_retries(
+    repository: &Repository,
+    remote: &Remote,
+    ids: &BTreeSet<Oid>,
+    extent: Extent,
+) -> Result<(), Error> {
+    let url = public_url(&remote.url)?;
+    let failed = |cause, remedy| Error::Fetch { url: url.to_string(), cause, remedy };
+    let deadline = Instant::now() + extent.time;
+    let session = Session::new(url.clone(), remote, deadline).map_err(|cause| failed(cause, CHECK_NETWORK))?;
+    let refspecs: Vec<String> = ids.iter().map(|id| format!("+{id}:{KNOWN_REFS}/{id}")).collect();
+    let mut delays = RETRY_DELAYS.into_iter();
+    loop {
+        let mut options = FetchOptions::new();
+        options.depth(extent.depth).download_tags(AutotagOption::None);
+        let attempt = || repository.remote_anonymous(url.as_str())?.download(&refspecs, Some(&mut options));
+        let Err(error) = session.run(attempt) else { return Ok(()) };
+        let cause = error.message().to_owned();
+        if session.take_refusal().is_some_and(is_final) {
+            return Err(failed(cause, CHECK_ACCESS));
+        }
+        if cause.contains("not our ref") {
+            return Err(failed(cause, CHECK_COMMIT));
+        }
+        let Some(delay) = delays.next().filter(|&delay| Instant::now() + delay < deadline) else {
+            return Err(failed(cause, CHECK_NETWORK));
+        };
+        tracing::debug!("fetching again after: {cause}");
+        thread::sleep(delay);
+    }
+}
+
+fn is_final(status: StatusCode) -> bool {
+    !status.is_server_error() && !matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::REQUEST_TIMEOUT)
+}
+
+/// The URL without any credentials written into it, so that it is safe to show.
+fn public_url(text: &str) -> Result<Url, Error> {
+    let mut url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(Error::Fetch {
+        url: "the repository".into(),
+        cause: "its address is not an http or https URL".into(),
+        remedy: "check GITHUB_SERVER_URL",
+    })?;
+    // These fail only for a URL without a host.
+    let _ = (url.set_username(""), url.set_password(None));
+    Ok(url)
+}

@@ -1,0 +1,105 @@
+//! Reads a patch as people bring one: from git or `diff -u`, through mail, editors and shells.
+//!
+//! libgit2's parser takes only git's own untouched output.
+
+mod header;
+mod hunk;
+mod names;
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use self::header::Header;
+use super::error::Error;
+use crate::domain::change::{Change, Content, FileChange, FileStatus};
+use crate::domain::diff::Side;
+use crate::domain::text;
+use crate::domain::tree::MAX_FILE_BYTES;
+
+pub const MAX_PATCH_BYTES: usize = 64 << 20;
+const MAX_PATCH_LINES: usize = 1_500_000;
+
+/// Empty input is an empty change. Text around the diffs, such as a commit message, is skipped.
+pub fn parse_patch(bytes: &[u8]) -> Result<Change, Error> {
+    if bytes.len() > MAX_PATCH_BYTES || memchr::memchr_iter(b'\n', bytes).count() > MAX_PATCH_LINES {
+        let limits = format!("it is over {} MiB or {MAX_PATCH_LINES} lines, and must be split", MAX_PATCH_BYTES >> 20);
+        return Err(Error::NotAPatch(limits));
+    }
+    let text = text::decode(bytes);
+    let lines: Vec<&str> = text.lines().map(|line| line.trim_end_matches('\r')).collect();
+    let mut cursor = Cursor { rest: &lines, consumed: 0 };
+    let mut files = BTreeMap::new();
+    while let Some(line) = cursor.peek() {
+        if let Some(header) = Header::read(&mut cursor)? {
+            add(&mut files, read_file(header, &mut cursor)?)?;
+        } else if line.starts_with("diff --cc ") || line.starts_with("diff --combined ") {
+            return Err(cursor.error("begins the combined diff of a merge, which has no single base"));
+        } else if hunk::is_header(line) && !files.is_empty() {
+            return Err(cursor.error("begins a hunk that belongs to no file"));
+        } else {
+            cursor.advance();
+        }
+    }
+    if files.is_empty() && !text.trim().is_empty() {
+        return Err(Error::NotAPatch("it has no `diff --git` line, and no `---` and `+++` lines before a hunk".into()));
+    }
+    Ok(Change { files: files.into_values().collect() })
+}
+
+/// The unread lines of a patch.
+struct Cursor<'a> {
+    rest: &'a [&'a str],
+    consumed: usize,
+}
+
+impl<'a> Cursor<'a> {
+    fn peek(&self) -> Option<&'a str> {
+        self.rest.first().copied()
+    }
+
+    fn advance(&mut self) {
+        self.rest = self.rest.get(1..).unwrap_or_default();
+        self.consumed += 1;
+    }
+
+    /// Consumes a line that begins with `prefix`, and gives the rest of it.
+    fn take(&mut self, prefix: &str) -> Option<&'a str> {
+        self.peek()?.strip_prefix(prefix).inspect(|_| self.advance())
+    }
+
+    fn error(&self, problem: &str) -> Error {
+        Error::NotAPatch(format!("line {} {problem}", self.consumed + 1))
+    }
+}
+
+fn read_file(header: Header, cursor: &mut Cursor) -> Result<FileChange, Error> {
+    let mut file = header.into_file().ok_or_else(|| cursor.error("follows a header that names no file"))?;
+    let hunks = hunk::read_all(cursor)?;
+    if file.content == Content::Text {
+        file.hunks = hunks;
+        let bytes = |side| file.changed(side).map(|(_, text)| text.len() + 1).sum::<usize>();
+        if bytes(Side::Left).max(bytes(Side::Right)) > MAX_FILE_BYTES {
+            (file.content, file.hunks) = (Content::TooLarge, Vec::new());
+        }
+    }
+    Ok(file)
+}
+
+fn add(files: &mut BTreeMap<String, FileChange>, file: FileChange) -> Result<(), Error> {
+    match files.entry(file.path.clone()) {
+        Entry::Vacant(place) => {
+            place.insert(file);
+        }
+        // Git shows a change of type, such as from a link to a file, as a deletion and an addition.
+        Entry::Occupied(mut earlier)
+            if (earlier.get().status, file.status) == (FileStatus::Deleted, FileStatus::Added) =>
+        {
+            earlier.insert(FileChange { status: FileStatus::Modified, ..file });
+        }
+        Entry::Occupied(_) => {
+            let problem = format!("it changes {:?} twice, so its commits must be joined (`git diff A...B`)", file.path);
+            return Err(Error::NotAPatch(problem));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,157 @@
+//! What one request holds, apart from its wire format.
+
+use std::borrow::Cow;
+
+use serde_json::{Value, json};
+
+use super::{Protocol, chat, messages, responses};
+use crate::domain::text::{digest, shorten};
+use crate::outside::llm::conversation::{Conversation, ToolResult, ToolSpec, Turn};
+use crate::outside::llm::dialect::{Dialect, Feature};
+use crate::outside::llm::model::{Family, Model};
+
+const SCHEMA_PREFACE: &str = include_str!("../../../../rules/prompts/answer-schema.md");
+/// The cache key only routes a request, so the beginning of the prompt is enough.
+const CACHE_KEY_CHARS: usize = 4096;
+
+pub struct Request<'a> {
+    pub conversation: &'a Conversation<'a>,
+    pub dialect: &'a Dialect,
+    pub protocol: Protocol,
+    pub tools: &'a [ToolSpec],
+    /// The schema, if the host is to enforce it.
+    pub schema: Option<&'a Value>,
+    pub effort: Option<&'a str>,
+    pub max_output: u64,
+    pub(super) model: &'a Model,
+}
+
+pub(super) struct Text<'a> {
+    pub text: Cow<'a, str>,
+    /// Whether a cache breakpoint follows.
+    pub breakpoint: bool,
+}
+
+pub(super) enum Entry<'a> {
+    System(Text<'a>),
+    User(Vec<Text<'a>>),
+    Model(&'a [Value]),
+    Result { result: &'a ToolResult, breakpoint: bool },
+}
+
+impl<'a> Request<'a> {
+    pub fn new(
+        conversation: &'a Conversation<'a>,
+        model: &'a Model,
+        dialect: &'a Dialect,
+        effort: Option<&'a str>,
+        max_output: u64,
+    ) -> Self {
+        let mut tools = if dialect.allows(Feature::Tools) { conversation.prompt.tools } else { &[] };
+        let mut schema = dialect.allows(Feature::Schema).then_some(conversation.prompt.schema);
+        if schema.is_some() && !tools.is_empty() && !dialect.allows(Feature::ToolsWithSchema) {
+            // Tools matter more at first, and the schema once an answer has proved unusable.
+            if conversation.asks_again() {
+                tools = &[];
+            } else {
+                schema = None;
+            }
+        }
+        Self {
+            conversation,
+            dialect,
+            protocol: conversation.protocol.unwrap_or(dialect.protocol()),
+            tools,
+            schema,
+            effort: effort.filter(|_| dialect.allows(Feature::Effort)),
+            max_output: max_output.min(dialect.output_limit()),
+            model,
+        }
+    }
+
+    pub fn body(&self) -> String {
+        let body = match self.protocol {
+            Protocol::Messages => messages::body(self),
+            Protocol::Responses => responses::body(self),
+            Protocol::Chat => chat::body(self),
+        };
+        body.to_string()
+    }
+
+    /// The conversation in order, without the blank texts that hosts refuse.
+    pub(super) fn entries(&self) -> Vec<Entry<'a>> {
+        let (prompt, turns) = (&self.conversation.prompt, &self.conversation.turns);
+        let caches = self.takes_breakpoints();
+        let text = |text: Cow<'a, str>, breakpoint| (!text.trim().is_empty()).then_some(Text { text, breakpoint });
+        let shared = text(prompt.shared.into(), caches && prompt.cache);
+        let system = text(self.system(), caches && prompt.cache && shared.is_none());
+        let mut entries = Vec::from_iter(system.map(Entry::System));
+        entries.push(Entry::User(shared.into_iter().chain(text(prompt.own.into(), false)).collect()));
+        for (index, turn) in turns.iter().enumerate() {
+            match turn {
+                Turn::Model(items) => entries.push(Entry::Model(items)),
+                Turn::User { results, text: note } => {
+                    // The previous results keep their breakpoint, because a host looks back only so many blocks.
+                    let recent = caches && index + 3 >= turns.len();
+                    entries.extend(results.iter().enumerate().map(|(position, result)| Entry::Result {
+                        result,
+                        breakpoint: recent && position + 1 == results.len(),
+                    }));
+                    match (entries.last_mut(), text(note.into(), false)) {
+                        // After a failed attempt the model has no turn, and some chat templates insist on alternation.
+                        (Some(Entry::User(texts)), note) => texts.extend(note),
+                        (_, note) => entries.extend(note.map(|note| Entry::User(vec![note]))),
+                    }
+                }
+            }
+        }
+        entries
+    }
+
+    /// A text in one of OpenAI's protocols, or in Anthropic's, with its model's kind of breakpoint.
+    pub(super) fn part(&self, kind: &str, text: &str, breakpoint: bool) -> Value {
+        let mut part = json!({"type": kind, "text": text});
+        if breakpoint {
+            self.mark(&mut part);
+        }
+        part
+    }
+
+    pub(super) fn mark(&self, part: &mut Value) {
+        if self.protocol == Protocol::Messages || self.model.family == Family::Claude {
+            part["cache_control"] = json!({"type": "ephemeral"});
+        } else {
+            part["prompt_cache_breakpoint"] = json!({"mode": "explicit"});
+        }
+    }
+
+    pub(super) fn is_for_gpt(&self) -> bool {
+        matches!(self.model.family, Family::Gpt | Family::EarlierGpt)
+    }
+
+    pub(super) fn add_openai_cache_fields(&self, body: &mut Value) {
+        if !self.is_for_gpt() || !self.dialect.allows(Feature::Cache) {
+            return;
+        }
+        let prompt = &self.conversation.prompt;
+        body["prompt_cache_key"] = digest([prompt.system, &shorten(prompt.shared, CACHE_KEY_CHARS)]).into();
+        if self.takes_breakpoints() {
+            // The implicit breakpoint would pay to store each task's own ending.
+            body["prompt_cache_options"] = json!({"mode": "explicit"});
+        }
+    }
+
+    fn takes_breakpoints(&self) -> bool {
+        let known = self.protocol == Protocol::Messages || matches!(self.model.family, Family::Claude | Family::Gpt);
+        known && self.dialect.allows(Feature::Cache)
+    }
+
+    /// The schema is spelt out where it is not enforced, and for runtimes that enforce it without showing it.
+    fn system(&self) -> Cow<'a, str> {
+        let prompt = &self.conversation.prompt;
+        if self.schema.is_some() && self.model.family != Family::Other {
+            return prompt.system.into();
+        }
+        format!("{}\n\n{SCHEMA_PREFACE}{}", prompt.system, prompt.schema).into()
+    }
+}

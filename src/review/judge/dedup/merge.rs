@@ -1,0 +1,107 @@
+//! Asks a model about the pairs that the matcher could not settle.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::earlier::{Earlier, Wording};
+use super::{Matches, is_near};
+use crate::domain::finding::{Finding, Verdict};
+use crate::domain::{markup, text};
+use crate::review::judge::verify::describe;
+use crate::review::plan::Plan;
+use crate::review::read::claim::tidy;
+use crate::task::answer::{self, Answer, loose};
+use crate::task::{Failure, Runner, Step, Task, prompts};
+
+const MAX_FINDINGS: usize = 200;
+/// Past this many earlier remarks, only those most like a finding are shown.
+const MAX_EARLIER: usize = 100;
+const MAX_REMARK_CHARS: usize = 700;
+
+#[derive(Serialize, Deserialize)]
+struct Duplicates {
+    #[serde(default)]
+    duplicates: Vec<Duplicate>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Duplicate {
+    #[serde(deserialize_with = "loose")]
+    finding: Option<String>,
+    #[serde(deserialize_with = "loose")]
+    same_as: Option<String>,
+    #[serde(deserialize_with = "loose")]
+    adds: Option<String>,
+}
+
+impl Answer for Duplicates {
+    const KEY: &'static str = "duplicates";
+}
+
+pub async fn ask(
+    plan: &Plan,
+    runner: &Runner,
+    findings: &[Finding],
+    chosen: &[usize],
+    earlier: &[Earlier],
+) -> Result<Matches, Failure> {
+    let chosen = &chosen[..chosen.len().min(MAX_FINDINGS)];
+    let from_model = |index: usize| findings[index].verdict != Verdict::BuiltIn;
+    if !chosen.iter().any(|&index| from_model(index)) || chosen.len() + earlier.len() < 2 {
+        return Ok(Matches::default());
+    }
+    let shown = shortlist(findings, chosen, earlier);
+    let mut prompt = String::new();
+    for (&index, number) in shown.iter().zip(1..) {
+        let Earlier { file, line, text, .. } = &earlier[index];
+        let place = file.as_ref().map(|file| format!("at: {file}:{}\n", line.unwrap_or_default())).unwrap_or_default();
+        let text = tidy(&markup::plain_text(text), MAX_REMARK_CHARS);
+        prompt += &prompts::block("earlier", Some(&format!("E{number}")), &format!("{place}{text}"));
+    }
+    for (&index, number) in chosen.iter().zip(1..) {
+        prompt += &prompts::block("finding", Some(&format!("F{number}")), &describe(&findings[index]));
+    }
+    prompt += &prompts::language(plan.settings.language.as_deref());
+    let answer: Duplicates = runner.run(&Task::numbered(Step::Merge, 1, prompt)).await?;
+
+    let mut matches = Matches::default();
+    for Duplicate { finding, same_as, adds } in answer.duplicates {
+        let named =
+            |id: &Option<String>, prefix, list: &[usize]| list.get(answer::index(id.as_deref(), prefix)?).copied();
+        let Some(finding) = named(&finding, 'F', chosen) else { continue };
+        if let Some(twin) = named(&same_as, 'F', chosen).filter(|&twin| from_model(finding) || from_model(twin)) {
+            matches.twins.push((finding, twin));
+            matches.adds.extend(adds.map(|adds| (finding, text::one_line(&tidy(&adds, 400)))));
+        } else if let Some(said) = named(&same_as, 'E', &shown).filter(|_| from_model(finding)) {
+            matches.said.insert(finding, said);
+        }
+    }
+    Ok(matches)
+}
+
+/// Takes each finding's likeliest match, then each one's second, and so on.
+fn shortlist(findings: &[Finding], chosen: &[usize], earlier: &[Earlier]) -> Vec<usize> {
+    if earlier.len() <= MAX_EARLIER {
+        return (0..earlier.len()).collect();
+    }
+    let rank = |finding: &Finding| {
+        let wording = Wording::of(finding);
+        let nearness = |earlier: &Earlier| {
+            if earlier.file.as_ref().is_some_and(|file| is_near(finding, file, earlier.line)) { 0.1 } else { 0.0 }
+        };
+        let mut scored: Vec<_> =
+            earlier.iter().map(|earlier| wording.likeness(&earlier.wording) + nearness(earlier)).zip(0..).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.into_iter().take(MAX_EARLIER).map(|(_, index)| index).collect::<Vec<usize>>()
+    };
+    let rankings: Vec<_> = chosen.iter().map(|&index| rank(&findings[index])).collect();
+    let mut shown = BTreeSet::new();
+    for place in 0..MAX_EARLIER {
+        if shown.len() < MAX_EARLIER {
+            shown.extend(rankings.iter().map(|ranking| ranking[place]));
+        }
+    }
+    shown.into_iter().collect()
+}

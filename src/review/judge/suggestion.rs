@@ -1,0 +1,45 @@
+//! Lets a fix through as a suggestion block only if one click would leave the file in good order.
+
+use crate::code::source::Code;
+use crate::code::syntax;
+use crate::domain::diff::Side;
+use crate::domain::finding::{Finding, Suggestion};
+use crate::rules::checks::secrets;
+
+const MAX_LINES: usize = 12;
+
+pub fn checked(code: &Code, finding: &Finding, suggestion: Suggestion) -> Option<Suggestion> {
+    let first = finding.line.filter(|_| finding.side == Side::Right)?;
+    let range = first..=suggestion.end_line;
+    let added = code.change.file(&finding.file)?.changed(Side::Right);
+    let old: Vec<&str> = added.filter(|(number, _)| range.contains(number)).map(|(_, text)| text).collect();
+    let new: Vec<&str> = suggestion.text.trim_end().lines().collect();
+    let exact_range = !old.is_empty() && old.len() == range.count();
+    if !exact_range || old.len().max(new.len()) > MAX_LINES || old == new || !indented_alike(&old, &new) {
+        return None;
+    }
+    // The file is known only with its secrets masked, and a suggestion must not write the mask or a secret into it.
+    if old.iter().chain(&new).any(|line| line.contains(secrets::MASK) || secrets::mask(line) != *line) {
+        return None;
+    }
+    let text = code.text(&finding.file)?;
+    let lines = || text.lines();
+    let edited: Vec<&str> = lines()
+        .take(first as usize - 1)
+        .chain(new.iter().copied())
+        .chain(lines().skip(suggestion.end_line as usize))
+        .collect();
+    let errors = |text: &str| syntax::parse(&finding.file, text).map(|parsed| syntax::error_count(&parsed));
+    (errors(&(edited.join("\n") + "\n"))? <= errors(&text)?).then(|| Suggestion { text: new.join("\n"), ..suggestion })
+}
+
+/// The first line starts where the old one did, and no line mixes in the other kind of indentation.
+fn indented_alike(old: &[&str], new: &[&str]) -> bool {
+    let indent = |line: &str| line[..line.len() - line.trim_start().len()].to_owned();
+    let uses_tabs = old.iter().any(|line| line.starts_with('\t'));
+    let uses_spaces = old.iter().any(|line| line.starts_with(' '));
+    let foreign = |line: &&str| {
+        (line.starts_with(' ') && uses_tabs && !uses_spaces) || (line.starts_with('\t') && uses_spaces && !uses_tabs)
+    };
+    old.first().map(|line| indent(line)) == new.first().map(|line| indent(line)) && !new.iter().any(foreign)
+}

@@ -1,0 +1,145 @@
+//! The agents read their shards. A prompt that the host finds too long is halved until it fits.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures::{StreamExt, stream};
+
+use super::claim::Claims;
+use crate::domain::finding::Finding;
+use crate::review::plan::{self, Estimate, Plan, Reading, View};
+use crate::task::{Failure, Runner, Step, Task, prompts};
+
+/// If even this little code is too long, the rest of the prompt is the cause.
+const MIN_PART_BYTES: usize = 2_000;
+/// Bounds the prompts in memory at once. The runner bounds the requests.
+const READINGS_AT_ONCE: usize = 64;
+
+/// What one agent made of one shard.
+pub struct Read<'a> {
+    pub reading: &'a Reading,
+    pub findings: Vec<Finding>,
+    /// The files that it did not finish, and why.
+    pub unread: Vec<(String, Failure)>,
+}
+
+struct Reader<'a> {
+    plan: &'a Plan,
+    runner: &'a Runner,
+    /// Set for the shards that several agents read.
+    shared: HashMap<usize, OnceCell<Arc<str>>>,
+    feedback: String,
+}
+
+/// `wanted` says which readings to make, and `feedback` is what a person asked of this round.
+pub async fn all<'a>(
+    plan: &'a Plan,
+    runner: &'a Runner,
+    estimate: &Estimate,
+    wanted: impl Fn(&Reading) -> bool,
+    feedback: Option<&str>,
+) -> Vec<Read<'a>> {
+    let chosen = plan.readings.iter().zip(&estimate.readings).filter(|(reading, _)| wanted(reading));
+    let readings: Vec<_> = chosen.map(|(reading, expected)| (reading, runner.promise(*expected))).collect();
+    let twice_read = readings.windows(2).filter(|pair| pair[0].0.shard == pair[1].0.shard);
+    let reader = Reader {
+        plan,
+        runner,
+        shared: twice_read.map(|pair| (pair[0].0.shard, OnceCell::new())).collect(),
+        feedback: feedback
+            .map(|text| format!("\n{}\n", prompts::fill("feedback", &[("feedback", text)])))
+            .unwrap_or_default(),
+    };
+    let reader = &reader;
+    let reads = stream::iter(readings.into_iter().enumerate()).map(|(position, (reading, promise))| async move {
+        let read = reader.read(reading, position).await;
+        drop(promise);
+        (position, read)
+    });
+    let mut reads: Vec<_> = reads.buffer_unordered(READINGS_AT_ONCE).collect().await;
+    reads.sort_by_key(|(position, _)| *position);
+    reads.into_iter().map(|(_, read)| read).collect()
+}
+
+impl<'a> Reader<'a> {
+    async fn read(&self, reading: &'a Reading, position: usize) -> Read<'a> {
+        let shard = &self.plan.shards[reading.shard];
+        let views = || shard.views.iter().map(|&view| &self.plan.views[view]);
+        let render = || plan::render(&shard.intro, views(), &shard.context).into();
+        let code = self.shared.get(&reading.shard).map_or_else(render, |shared| shared.get_or_init(render).clone());
+        let task = self.task(reading, reading.number, code);
+        let (claims, unread) = match self.runner.run_within(&task, position).await {
+            Ok(claims) => (claims, Vec::new()),
+            Err(Failure::TooLong) => {
+                let (claims, unread) = self.read_in_parts(reading, position, views().cloned().collect()).await;
+                if unread.is_empty() {
+                    self.runner.settle(&task, &claims);
+                }
+                (claims, unread)
+            }
+            Err(failure) => (Claims::default(), views().map(|view| (view.path.clone(), failure.clone())).collect()),
+        };
+        Read {
+            reading,
+            findings: claims.findings.into_iter().map(|claim| claim.into_finding(&reading.agent)).collect(),
+            unread,
+        }
+    }
+
+    /// One part at a time: a host with a small window is seldom a parallel one, and a hopeless case ends early.
+    async fn read_in_parts(
+        &self,
+        reading: &Reading,
+        position: usize,
+        views: Vec<View>,
+    ) -> (Claims, Vec<(String, Failure)>) {
+        let planned = self.plan.readings.iter().filter(|each| each.agent == reading.agent).count();
+        let (mut claims, mut unread) = (Claims::default(), Vec::new());
+        // Parts are numbered as the nodes of a binary tree, so that a resumed run finds their answers.
+        let mut parts: Vec<(usize, Vec<View>)> = (1..3).zip(halves(views)).rev().collect();
+        let mut hopeless = false;
+        while let Some((node, views)) = parts.pop() {
+            let code = plan::render(&self.plan.shards[reading.shard].intro, &views, "");
+            let task = self.task(reading, reading.number + planned * node, code.into());
+            let can_halve = views.iter().map(View::bytes).sum::<usize>() > MIN_PART_BYTES && node < 1 << 16;
+            let result =
+                if hopeless { Err(Failure::TooLong) } else { self.runner.run_within::<Claims>(&task, position).await };
+            match result {
+                Ok(found) => claims.findings.extend(found.findings),
+                Err(Failure::TooLong) if can_halve && !hopeless => {
+                    parts.extend((2 * node + 1..2 * node + 3).zip(halves(views)).rev());
+                }
+                Err(failure) => {
+                    hopeless |= failure == Failure::TooLong;
+                    unread.extend(views.into_iter().map(|view| (view.path, failure.clone())));
+                }
+            }
+        }
+        (claims, unread)
+    }
+
+    fn task(&self, reading: &Reading, number: usize, code: Arc<str>) -> Task {
+        let own = format!("{}{}", reading.module, self.feedback);
+        // Writing the cache costs extra, and pays only if another agent reads it.
+        let (shared, own) =
+            if self.shared.contains_key(&reading.shard) { (code, own) } else { ("".into(), format!("{code}\n{own}")) };
+        let step = if reading.rule.is_some() { Step::Group } else { Step::Review };
+        Task { id: format!("review.{}.{number}", reading.agent), step, shared, own }
+    }
+}
+
+/// One or two groups of about equal size. A single file is cut between lines.
+fn halves(mut views: Vec<View>) -> std::vec::IntoIter<Vec<View>> {
+    if views.len() == 1 {
+        views = views
+            .into_iter()
+            .flat_map(|view| view.clone().into_parts(view.text.len().div_ceil(2).max(MIN_PART_BYTES / 2)))
+            .collect();
+    }
+    let half = views.iter().map(View::bytes).sum::<usize>() / 2;
+    let totals = views.iter().scan(0, |total, view| Some(*total + view.bytes()).inspect(|sum| *total = *sum));
+    let middle = totals.take_while(|&total| total <= half).count().max(1);
+    let second = views.split_off(middle.min(views.len()));
+    [views, second].into_iter().filter(|half| !half.is_empty()).collect::<Vec<_>>().into_iter()
+}

@@ -1,0 +1,138 @@
+//! The task that judges whether comments have been dealt with.
+
+use futures::future::join_all;
+use serde::{Deserialize, Serialize};
+
+use crate::code::source::Code;
+use crate::domain::diff::Side;
+use crate::domain::{patch, text};
+use crate::review::read::claim::tidy;
+use crate::rules::checks::secrets;
+use crate::task::answer::{self, Answer, loose};
+use crate::task::{Runner, Step, Task, prompts};
+
+const ITEMS_A_BATCH: usize = 8;
+const MAX_OLD_LINES: usize = 25;
+const MAX_PATCH_CHARS: usize = 12_000;
+
+/// A comment, with where its code is now.
+pub struct Item {
+    said: String,
+    file: Option<String>,
+    side: Side,
+    line: Option<u32>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Assessment {
+    pub state: State,
+    pub reason: String,
+    /// A draft for the thread; may be empty.
+    pub reply: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum State {
+    Fixed,
+    Open,
+    Discussion,
+    /// Also the state of an item that got no answer.
+    #[default]
+    Uncertain,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Checks {
+    #[serde(default)]
+    checks: Vec<Check>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Check {
+    #[serde(deserialize_with = "loose")]
+    item: Option<String>,
+    #[serde(deserialize_with = "loose")]
+    reason: Option<String>,
+    #[serde(deserialize_with = "loose")]
+    state: Option<String>,
+    #[serde(deserialize_with = "loose")]
+    reply: Option<String>,
+}
+
+impl Answer for Checks {
+    const KEY: &'static str = "checks";
+}
+
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fixed => "fixed",
+            Self::Open => "open",
+            Self::Discussion => "discussion",
+            Self::Uncertain => "uncertain",
+        }
+    }
+}
+
+impl Item {
+    /// `then` is the code as it was, ending at the comment's line. `line` is none if that line is gone.
+    pub fn new(said: &str, then: &str, file: Option<&str>, side: Side, line: Option<u32>) -> Self {
+        // A hunk of a new file runs from its first line.
+        let then: Vec<_> = then.lines().map(|line| text::shorten(line, 300)).collect();
+        let then = then[then.len().saturating_sub(MAX_OLD_LINES)..].join("\n");
+        let said = if then.is_empty() { said.into() } else { format!("{said}\nthe code then:\n{then}") };
+        Self { said: secrets::mask(&said).into(), file: file.map(Into::into), side, line }
+    }
+}
+
+/// One assessment for each item.
+pub async fn assess(code: &Code, runner: &Runner, items: &[Item], language: Option<&str>) -> Vec<Assessment> {
+    let batches = items.chunks(ITEMS_A_BATCH).enumerate().map(|(position, batch)| async move {
+        let task = Task::numbered(Step::Check, position + 1, prompt(code, batch) + &prompts::language(language));
+        let mut assessments = vec![Assessment::default(); batch.len()];
+        for check in runner.run_within::<Checks>(&task, position).await.map(|answer| answer.checks).unwrap_or_default()
+        {
+            if let Some(assessment) =
+                answer::index(check.item.as_deref(), 'C').and_then(|index| assessments.get_mut(index))
+            {
+                *assessment = check.into();
+            }
+        }
+        assessments
+    });
+    join_all(batches).await.concat()
+}
+
+/// The code around a place. With no line to go by, what the change does to the file.
+pub(super) fn code_now(code: &Code, file: &str, side: Side, line: Option<u32>) -> String {
+    let shown = match (line, code.change.file(file)) {
+        (None, Some(changed)) => text::shorten(&patch::render(std::slice::from_ref(changed)), MAX_PATCH_CHARS).into(),
+        _ if code.text(file).is_none() && code.change.file(file).is_none() => "… no such file at the head".into(),
+        _ => code.excerpt(file, side, line),
+    };
+    prompts::block("code-now", None, &format!("{file}\n{shown}"))
+}
+
+fn prompt(code: &Code, batch: &[Item]) -> String {
+    let mut blocks = Vec::new();
+    for (item, number) in batch.iter().zip(1..) {
+        let now = item.file.as_ref().map(|file| code_now(code, file, item.side, item.line));
+        blocks.extend(now.filter(|now| !blocks.contains(now)));
+        blocks.push(prompts::block("item", Some(&format!("C{number}")), &item.said));
+    }
+    blocks.concat()
+}
+
+impl From<Check> for Assessment {
+    fn from(check: Check) -> Self {
+        let state = match check.state.unwrap_or_default().trim().to_lowercase().as_str() {
+            "fixed" => State::Fixed,
+            "open" => State::Open,
+            "discussion" => State::Discussion,
+            _ => State::Uncertain,
+        };
+        let [reason, reply] = [check.reason, check.reply].map(|text| tidy(&text.unwrap_or_default(), 2_000));
+        Self { state, reason, reply }
+    }
+}

@@ -1,0 +1,143 @@
+//! What writers say to our findings. Strangers and bots are not listened to, so no loop can start.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::check::code_now;
+use super::{FollowUp, Reply, words};
+use crate::code::source::Code;
+use crate::domain::command::Command;
+use crate::domain::marker::{self, Kind};
+use crate::domain::thread::{Discussion, Post, Thread};
+use crate::review::gather::Conversation;
+use crate::review::plan::{Plan, Reach};
+use crate::review::read::claim::tidy;
+use crate::task::answer::{Answer, loose};
+use crate::task::{Runner, Step, Task, prompts};
+
+/// Each costs a request to GitHub.
+const MAX_SPEAKERS: usize = 100;
+const MAX_ANSWERS_A_RUN: usize = 20;
+const MAX_POSTS_SHOWN: usize = 12;
+
+/// A writer's reply that we have not answered.
+pub(super) struct Question<'a> {
+    thread: &'a Thread,
+    fingerprint: &'a str,
+    post: &'a Post,
+    writers: &'a BTreeSet<String>,
+}
+
+pub(super) enum Decision {
+    Heard(u64),
+    Reply(Reply),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Response {
+    #[serde(default, deserialize_with = "loose")]
+    action: Option<String>,
+    #[serde(default, deserialize_with = "loose")]
+    reply: Option<String>,
+}
+
+impl Answer for Response {
+    const KEY: &'static str = "action";
+}
+
+/// The people whose rights must be looked up.
+pub fn speakers(discussion: &Discussion) -> BTreeSet<&str> {
+    let ours = discussion.threads.iter().filter(|thread| marker::is_from_reviewer(&thread.opening));
+    let commands = discussion.comments.iter().filter(|post| dismissal(post).is_some());
+    let people = ours.flat_map(|thread| &thread.replies).chain(commands).filter(|post| is_from_person(post));
+    people.map(|post| post.author.as_str()).collect::<BTreeSet<_>>().into_iter().take(MAX_SPEAKERS).collect()
+}
+
+/// By a writer's command, or by our own reply to their refusal.
+pub fn is_dismissed(thread: &Thread, conversation: &Conversation, instance: &str) -> bool {
+    let commanded = |post: &Post| dismissal(post).is_some() && is_from_writer(post, &conversation.writers);
+    thread.replies.iter().any(|post| commanded(post) || marker::ours(post, Kind::Closing, instance).is_some())
+}
+
+/// A finding that is only listed has no thread, so `/review dismiss PATH:LINE` in the conversation names it.
+/// Each command is obeyed once, because lines move.
+pub(super) fn dismiss_by_place(conversation: &Conversation, follow_up: &mut FollowUp) {
+    for post in conversation.discussion.comments.iter().filter(|post| is_from_writer(post, &conversation.writers)) {
+        let Some(words) = dismissal(post).filter(|_| !follow_up.heard.contains(&post.id)) else { continue };
+        for tracked in &mut follow_up.tracked {
+            let rest = words.trim_start_matches('`').strip_prefix(&tracked.finding.place());
+            tracked.dismissed |= rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '`', ',']));
+        }
+        follow_up.heard.push(post.id);
+    }
+}
+
+pub(super) fn unanswered<'a>(
+    plan: &'a Plan,
+    conversation: &'a Conversation,
+    heard: &'a [u64],
+) -> impl Iterator<Item = Question<'a>> {
+    let (instance, writers) = (plan.instance(), &conversation.writers);
+    let question = move |thread: &'a Thread| {
+        let fingerprint = marker::ours(&thread.opening, Kind::Finding, instance)?;
+        let post = thread
+            .replies
+            .iter()
+            .rfind(|post| is_from_writer(post, writers) && Command::in_comment(&post.body).is_none())?;
+        let id = post.id.to_string();
+        let answered = thread.replies.iter().any(|reply| marker::ours(reply, Kind::Reply, instance) == Some(&id));
+        let settled = answered || heard.contains(&post.id) || is_dismissed(thread, conversation, instance);
+        (!settled && plan.reach != Reach::ChecksOnly).then_some(Question { thread, fingerprint, post, writers })
+    };
+    conversation.discussion.threads.iter().filter_map(question).take(MAX_ANSWERS_A_RUN)
+}
+
+/// None if the task decided nothing, so that the next run asks again.
+pub(super) async fn decide(
+    plan: &Plan,
+    code: &Code,
+    runner: &Runner,
+    question: Question<'_>,
+    position: usize,
+) -> Option<Decision> {
+    let Question { thread, fingerprint, post, writers } = question;
+    let block = |tag: &str, post: &Post| prompts::block(tag, None, &tidy(&words(post), 4_000));
+    let heeded =
+        thread.replies.iter().filter(|reply| marker::is_from_reviewer(reply) || is_from_writer(reply, writers));
+    let replies: Vec<_> =
+        heeded.map(|reply| block(if marker::is_from_reviewer(reply) { "you" } else { "maintainer" }, reply)).collect();
+    let prompt = [
+        plan.statement(),
+        code_now(code, &thread.path, thread.side, thread.line),
+        block("you", &thread.opening),
+        replies[replies.len().saturating_sub(MAX_POSTS_SHOWN)..].concat(),
+        prompts::language(plan.settings.language.as_deref()),
+    ];
+    let task = Task::numbered(Step::Reply, position + 1, prompt.concat());
+    let Response { action, reply } = runner.run_within(&task, position).await.ok()?;
+    let closes = match action?.trim().to_lowercase().as_str() {
+        "dismiss" | "withdraw" => true,
+        "answer" => false,
+        "none" => return Some(Decision::Heard(post.id)),
+        _ => return None,
+    };
+    let text = reply.or(closes.then(|| "This finding is closed.".into()))?;
+    Some(Decision::Reply(Reply { fingerprint: fingerprint.into(), to: post.id, text: tidy(&text, 4_000), closes }))
+}
+
+/// What follows `/review dismiss`.
+fn dismissal(post: &Post) -> Option<&str> {
+    match Command::in_comment(&post.body)? {
+        Command::Dismiss(words) => Some(words),
+        _ => None,
+    }
+}
+
+fn is_from_person(post: &Post) -> bool {
+    !post.by_bot && !post.author.is_empty() && !marker::is_from_reviewer(post)
+}
+
+fn is_from_writer(post: &Post, writers: &BTreeSet<String>) -> bool {
+    is_from_person(post) && writers.contains(&post.author)
+}

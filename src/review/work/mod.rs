@@ -1,0 +1,3 @@
+//! The work directory.
+
+pub mod directory;

@@ -1,7 +1,0 @@
-//! What tree-sitter can tell about source code, with no build.
-
-mod items;
-mod parse;
-
-pub use items::{Item, ItemKind, items, items_in};
-pub use parse::{Parsed, error_count, parse};
