@@ -41,9 +41,8 @@ pub fn keys() -> &'static [Key] {
 
 pub(super) fn find(name: &str) -> Result<&'static Key, String> {
     keys().iter().find(|key| key.name == name).ok_or_else(|| {
-        let likeness = |key: &&Key| strsim::normalized_damerau_levenshtein(&key.name, &name.to_lowercase());
-        match keys().iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|key| likeness(key) > 0.5) {
-            Some(nearest) => format!("there is no such setting; did you mean `{}`?", nearest.name),
+        match text::nearest(name, keys().iter().map(|key| key.name.as_str())) {
+            Some(nearest) => format!("there is no such setting; did you mean `{nearest}`?"),
             None => "there is no such setting; remove it, or see `reviewer local --help` for the names".into(),
         }
     })
@@ -79,18 +78,9 @@ impl Key {
     }
 }
 
-/// Splits at line ends and at commas outside braces, since a glob may hold `{a,b}`.
+/// A list is written with commas, or with an item to a line as in YAML.
 fn items(list: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0u32;
-    let separates = move |c| {
-        match c {
-            '{' => depth += 1,
-            '}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        c == '\n' || (c == ',' && depth == 0)
-    };
-    list.split(separates).map(|item| item.trim().trim_start_matches("- ")).filter(|item| !item.is_empty())
+    list.lines().flat_map(text::split_commas).map(|item| item.trim_start_matches("- "))
 }
 
 fn keys_of<T: schemars::JsonSchema>(private: bool) -> Vec<Key> {

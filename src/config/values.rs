@@ -1,8 +1,9 @@
 //! Values that are checked as they are read, so that the rest of the code can rely on them.
 
+use std::path::Path;
 use std::time::Duration;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -32,7 +33,7 @@ pub struct Instance(String);
 #[serde(try_from = "Vec<String>", into = "Vec<String>")]
 pub struct Globs {
     patterns: Vec<String>,
-    set: GlobSet,
+    matcher: Option<Gitignore>,
 }
 
 impl TryFrom<f64> for Dollars {
@@ -116,7 +117,9 @@ impl TryFrom<String> for Instance {
 
 impl Globs {
     pub fn matches(&self, path: &str) -> bool {
-        self.set.is_match(path)
+        let Some(matcher) = &self.matcher else { return false };
+        // Each part counts as a folder, so that `vendor/` also matches a link or a submodule of that name.
+        Path::new(path).ancestors().any(|part| matcher.matched(part, true).is_ignore())
     }
 }
 
@@ -130,27 +133,48 @@ impl TryFrom<Vec<String>> for Globs {
     type Error = String;
 
     fn try_from(patterns: Vec<String>) -> Result<Self, String> {
-        let mut set = GlobSetBuilder::new();
+        let mut builder = GitignoreBuilder::new(".");
+        builder.allow_unclosed_class(false);
         for pattern in &patterns {
             if pattern.starts_with('!') {
                 return Err(format!("`{pattern}` is a negation, which is not supported; list only what to leave out"));
             }
-            let trimmed = pattern.trim_end_matches('/');
-            let rooted = match trimmed.contains('/') {
-                true => trimmed.trim_start_matches("./").trim_start_matches('/').to_owned(),
-                false => format!("**/{trimmed}"),
+            // In a `.gitignore` file, `./a` would match nothing and `#a` would be a comment.
+            let line = match pattern.strip_prefix("./") {
+                Some(rest) => format!("/{rest}"),
+                None if pattern.starts_with('#') => format!("\\{pattern}"),
+                None => pattern.clone(),
             };
-            for glob in [format!("{rooted}/**"), rooted] {
-                let built = GlobBuilder::new(&glob).literal_separator(true).build();
-                set.add(built.map_err(|error| format!("`{pattern}` is not a glob: {}", error.kind()))?);
-            }
+            builder.add_line(None, &line).map_err(|error| error.to_string())?;
         }
-        Ok(Self { patterns, set: set.build().map_err(|error| error.to_string())? })
+        Ok(Self { patterns, matcher: Some(builder.build().map_err(|error| error.to_string())?) })
     }
 }
 
 impl From<Globs> for Vec<String> {
     fn from(globs: Globs) -> Self {
         globs.patterns
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_spelling_of_a_pattern_lets_its_files_through() {
+        for (pattern, hit, miss) in [
+            ("./docs", "docs/a.md", "a/docs/a.md"),
+            ("vendor/", "a/vendor", "vendored"),
+            ("#*#", "a/#draft#", "a/draft"),
+            ("*.{pem,key}", "/a/b.key", ".//b.rs"),
+            ("a/**", "a/b/c", "b/a/c"),
+        ] {
+            let globs = Globs::try_from(vec![pattern.to_owned()]).unwrap();
+            assert!(globs.matches(hit) && !globs.matches(miss), "{pattern}");
+        }
+        for pattern in ["!a", "[a", "{a"] {
+            assert!(Globs::try_from(vec![pattern.to_owned()]).unwrap_err().contains(pattern));
+        }
     }
 }

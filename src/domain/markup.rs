@@ -35,7 +35,7 @@ pub struct Prose {
 
 impl Prose {
     pub fn of(markdown: &str) -> Self {
-        let markdown = shorten(markdown.trim_start_matches('\u{feff}').trim(), MAX_COMMENT_CHARS);
+        let markdown = shorten(markdown.trim(), MAX_COMMENT_CHARS);
         let mut reader = Reader::default();
         Parser::new_ext(&markdown, Options::ENABLE_TABLES).for_each(|event| reader.read(event));
         let (open, everything) = (without_boilerplate(&reader.open), without_boilerplate(&reader.everything));

@@ -17,8 +17,7 @@ pub trait Tree: Send + Sync {
 
     fn text(&self, path: &str) -> Result<String, Unreadable> {
         let text = text::decode(&self.read(path)?);
-        // The same test as git's.
-        if text.bytes().take(8000).any(|byte| byte == 0) { Err(Unreadable::Binary) } else { Ok(text) }
+        if text::is_binary(text.as_bytes()) { Err(Unreadable::Binary) } else { Ok(text) }
     }
 }
 

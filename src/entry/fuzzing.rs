@@ -97,7 +97,7 @@ pub fn rules(bytes: &[u8]) {
     let tree: MemoryTree = RULE_FILES.into_iter().chain([config::FILE]).map(|path| (path, text.as_str())).collect();
     let rules = RuleSet::load(&tree, &Options::default());
     for agent in rules.agents() {
-        rules.module(&agent, &["src/a.rs"]);
+        rules.rules_text(&agent, &["src/a.rs"]);
     }
     rules::generated_by_attributes(&tree)("src/a.rs");
     assert!(suppressions(&text).iter().all(|suppression| suppression.covers >= suppression.line));

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use walkdir::WalkDir;
 
 use crate::domain::text;
 use crate::domain::tree::MemoryTree;
@@ -28,17 +29,20 @@ pub fn replace_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
 /// The files below a folder that have one extension.
 pub fn read_folder(root: &Path, extension: &str) -> std::io::Result<MemoryTree> {
     let mut tree = MemoryTree::default();
-    let mut folders = vec![root.to_owned()];
-    while let Some(folder) = folders.pop() {
-        for entry in std::fs::read_dir(folder)? {
-            let (is_folder, path) = entry.and_then(|entry| Ok((entry.file_type()?.is_dir(), entry.path())))?;
-            if is_folder {
-                folders.push(path);
-            } else if path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension)) {
-                let name = path.strip_prefix(root).unwrap_or(&path).to_string_lossy().into_owned();
-                tree.0.insert(name, text::decode(&std::fs::read(&path)?));
-            }
+    // With a final slash, a root that is no folder is an error.
+    for entry in WalkDir::new(root.join("")) {
+        let entry = entry?;
+        let path = entry.path();
+        if !entry.file_type().is_dir() && path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension)) {
+            let name = path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
+            tree.0.insert(name, text::decode(&std::fs::read(path)?));
         }
     }
     Ok(tree)
+}
+
+/// The part of a path below `root` that is a symbolic link. A repository could commit one to make us read or write
+/// elsewhere.
+pub fn link_in<'a>(root: &Path, relative: &'a Path) -> Option<&'a Path> {
+    relative.ancestors().find(|part| !part.as_os_str().is_empty() && root.join(part).is_symlink())
 }

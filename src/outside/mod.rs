@@ -5,4 +5,5 @@ pub mod forge;
 pub mod git;
 pub mod llm;
 pub mod net;
+mod redact;
 pub mod ui;

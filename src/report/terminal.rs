@@ -2,6 +2,7 @@
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use textwrap::WordSplitter;
 
 use super::{defuse, wording};
 use crate::domain::finding::Finding;
@@ -171,31 +172,10 @@ fn wrap(text: &str, indent: &str, width: usize) -> String {
     defuse::terminal(&wrap_lines(&plain(text.trim()), indent, width))
 }
 
-/// Breaks long lines between words. Short ones keep their spacing, because they may be code.
+/// Breaks lines between words only, so that a path or an address stays whole.
 fn wrap_lines(text: &str, indent: &str, width: usize) -> String {
-    let room = width.saturating_sub(indent.len());
-    let mut lines: Vec<String> = Vec::new();
-    for line in text.lines() {
-        if line.chars().count() <= room {
-            lines.push(line.into());
-            continue;
-        }
-        let mut used = None;
-        for word in line.split_whitespace() {
-            let length = word.chars().count();
-            used = match (lines.last_mut(), used) {
-                (Some(last), Some(used)) if used + 1 + length <= room => {
-                    last.extend([" ", word]);
-                    Some(used + 1 + length)
-                }
-                _ => {
-                    lines.push(word.into());
-                    Some(length)
-                }
-            };
-        }
-    }
-    lines.iter().map(|line| format!("{indent}{line}")).collect::<Vec<_>>().join("\n")
+    let options = textwrap::Options::new(width).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::fill(text, options.initial_indent(indent).subsequent_indent(indent))
 }
 
 fn inline(text: &str) -> String {

@@ -4,16 +4,16 @@ use serde::Deserialize;
 use serde_saphyr::Spanned;
 
 use super::files::Files;
-use super::globs::Globs;
+use super::globs::{RuleGlobs, RuleScope};
 use super::instructions;
 use super::problem::{Place, Problem};
-use super::rule::{Rule, Scope};
+use super::rule::Rule;
 
 #[derive(Default)]
 pub(super) struct CodeRabbit {
     pub rules: Vec<Rule>,
     /// The files to review, if the team limits them.
-    pub filter: Option<Globs>,
+    pub filter: Option<RuleGlobs>,
 }
 
 #[derive(Deserialize)]
@@ -44,15 +44,15 @@ pub(super) fn load(files: &Files, problems: &mut Vec<Problem>) -> CodeRabbit {
         let Some(text) = instructions.filter(|text| !text.trim().is_empty()) else { continue };
         let place = place(file, path.referenced.line());
         let scope = match path.value.trim() {
-            "**" | "**/*" => Ok(Scope::default()),
-            glob => Globs::new("", &[glob.into()], place).map(Scope::of),
+            "**" | "**/*" => Ok(RuleScope::default()),
+            glob => RuleGlobs::new("", &[glob.into()], place).map(RuleScope::of),
         };
         let rule =
             scope.map(|scope| instructions::rule(&format!("coderabbit-{number}"), &text, scope, place, problems));
         loaded.rules.extend(rule.map_err(|problem| found.push(problem)));
     }
     if let Some(filters) = reviews.path_filters.filter(|filters| !filters.value.is_empty()) {
-        let globs = Globs::new("", &filters.value, place(file, filters.referenced.line()));
+        let globs = RuleGlobs::new("", &filters.value, place(file, filters.referenced.line()));
         loaded.filter = globs.map_err(|problem| found.push(problem)).ok();
     }
     // The file belongs to another tool, so it never fails our lint.

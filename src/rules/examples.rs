@@ -3,7 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag};
 use serde::Serialize;
 
-use super::rule::Scope;
+use super::globs::RuleScope;
 
 /// Bounds the expansion of a glob's braces.
 const MAX_SAMPLE_STEPS: usize = 256;
@@ -18,7 +18,7 @@ pub struct Example {
 
 impl Example {
     /// `info` is what follows the opening fence: a language, and perhaps `path=src/lib.rs`.
-    pub(super) fn new(should_flag: bool, info: &str, code: String, scope: &Scope) -> Self {
+    pub(super) fn new(should_flag: bool, info: &str, code: String, scope: &RuleScope) -> Self {
         let path = match info.split_whitespace().find_map(|word| word.strip_prefix("path=")) {
             Some(path) => path.into(),
             None => path_for(info.split([' ', ',']).next().unwrap_or_default(), scope),
@@ -29,7 +29,7 @@ impl Example {
 
 /// Separates a rule's guidance from its `## Flag` and `## Leave alone` sections.
 /// Such a section that holds no fenced code is prose, and stays in the guidance.
-pub(super) fn split(body: &str, scope: &Scope) -> (String, Vec<Example>) {
+pub(super) fn split(body: &str, scope: &RuleScope) -> (String, Vec<Example>) {
     let (mut guidance, mut examples) = (String::new(), Vec::new());
     for section in sections(body) {
         let heading = section.lines().next().unwrap_or_default().trim_end().to_lowercase();
@@ -56,7 +56,7 @@ fn sections(body: &str) -> Vec<&str> {
     cuts.windows(2).filter_map(|pair| body.get(pair[0]..pair[1])).collect()
 }
 
-fn fenced(section: &str, should_flag: bool, scope: &Scope) -> Vec<Example> {
+fn fenced(section: &str, should_flag: bool, scope: &RuleScope) -> Vec<Example> {
     let (mut events, mut examples) = (Parser::new(section), Vec::new());
     while let Some(event) = events.next() {
         if let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) = event {
@@ -71,7 +71,7 @@ fn fenced(section: &str, should_flag: bool, scope: &Scope) -> Vec<Example> {
 }
 
 /// A path in the scope, with the language's ending if the scope allows it.
-fn path_for(language: &str, scope: &Scope) -> String {
+fn path_for(language: &str, scope: &RuleScope) -> String {
     let language = language.to_lowercase();
     let (usual, endings) = match language.as_str() {
         "dockerfile" | "docker" => ("Dockerfile".into(), vec!["Dockerfile"]),

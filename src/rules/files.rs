@@ -39,7 +39,7 @@ impl<'a> Files<'a> {
         let mut path = path.to_owned();
         for _ in 0..MAX_LINKS {
             let Some((link, rest, target)) = self.first_link(&path) else { return Ok(path) };
-            let inside = join(folder_of(link), &format!("{target}{rest}")).filter(|_| !target.starts_with('/'));
+            let inside = if target.starts_with('/') { None } else { join(folder_of(link), &format!("{target}{rest}")) };
             path = inside.ok_or_else(|| format!("it links to {target}, outside the repository"))?;
         }
         Err("its links form a loop".into())

@@ -6,8 +6,9 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::globs::{Globs, split_commas};
-use super::problem::{Place, Problem, mistyped};
+use super::globs::RuleGlobs;
+use super::problem::{Place, Problem};
+use crate::domain::text::{mistyped, split_commas};
 
 pub(super) struct Document<'a> {
     pub file: &'a str,
@@ -64,12 +65,12 @@ impl<'a> Document<'a> {
 
     /// A key's list, which may also be written as one string with commas.
     pub fn list(&self, key: &str) -> Result<Vec<String>, Problem> {
-        Ok(split_commas(&self.values(key)?))
+        Ok(self.values(key)?.iter().flat_map(|value| split_commas(value)).map(String::from).collect())
     }
 
-    pub fn globs(&self, key: &str) -> Result<Option<Globs>, Problem> {
+    pub fn globs(&self, key: &str) -> Result<Option<RuleGlobs>, Problem> {
         let patterns = self.list(key)?;
-        (!patterns.is_empty()).then(|| Globs::new("", &patterns, self.place(key))).transpose()
+        (!patterns.is_empty()).then(|| RuleGlobs::new("", &patterns, self.place(key))).transpose()
     }
 
     /// Warns of keys that look like slips for known ones. Other keys may be meant for other tools.
@@ -110,7 +111,7 @@ fn unquoted(yaml: &str) -> Option<Vec<String>> {
     match lines.as_slice() {
         [line] if line.starts_with('[') => {
             let items = line.strip_prefix('[')?.strip_suffix(']')?;
-            Some(split_commas(&[items.into()]).iter().map(|item| bare(item)).collect())
+            Some(split_commas(items).map(bare).collect())
         }
         [line] if !line.starts_with(['"', '\'', '{', '-']) => Some(vec![(*line).into()]),
         lines => lines.iter().map(|line| line.strip_prefix("- ").map(bare)).collect(),

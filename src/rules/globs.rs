@@ -1,4 +1,6 @@
-//! Lists of globs, as the various rule formats write them.
+//! The files that a rule is about, from globs as the various rule formats write them.
+
+use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
@@ -10,7 +12,7 @@ const MAX_GLOB_BYTES: usize = 2048;
 
 /// Globs from the repository's root. `*` stops at `/`, and a leading `!` excludes.
 #[derive(Debug)]
-pub(super) struct Globs {
+pub(super) struct RuleGlobs {
     included: Vec<String>,
     excluded: Vec<String>,
     includes: GlobSet,
@@ -18,7 +20,7 @@ pub(super) struct Globs {
     wildcards_match_dots: bool,
 }
 
-impl Globs {
+impl RuleGlobs {
     /// Compiles patterns that are relative to `folder`.
     pub fn new(folder: &str, patterns: &[String], place: Place) -> Result<Self, Problem> {
         let (mut included, mut excluded) = (Vec::new(), Vec::new());
@@ -62,21 +64,27 @@ impl Globs {
     }
 }
 
-/// Splits each item at the commas that lie outside braces.
-pub(super) fn split_commas(items: &[String]) -> Vec<String> {
-    let split = |item: &String| {
-        let mut depth = 0usize;
-        let at_top_level_comma = |c| {
-            match c {
-                '{' => depth += 1,
-                '}' => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            c == ',' && depth == 0
-        };
-        item.split(at_top_level_comma).map(|part| part.trim().to_owned()).collect::<Vec<_>>()
-    };
-    items.iter().flat_map(split).filter(|part| !part.is_empty()).collect()
+/// The files that a rule is about.
+#[derive(Debug, Clone, Default)]
+pub(super) struct RuleScope {
+    /// Empty for the whole repository, and otherwise ends with `/`.
+    pub folder: String,
+    /// Without globs, a rule is about the source files in its folder.
+    pub files: Option<Arc<RuleGlobs>>,
+    pub skip: Option<Arc<RuleGlobs>>,
+}
+
+impl RuleScope {
+    pub fn of(files: RuleGlobs) -> Self {
+        Self { files: Some(Arc::new(files)), ..Self::default() }
+    }
+
+    /// Whether nothing in the scope rules the path out.
+    pub fn admits(&self, path: &str) -> bool {
+        path.starts_with(&self.folder)
+            && self.files.as_ref().is_none_or(|files| files.matches(path))
+            && !self.skip.as_ref().is_some_and(|skip| skip.matches(path))
+    }
 }
 
 /// Joins a glob to its folder, and spells out the shorthands `docs/` and `**.go`.

@@ -1,7 +1,6 @@
 //! Which files each `.mdl` rule selects, and how they are dealt into tasks.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -95,13 +94,11 @@ fn first_with_same_globs(rules: &[&Rule]) -> Vec<usize> {
 /// How many of `cap` groups go to each rule.
 fn share(sizes: &[usize], cap: usize) -> Vec<usize> {
     let mut slots = vec![1; sizes.len()];
-    // Floats that are not negative order like their bits. Ties go to the earlier rule.
-    let claim = |index: usize, slots: usize| ((sizes[index] as f64 / slots as f64).to_bits(), Reverse(index));
-    let mut claims: BinaryHeap<_> = (0..sizes.len()).map(|index| claim(index, 1)).collect();
     for _ in sizes.len()..cap.min(sizes.iter().sum()) {
-        let Some((_, Reverse(index))) = claims.pop() else { break };
-        slots[index] += 1;
-        claims.push(claim(index, slots[index]));
+        // Compares `size / slots` without dividing. Ties go to the earlier rule.
+        let larger_first = |&a: &usize, &b: &usize| (sizes[b] * slots[a]).cmp(&(sizes[a] * slots[b]));
+        let Some(fullest) = (0..sizes.len()).min_by(larger_first) else { break };
+        slots[fullest] += 1;
     }
     slots
 }

@@ -7,9 +7,9 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use super::files::{self, Files};
 use super::frontmatter::Document;
-use super::globs::Globs;
+use super::globs::{RuleGlobs, RuleScope};
 use super::problem::{Place, Problem};
-use super::rule::{Origin, Rule, Scope};
+use super::rule::{Origin, Rule};
 
 /// What is kept of one file.
 pub(super) const MAX_FILE_BYTES: usize = 80 * 1024;
@@ -41,7 +41,7 @@ pub(super) fn load(files: &Files, problems: &mut Vec<Problem>) -> Vec<Rule> {
 }
 
 /// A rule from instructions, cut to size.
-pub(super) fn rule(id: &str, text: &str, scope: Scope, place: Place, warnings: &mut Vec<Problem>) -> Rule {
+pub(super) fn rule(id: &str, text: &str, scope: RuleScope, place: Place, warnings: &mut Vec<Problem>) -> Rule {
     let kept = &text[..text.floor_char_boundary(MAX_FILE_BYTES)];
     if kept.len() < text.len() {
         let message = format!("only the first {} KiB of these instructions are used", MAX_FILE_BYTES >> 10);
@@ -116,11 +116,11 @@ impl Loader<'_> {
                     }
                 }
             }
-            self.add(&path, &text, Scope { folder: folder.into(), ..Scope::default() });
+            self.add(&path, &text, RuleScope { folder: folder.into(), ..RuleScope::default() });
         }
     }
 
-    fn add(&mut self, path: &str, text: &str, scope: Scope) {
+    fn add(&mut self, path: &str, text: &str, scope: RuleScope) {
         if text.lines().all(|line| line.trim().is_empty() || import(line).is_some()) {
             return;
         }
@@ -137,12 +137,12 @@ impl Loader<'_> {
     }
 }
 
-fn apply_to(document: &Document, folder: &str) -> Result<Scope, Problem> {
+fn apply_to(document: &Document, folder: &str) -> Result<RuleScope, Problem> {
     let compile = |key, patterns: Vec<String>| {
         // People write `*.py` for Python files anywhere.
         let anywhere = |glob: String| if glob.contains(['/', '!']) { glob } else { format!("**/{glob}") };
         let patterns: Vec<_> = patterns.into_iter().map(anywhere).collect();
-        (!patterns.is_empty()).then(|| Globs::new(folder, &patterns, document.place(key)).map(Arc::new)).transpose()
+        (!patterns.is_empty()).then(|| RuleGlobs::new(folder, &patterns, document.place(key)).map(Arc::new)).transpose()
     };
     let mut patterns = document.list("applyTo")?;
     // "Everything" is no reason to review images and prose.
@@ -150,7 +150,7 @@ fn apply_to(document: &Document, folder: &str) -> Result<Scope, Problem> {
         patterns.clear();
     }
     let (files, skip) = (compile("applyTo", patterns)?, compile("exclude", document.list("exclude")?)?);
-    Ok(Scope { folder: folder.into(), files, skip })
+    Ok(RuleScope { folder: folder.into(), files, skip })
 }
 
 /// Whether a `REVIEW.md` is the result of a review rather than a guide to one.

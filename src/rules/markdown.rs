@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 
+use super::agents::{AGENTS, HOUSE_AGENT, STEPS, agent_name};
+use super::examples;
 use super::files::{self, Files};
 use super::frontmatter::Document;
+use super::globs::RuleScope;
 use super::options::Options;
-use super::problem::{Place, Problem, mistyped};
-use super::rule::{Origin, Rule, Scope, agent_name};
-use super::{AGENTS, HOUSE_AGENT, STEPS, examples};
+use super::problem::{Place, Problem};
+use super::rule::{Origin, Rule};
 use crate::domain::severity::Severity;
 use crate::domain::text;
 
@@ -72,7 +74,7 @@ fn parse(file: &str, default_id: &str, text: &str, warnings: &mut Vec<Problem>) 
         return Ok(Vec::new());
     }
     let agents = agents(&document, warnings)?;
-    let scope = document.globs("files")?.map(Scope::of).unwrap_or_default();
+    let scope = document.globs("files")?.map(RuleScope::of).unwrap_or_default();
     let (guidance, examples) = examples::split(document.body, &scope);
     let title: Option<String> = document.get("title")?;
     if guidance.trim().is_empty() && title.is_none() {
@@ -111,7 +113,7 @@ fn agents(document: &Document, warnings: &mut Vec<Problem>) -> Result<Vec<String
             safe if safe.replace('-', "_") == STATIC_ANALYSIS => "design".into(),
             safe => safe,
         };
-        if let Some(meant) = mistyped(&agent, known().chain([STATIC_ANALYSIS])) {
+        if let Some(meant) = text::mistyped(&agent, known().chain([STATIC_ANALYSIS])) {
             let message = format!("`{name}` is not a built-in agent, so it runs as an agent of its own");
             warnings.push(place.warning(message, format!("write `{meant}` if that is the one you mean")));
         }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::examples::Example;
 use super::files::{self, Files};
-use super::globs::{Globs, split_commas};
+use super::globs::{RuleGlobs, RuleScope};
 use super::grep::Grep;
 use super::problem::{Place, Problem};
-use super::rule::{Origin, Rule, Scope};
+use super::rule::{Origin, Rule};
 use crate::domain::severity::Severity;
+use crate::domain::text::split_commas;
 
 const KEYS: [&str; 8] = ["files", "grep", "severity", "scope", "unit", "context", "question", "system-one"];
 const CONTEXTS_OF_A_FILE: [&str; 5] = ["imports", "importers", "siblings", "test", "similar"];
@@ -122,14 +123,14 @@ fn rule(file: &str, block: &Block, warnings: &mut Vec<Problem>) -> Result<Option
         return Err(place("files").error(format!("`{id}` names no files"), "add a line such as `files: src/**/*.ts`"));
     }
     let folder = if choice("scope", ["dir", "repo"])? == "dir" { files::folder_of(file) } else { "" };
-    let globs = Globs::new(folder, body.list("files"), place("files"))?.hiding_dot_files();
+    let globs = RuleGlobs::new(folder, body.list("files"), place("files"))?.hiding_dot_files();
     let severity = body.scalar("severity").unwrap_or("warn");
     let severity = severity
         .parse()
         .map_err(|_| place("severity").error(format!("`severity` of `{id}` is `{severity}`"), "write warn or error"))?;
     choice("system-one", ["on", "off"])?;
     let spans_change = choice("unit", ["file", "pr"])? == "pr";
-    let context = split_commas(body.list("context"));
+    let context: Vec<_> = body.list("context").iter().flat_map(|line| split_commas(line)).map(String::from).collect();
     check_context(&context, spans_change, place("context"))?;
 
     let guidance = format!("{}\n\n{}", prose.trim(), body.scalar("question").unwrap_or_default());
@@ -140,7 +141,7 @@ fn rule(file: &str, block: &Block, warnings: &mut Vec<Problem>) -> Result<Option
         line,
         spans_change,
         context,
-        scope: Scope::of(globs),
+        scope: RuleScope::of(globs),
         grep: body.scalar("grep").map(|pattern| Arc::new(grep(pattern, place("grep"), warnings))),
         ..Rule::new(Origin::Mdl, id, &guidance)
     }))

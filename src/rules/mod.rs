@@ -1,5 +1,6 @@
 //! What reviewers look for: built-in packs, and the rules and instructions that a repository brings.
 
+mod agents;
 mod attributes;
 pub mod checks;
 mod coderabbit;
@@ -12,17 +13,18 @@ mod groups;
 mod instructions;
 mod markdown;
 mod mdl;
-mod module;
 mod options;
 mod packs;
 mod problem;
 mod rule;
+mod rules_text;
 mod set;
 
 #[cfg(test)]
 mod tests;
 mod toolchain;
 
+pub use self::agents::AGENTS;
 pub use self::attributes::generated_by_attributes;
 pub use self::examples::Example;
 pub use self::groups::{Group, split_groups};
@@ -32,12 +34,3 @@ pub use self::problem::Problem;
 pub use self::rule::{Origin, Rule};
 pub use self::set::RuleSet;
 pub use crate::code::suppression::{Suppression, suppressions};
-
-/// The built-in agents, in the order that reports use.
-pub const AGENTS: [&str; 7] = ["errors", "security", "async", "design", "tests", "toolkit", "architecture"];
-
-/// Steps that a rule can address, but that look for no findings.
-const STEPS: [&str; 2] = ["triage", "summary"];
-
-/// Takes the rules that name no subject, so that each breach is reported once.
-const HOUSE_AGENT: &str = "toolkit";

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet};
 
-use super::problem::{Place, Problem, mistyped};
+use super::problem::{Place, Problem};
 use crate::domain::pull::RepoName;
 use crate::domain::severity::Severity;
+use crate::domain::text::mistyped;
 use crate::domain::tree::Tree;
 
 /// The built-in syntax checks obey these settings too, under this pack name and with ids that start like this.

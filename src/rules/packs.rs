@@ -5,12 +5,13 @@ use std::sync::Arc;
 use include_dir::{Dir, File, include_dir};
 use serde::Deserialize;
 
+use super::agents::AGENTS;
+use super::examples;
 use super::files::Files;
 use super::frontmatter::Document;
-use super::globs::Globs;
+use super::globs::{RuleGlobs, RuleScope};
 use super::problem::{Place, Problem};
-use super::rule::{Origin, Rule, Scope};
-use super::{AGENTS, examples};
+use super::rule::{Origin, Rule};
 use crate::domain::pull::RepoName;
 
 static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules");
@@ -95,7 +96,7 @@ impl Pack {
                 repos.iter().any(|repo| repo.is(&wanted)).then(|| format!("the repository is {remote}"))
             }
             Sign::Content { file, contains } => {
-                let globs = Globs::new("", std::slice::from_ref(file), Place::SETTINGS).ok()?;
+                let globs = RuleGlobs::new("", std::slice::from_ref(file), Place::SETTINGS).ok()?;
                 let holds = |path: &&str| globs.matches(path) && files.text(path).is_ok_and(|it| it.contains(contains));
                 files.paths().find(holds).map(|path| format!("{path} contains `{contains}`"))
             }
@@ -119,11 +120,11 @@ impl Pack {
         rules
     }
 
-    fn scope(&self) -> Result<Scope, Problem> {
+    fn scope(&self) -> Result<RuleScope, Problem> {
         let file = format!("rules/{}/pack.toml", self.name);
-        let compile = |patterns| Globs::new("", patterns, Place::top(&file));
+        let compile = |patterns| RuleGlobs::new("", patterns, Place::top(&file));
         let skip = (!self.manifest.skip.is_empty()).then(|| compile(&self.manifest.skip)).transpose()?;
-        Ok(Scope { skip: skip.map(Arc::new), ..Scope::of(compile(&self.manifest.files)?) })
+        Ok(RuleScope { skip: skip.map(Arc::new), ..RuleScope::of(compile(&self.manifest.files)?) })
     }
 
     /// Each rule's agent, id and file.
@@ -134,7 +135,7 @@ impl Pack {
         })
     }
 
-    fn rule(&self, agent: &str, id: &str, file: &File, pack_scope: &Scope) -> Result<Rule, Problem> {
+    fn rule(&self, agent: &str, id: &str, file: &File, pack_scope: &RuleScope) -> Result<Rule, Problem> {
         let label = label(file);
         let document = Document::parse(&label, file.contents_utf8().unwrap_or_default())?;
         if !AGENTS.contains(&agent) {
@@ -143,7 +144,7 @@ impl Pack {
         }
         let missing = |key| Place::top(&label).error(format!("`{key}` is missing"), "add it to the frontmatter");
         let files = document.globs("files")?.map(Arc::new).or_else(|| pack_scope.files.clone());
-        let scope = Scope { files, ..pack_scope.clone() };
+        let scope = RuleScope { files, ..pack_scope.clone() };
         let (guidance, examples) = examples::split(document.body, &scope);
         Ok(Rule {
             agent: agent.into(),

@@ -47,11 +47,3 @@ impl fmt::Display for Problem {
         }
     }
 }
-
-/// The known name that a word is one typo away from.
-pub(super) fn mistyped<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let is_near = |name: &str| {
-        name.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(&name.to_lowercase(), &word.to_lowercase()) == 1
-    };
-    known.into_iter().find(|name| is_near(name))
-}

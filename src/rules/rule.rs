@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::agents::HOUSE_AGENT;
 use super::examples::Example;
-use super::globs::Globs;
+use super::globs::RuleScope;
 use super::grep::Grep;
 use super::toolchain::Version;
 use crate::domain::severity::Severity;
 use crate::domain::text;
-
-/// Agent names become parts of file names.
-const MAX_AGENT_CHARS: usize = 80;
 
 /// A rule as one agent holds it. A file that names several agents gives one of these to each, under the same id.
 #[derive(Debug, Clone, Serialize)]
@@ -42,7 +40,7 @@ pub struct Rule {
     /// Where it starts in its file.
     pub line: u32,
     #[serde(skip)]
-    pub(super) scope: Scope,
+    pub(super) scope: RuleScope,
     #[serde(skip)]
     pub(super) grep: Option<Arc<Grep>>,
     #[serde(skip)]
@@ -59,20 +57,10 @@ pub enum Origin {
     Instructions,
 }
 
-/// The files that a rule is about.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Scope {
-    /// Empty for the whole repository, and otherwise ends with `/`.
-    pub folder: String,
-    /// Without globs, a rule is about the source files in its folder.
-    pub files: Option<Arc<Globs>>,
-    pub skip: Option<Arc<Globs>>,
-}
-
 impl Rule {
     /// The rule's globs, from the root. Exclusions start with `!`. Empty if it reaches all source files.
     pub fn globs(&self) -> Vec<String> {
-        let Scope { folder, files, skip } = &self.scope;
+        let RuleScope { folder, files, skip } = &self.scope;
         let mut globs = match files {
             Some(files) => files.patterns(),
             None if folder.is_empty() => Vec::new(),
@@ -99,7 +87,7 @@ impl Rule {
         Self {
             title: id.clone(),
             id,
-            agent: super::HOUSE_AGENT.into(),
+            agent: HOUSE_AGENT.into(),
             pack: origin.pack().unwrap_or_default().into(),
             origin,
             severity: Severity::Medium,
@@ -113,7 +101,7 @@ impl Rule {
             spans_change: false,
             context: Vec::new(),
             line: 1,
-            scope: Scope::default(),
+            scope: RuleScope::default(),
             grep: None,
             min_rust: None,
         }
@@ -130,25 +118,4 @@ impl Origin {
             Self::Instructions => Some("instructions"),
         }
     }
-}
-
-impl Scope {
-    pub fn of(files: Globs) -> Self {
-        Self { files: Some(Arc::new(files)), ..Self::default() }
-    }
-
-    /// Whether nothing in the scope rules the path out.
-    pub fn admits(&self, path: &str) -> bool {
-        path.starts_with(&self.folder)
-            && self.files.as_ref().is_none_or(|files| files.matches(path))
-            && !self.skip.as_ref().is_some_and(|skip| skip.matches(path))
-    }
-}
-
-/// A name that is safe in task ids, HTTP headers and file names.
-pub(super) fn agent_name(name: &str) -> String {
-    let lower = name.to_ascii_lowercase();
-    let words = lower.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    let safe: String = words.collect::<Vec<_>>().join("-").chars().take(MAX_AGENT_CHARS).collect();
-    if safe.is_empty() { format!("agent-{}", text::digest([name])) } else { safe }
 }

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::agents::{AGENTS, HOUSE_AGENT, STEPS, agent_name};
 use super::files::Files;
-use super::globs::Globs;
+use super::globs::{RuleGlobs, RuleScope};
 use super::groups::{self, Group};
 use super::options::{Options, Overrides};
 use super::problem::{Place, Problem};
-use super::rule::{Origin, Rule, Scope, agent_name};
+use super::rule::{Origin, Rule};
 use super::toolchain::{self, Version};
-use super::{AGENTS, HOUSE_AGENT, STEPS, coderabbit, instructions, markdown, mdl, module, packs};
+use super::{coderabbit, instructions, markdown, mdl, packs, rules_text};
 use crate::domain::severity::Severity;
 use crate::domain::text;
 use crate::domain::tree::Tree;
@@ -26,10 +27,10 @@ pub struct RuleSet {
     switched_off: BTreeSet<String>,
     /// What counts as source for rules without globs. Packs that are switched off still count, so that a team can
     /// keep its own rules alone.
-    source_files: Vec<Scope>,
+    source_files: Vec<RuleScope>,
     /// Why each pack is on.
     pack_reasons: BTreeMap<String, String>,
-    path_filter: Option<Globs>,
+    path_filter: Option<RuleGlobs>,
     toolchain: Option<Version>,
 }
 
@@ -94,7 +95,7 @@ impl RuleSet {
             problems: Vec::new(),
             overrides: Overrides::new(&Options::default()),
             switched_off: BTreeSet::new(),
-            source_files: vec![Scope::default()],
+            source_files: vec![RuleScope::default()],
             pack_reasons: BTreeMap::new(),
             path_filter: None,
             toolchain: None,
@@ -147,7 +148,7 @@ impl RuleSet {
     }
 
     /// The rules of [`Self::reaching`] as prompt text, if there are any.
-    pub fn module(&self, agent: &str, paths: &[&str]) -> Option<String> {
+    pub fn rules_text(&self, agent: &str, paths: &[&str]) -> Option<String> {
         let rules = self.reaching(agent, paths);
         let only = |rule: &Rule| {
             let reached: Vec<_> = paths.iter().copied().filter(|path| self.reaches(rule, path)).collect();
@@ -157,7 +158,7 @@ impl RuleSet {
                 .min_by_key(String::len)
                 .filter(|files| reached.len() < paths.len() && !files.is_empty())
         };
-        (!rules.is_empty()).then(|| module::render(&rules, only))
+        (!rules.is_empty()).then(|| rules_text::render(&rules, only))
     }
 
     /// One group for each `.mdl` rule that selects a file. A file's text is asked for at most once, and only if a
@@ -198,7 +199,7 @@ impl RuleSet {
     /// Changes when what any rule says or reaches does.
     pub fn digest(&self) -> String {
         let rules = self.rules.iter().filter(|rule| self.suits_toolchain(rule)).map(Rule::digest);
-        text::digest(rules.chain(self.path_filter.iter().flat_map(Globs::patterns)))
+        text::digest(rules.chain(self.path_filter.iter().flat_map(RuleGlobs::patterns)))
     }
 
     fn reaches(&self, rule: &Rule, path: &str) -> bool {
@@ -217,7 +218,11 @@ impl RuleSet {
         let of_agent = self.rules.iter().filter(|rule| rule.agent == agent);
         of_agent.filter(|rule| paths.iter().any(|path| self.reaches(rule, path))).partition(|rule| {
             let size = if rule.origin == Origin::Instructions { rule.guidance.len() } else { 0 };
-            room.checked_sub(size).map(|left| room = left).is_some()
+            let fits = size <= room;
+            if fits {
+                room -= size;
+            }
+            fits
         })
     }
 }

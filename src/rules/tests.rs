@@ -52,12 +52,12 @@ fn selected(set: &RuleSet, files: &[(&str, &str)]) -> Vec<String> {
 }
 
 #[test]
-fn built_in_packs_are_sound_and_give_every_agent_a_rust_module() {
+fn built_in_packs_are_sound_and_give_every_agent_rules_for_rust() {
     assert_eq!(built_in_problems(), []);
     let set = load(&[]);
     for agent in AGENTS {
-        let module = set.module(agent, &["src/lib.rs"]).unwrap();
-        assert!(!module.contains("## Leave alone"), "{agent}");
+        let text = set.rules_text(agent, &["src/lib.rs"]).unwrap();
+        assert!(!text.contains("## Leave alone"), "{agent}");
     }
     assert!(set.covers("Cargo.toml") && !set.covers("logo.png"));
 }
@@ -96,8 +96,11 @@ fn markdown_rules_reach_their_agents_in_order() {
     assert_eq!(own(&set, "triage", "a.rs"), ["deep/c-d"]);
     assert_eq!(set.agents()[AGENTS.len()..], ["tech-writer"]);
     assert!(set.covers("README.md") && set.covers("NOTES") && !set.covers("logo.png"));
-    assert_eq!(set.module("tech-writer", &["a.md", "a.rs"]).unwrap(), "### DOC-1: docs.md (Medium)\nFiles: a.md\nD.");
-    assert_eq!(set.module("tech-writer", &["a.rs"]), None);
+    assert_eq!(
+        set.rules_text("tech-writer", &["a.md", "a.rs"]).unwrap(),
+        "### DOC-1: docs.md (Medium)\nFiles: a.md\nD."
+    );
+    assert_eq!(set.rules_text("tech-writer", &["a.rs"]), None);
 }
 
 #[test]
@@ -238,7 +241,7 @@ fn coderabbit_gives_instructions_and_filters() {
     let set = load(&[(".coderabbit.yaml", yaml)]);
     assert!(set.filters_out("dist/a.js") && !set.filters_out("b/a.js"));
     assert_eq!((own(&set, "toolkit", "b/c.ts"), set.rule("coderabbit-1").unwrap().line), (vec!["coderabbit-1"], 5));
-    assert_eq!(set.module("toolkit", &["b/c.ts"]).unwrap().matches("</team-instructions>").count(), 1);
+    assert_eq!(set.rules_text("toolkit", &["b/c.ts"]).unwrap().matches("</team-instructions>").count(), 1);
     assert_eq!(problems(&load(&[(".coderabbit.yaml", "a: 1\nreviews: 3")])), [".coderabbit.yaml:2 warning"]);
     assert_eq!(load(&[(".coderabbit.yaml", "# Nothing yet.\n")]).problems(), []);
 }

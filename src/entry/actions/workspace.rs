@@ -4,9 +4,11 @@ use std::os::unix::fs::{MetadataExt, lchown};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
+use walkdir::WalkDir;
 
 use crate::config::Environment;
 use crate::domain::misuse::{Misuse, misuse};
+use crate::outside::file;
 use crate::outside::git::Checkout;
 use crate::review::gather::Target;
 
@@ -26,15 +28,14 @@ impl Workspace {
 
     /// None if nothing is checked out, or libgit2 cannot open it.
     pub fn checkout(&self) -> Option<Checkout> {
-        self.root.join(".git").exists().then(|| Checkout::discover(&self.root).ok())?
+        if self.root.join(".git").exists() { Checkout::discover(&self.root).ok() } else { None }
     }
 
     /// Where to write a file of ours. A checked-out link on the way could send the write anywhere.
     pub fn own_path(&self, path: &str) -> Result<PathBuf> {
         let whole = self.root.join(path);
-        let mut folders =
-            whole.ancestors().skip(1).take_while(|folder| *folder != self.root && folder.starts_with(&self.root));
-        if let Some(link) = folders.find(|folder| folder.is_symlink()) {
+        let folder = whole.parent().and_then(|folder| folder.strip_prefix(&self.root).ok());
+        if let Some(link) = folder.and_then(|folder| file::link_in(&self.root, folder)) {
             misuse!("{} is a symbolic link, so {path} will not be written; choose another path", link.display());
         }
         Ok(whole)
@@ -67,12 +68,6 @@ impl Workspace {
         if whole.starts_with(&self.root) {
             whole.ancestors().take_while(|folder| *folder != self.root).for_each(give);
         }
-        let mut left = vec![whole];
-        while let Some(path) = left.pop() {
-            give(&path);
-            if !path.is_symlink() {
-                left.extend(path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
-            }
-        }
+        WalkDir::new(whole).follow_root_links(false).into_iter().flatten().for_each(|entry| give(entry.path()));
     }
 }

@@ -6,6 +6,8 @@ use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process_group};
+
 use super::suites::Invocation;
 
 pub enum Ending {
@@ -16,7 +18,7 @@ pub enum Ending {
 }
 
 /// Ends every process of a group when dropped, which an interrupt does too.
-struct Group(libc::pid_t);
+struct Group(Pid);
 
 /// The output goes to standard error as it comes. The command does not inherit the `withheld` variables.
 pub async fn execute(root: &Path, invocation: &Invocation, withheld: &[OsString], deadline: Duration) -> Ending {
@@ -29,7 +31,7 @@ pub async fn execute(root: &Path, invocation: &Invocation, withheld: &[OsString]
         Ok(child) => child,
         Err(error) => return Ending::NotStarted(error),
     };
-    let _group = child.id().and_then(|id| id.try_into().ok()).map(Group);
+    let _group = child.id().and_then(|id| Pid::from_raw(id.cast_signed())).map(Group);
     match tokio::time::timeout(deadline, child.wait()).await {
         Ok(Ok(status)) if status.success() => Ending::Passed,
         Ok(Ok(status)) => Ending::Failed(status),
@@ -40,8 +42,8 @@ pub async fn execute(root: &Path, invocation: &Invocation, withheld: &[OsString]
 
 impl Drop for Group {
     fn drop(&mut self) {
-        // SAFETY: `killpg` takes no pointers, and the group is the one that our own child leads.
-        unsafe { libc::killpg(self.0, libc::SIGKILL) };
+        // An error means that no process is left.
+        let _ = kill_process_group(self.0, Signal::KILL);
     }
 }
 

@@ -67,7 +67,8 @@ impl Draft {
     /// Goes where the repository's coding agent looks. `.claude/skills` is often a link to the shared folder.
     pub fn skill(root: &Path) -> Self {
         let uses_claude = root.join(".claude").is_dir() || root.join("CLAUDE.md").exists();
-        let folder = if uses_claude && link_in(root, ".claude/skills").is_none() { ".claude" } else { ".agents" };
+        let is_linked = file::link_in(root, Path::new(".claude/skills")).is_some();
+        let folder = if uses_claude && !is_linked { ".claude" } else { ".agents" };
         Self { path: format!("{folder}/skills/reviewer/SKILL.md"), text: SKILL.into() }
     }
 
@@ -79,12 +80,8 @@ impl Draft {
 
 /// Writes nothing if a link lies on the way to any of the files, since it could lead anywhere.
 pub fn write(root: &Path, drafts: &[Draft]) -> Result<()> {
-    if let Some(link) = drafts.iter().find_map(|draft| link_in(root, &draft.path)) {
+    if let Some(link) = drafts.iter().find_map(|draft| file::link_in(root, Path::new(&draft.path))) {
         misuse!("{} is a symbolic link, so nothing was written; remove the link, and run this again", link.display());
     }
     drafts.iter().try_for_each(|draft| file::replace(&root.join(&draft.path), &draft.text))
-}
-
-fn link_in<'a>(root: &Path, path: &'a str) -> Option<&'a Path> {
-    Path::new(path).ancestors().find(|part| !part.as_os_str().is_empty() && root.join(part).is_symlink())
 }

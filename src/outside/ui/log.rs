@@ -8,6 +8,8 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use crate::domain::text;
+use crate::outside::redact;
 use crate::report::defuse;
 
 /// Shorter values, such as a placeholder key for a local model, would blank out ordinary words.
@@ -17,7 +19,11 @@ static SECRETS: RwLock<Vec<SecretString>> = RwLock::new(Vec::new());
 
 /// 0 shows warnings, 1 the steps, and 2 every answer and tool call.
 pub fn start(verbosity: u8) {
-    let level = [Level::WARN, Level::INFO].get(usize::from(verbosity)).copied().unwrap_or(Level::DEBUG);
+    let level = match verbosity {
+        0 => Level::WARN,
+        1 => Level::INFO,
+        _ => Level::DEBUG,
+    };
     let lines = tracing_subscriber::fmt::layer().without_time().with_target(false).with_writer(|| Line);
     // Libraries are left out, because they log requests with their headers.
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target("reviewer", level)).init();
@@ -29,8 +35,7 @@ pub fn hide(secrets: impl IntoIterator<Item = SecretString>) {
 }
 
 pub fn redact(text: &str) -> String {
-    let secrets = SECRETS.read().unwrap_or_else(PoisonError::into_inner);
-    secrets.iter().fold(text.into(), |text, secret| text.replace(secret.expose_secret(), "***"))
+    redact::redact(text, &SECRETS.read().unwrap_or_else(PoisonError::into_inner))
 }
 
 /// A line for the user that is no part of the report. A closed stream is not worth failing for.
@@ -48,7 +53,7 @@ struct Line;
 
 impl Write for Line {
     fn write(&mut self, event: &[u8]) -> std::io::Result<usize> {
-        say(&String::from_utf8_lossy(event));
+        say(&text::decode_line(event));
         Ok(event.len())
     }
 

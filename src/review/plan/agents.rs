@@ -29,7 +29,7 @@ pub(super) fn assign(plan: &mut Plan, rules: &RuleSet, head: &dyn Tree, read: Re
         plan.agents.push((agent, if reaching.is_empty() { AgentState::NotApplicable } else { AgentState::NotNeeded }));
     }
     for step in ["triage", "summary"] {
-        plan.step_rules.extend(rules.module(step, &covered).map(|module| (step.into(), module)));
+        plan.step_rules.extend(rules.rules_text(step, &covered).map(|module| (step.into(), module)));
     }
     add_shards(plan, rules, head, &read, limit);
     for shard in 0..plan.shards.len() {
@@ -55,7 +55,7 @@ impl Plan {
     /// Holds one `.mdl` rule against some views, in as many prompts as they need.
     pub fn add_group(&mut self, rules: &RuleSet, group: &Group, views: &[usize], limit: usize) {
         let paths: Vec<&str> = group.files.iter().map(String::as_str).collect();
-        let Some(module) = rules.module(&group.agent, &paths) else { return };
+        let Some(module) = rules.rules_text(&group.agent, &paths) else { return };
         self.rule_files.extend(rules.rule(&group.rule).and_then(|rule| rule.source.clone()));
         let ranges = shards::balanced(&self.sizes(views), limit);
         if group.is_whole && ranges.len() > 1 {
@@ -122,7 +122,7 @@ fn add_shards(plan: &mut Plan, rules: &RuleSet, head: &dyn Tree, read: &Read, li
 }
 
 fn add_reading(plan: &mut Plan, rules: &RuleSet, agent: &str, shard: usize) {
-    if let Some(module) = rules.module(agent, &plan.paths_in(shard)) {
+    if let Some(module) = rules.rules_text(agent, &plan.paths_in(shard)) {
         plan.add(agent, shard, frame(agent, &brief(agent), &module), None);
     }
 }
@@ -130,10 +130,10 @@ fn add_reading(plan: &mut Plan, rules: &RuleSet, agent: &str, shard: usize) {
 /// One agent holds its own rules and, of the others', those that bind the team.
 fn add_quick_reading(plan: &mut Plan, rules: &RuleSet, shard: usize) {
     let paths = plan.paths_in(shard);
-    let mut module = rules.module(GENERALIST, &paths).unwrap_or_default();
+    let mut module = rules.rules_text(GENERALIST, &paths).unwrap_or_default();
     for agent in rules.agents().iter().filter(|agent| *agent != GENERALIST) {
         if rules.reaching(agent, &paths).iter().any(|rule| rule.binding) {
-            module += &rules.module(agent, &paths).unwrap_or_default();
+            module += &rules.rules_text(agent, &paths).unwrap_or_default();
         }
     }
     let brief = format!("{}\n\n{}", brief(GENERALIST), brief("quick"));

@@ -4,10 +4,8 @@ use serde::Serialize;
 
 use crate::domain::misuse::Misuse;
 use crate::domain::severity::Severity;
+use crate::domain::text;
 use crate::rules::{self, CHECKS_PACK, Example, Rule, RuleSet, checks};
-
-/// How alike two ids must be for one to be offered in place of the other.
-const MIN_LIKENESS: f64 = 0.6;
 
 #[derive(Serialize)]
 pub(super) struct Entry {
@@ -91,10 +89,8 @@ impl Entry {
 }
 
 pub(super) fn unknown(id: &str, known: &[Entry]) -> anyhow::Error {
-    let likeness = |entry: &Entry| strsim::normalized_damerau_levenshtein(&entry.id.to_lowercase(), &id.to_lowercase());
-    let nearest = known.iter().max_by(|one, other| likeness(one).total_cmp(&likeness(other)));
-    let remedy = match nearest.filter(|entry| likeness(entry) > MIN_LIKENESS) {
-        Some(entry) => format!("did you mean `{}`?", entry.id),
+    let remedy = match text::nearest(id, known.iter().map(|entry| entry.id.as_str())) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
         None => "`reviewer rules list` names them".into(),
     };
     Misuse(format!("there is no rule `{id}`; {remedy}")).into()

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use globset::GlobBuilder;
 
 use super::resolution::Resolution;
@@ -49,7 +49,7 @@ fn validate_slug(slug: &str) -> Result<()> {
 
 /// One run, finalized or not, if its store exists.
 pub fn read(root: &Path, slug: &str) -> Result<Option<Run>> {
-    Ok(Store::open(root, slug)?.run)
+    Ok(RunFolder::open(root, slug)?.run)
 }
 
 /// The finalized runs, oldest first.
@@ -85,7 +85,7 @@ pub fn unresolved(root: &Path, path: Option<&str>, rule: Option<&str>) -> Result
 /// Writes a run with its issues sorted and numbered. If the store exists, findings that recur keep the statuses and
 /// notes that people gave them.
 pub fn write(root: &Path, run: &Run) -> Result<Paths> {
-    let Store { paths, run: earlier, resolution } = Store::open(root, &run.slug)?;
+    let RunFolder { paths, run: earlier, resolution } = RunFolder::open(root, &run.slug)?;
     let mut run = run.clone();
     run.issues.iter_mut().for_each(|issue| issue.text = field::normalise(&issue.text));
     run.number_issues();
@@ -96,13 +96,13 @@ pub fn write(root: &Path, run: &Run) -> Result<Paths> {
     Ok(paths)
 }
 
-struct Store {
+struct RunFolder {
     paths: Paths,
     run: Option<Run>,
     resolution: Option<Resolution>,
 }
 
-impl Store {
+impl RunFolder {
     fn open(root: &Path, slug: &str) -> Result<Self> {
         let paths = Paths::of(root, slug)?;
         let review = load(&paths.review, |text| review::parse(slug, text))?;
@@ -118,7 +118,7 @@ impl Store {
     }
 }
 
-fn finalized(root: &Path) -> Result<Vec<Store>> {
+fn finalized(root: &Path) -> Result<Vec<RunFolder>> {
     let folder = without_links(root, STORES)?;
     if !folder.is_dir() {
         return Ok(Vec::new());
@@ -128,7 +128,7 @@ fn finalized(root: &Path) -> Result<Vec<Store>> {
         let entry = entry.with_context(|| cannot_read(&folder))?;
         let slug = entry.file_name().to_string_lossy().into_owned();
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) && validate_slug(&slug).is_ok() {
-            stores.push(Store::open(root, &slug)?);
+            stores.push(RunFolder::open(root, &slug)?);
         }
     }
     stores.retain(|store| store.run.as_ref().is_some_and(|run| run.finalized));
@@ -136,14 +136,11 @@ fn finalized(root: &Path) -> Result<Vec<Store>> {
     Ok(stores)
 }
 
-/// A path in the checkout. A repository could commit a link to make us read or write elsewhere.
 fn without_links(root: &Path, relative: &str) -> Result<PathBuf> {
-    let mut path = root.to_owned();
-    for segment in relative.split('/') {
-        path.push(segment);
-        ensure!(!path.is_symlink(), "{} is a symbolic link; replace it with a plain file or folder", path.display());
+    match file::link_in(root, Path::new(relative)) {
+        Some(link) => bail!("{} is a symbolic link; replace it with a plain file or folder", root.join(link).display()),
+        None => Ok(root.join(relative)),
     }
-    Ok(path)
 }
 
 fn load<T>(path: &Path, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {

@@ -13,6 +13,7 @@ use tokio::time::{sleep, timeout};
 use super::endpoints::Endpoints;
 use super::error::Error;
 use super::refusal::{self, Refusal};
+use crate::outside::redact::redact;
 
 /// Of one list, at a hundred entries each.
 pub const MAX_PAGES: usize = 200;
@@ -142,7 +143,7 @@ impl Request<'_> {
         let (status, headers, mut text) = outcome.map_err(|error| fault(&root_cause(&error)))?;
         // A gateway may quote the request's headers in its refusal.
         if let Some(token) = self.token.filter(|_| !status.is_success()) {
-            text = text.replace(token.expose_secret(), "***");
+            text = redact(&text, std::slice::from_ref(token));
         }
         // An error page need not be JSON; its status says enough.
         Ok((status, Answer { headers, body: serde_json::from_str(&text).unwrap_or_default() }))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Remark, is_same};
+use super::remark::{Remark, is_same};
 
 /// A ratio of nothing is zero.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -22,7 +22,7 @@ pub struct Score {
 pub fn score(jsonl: &str) -> Result<BTreeMap<String, Score>> {
     const SHAPE: &str = r#"{"tier", "a": {"text", "file", "line"}, "b": {...}, "same"}"#;
     let mut tiers = BTreeMap::<String, Tally>::new();
-    let lines = jsonl.trim_start_matches('\u{feff}').lines().zip(1usize..);
+    let lines = jsonl.lines().zip(1usize..);
     for (line, number) in lines.filter(|(line, _)| !line.trim().is_empty()) {
         let pair: Pair =
             serde_json::from_str(line).with_context(|| format!("line {number} is not a pair; write {SHAPE}"))?;

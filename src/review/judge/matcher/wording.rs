@@ -42,7 +42,8 @@ impl Wording {
                     // Kept whole: `max_size` and `min_size` share a part, yet are different things.
                     names.insert(hash(&word.replace('_', "").to_lowercase()));
                 } else if let Some(stem) = stem(&word.to_lowercase()) {
-                    if in_code { &mut names } else { &mut plain }.insert(hash(stem));
+                    let terms = if in_code { &mut names } else { &mut plain };
+                    terms.insert(hash(stem));
                 }
             }
         }

@@ -1,0 +1,96 @@
+//! Compares two remarks by their words and their places.
+
+use super::wording::{self, Wording};
+use crate::domain::markup::Prose;
+
+/// The share of terms from which two remarks about one place and the same names state one defect.
+const SAME: f64 = 0.44;
+/// Above this, two remarks are one sentence pattern, and what differs is what each is about.
+const SAME_PATTERN: f64 = 0.7;
+/// Reviewers anchor one defect on different lines of its statement.
+const NEAR_LINES: u32 = 2;
+/// A finding with fewer terms could stand in a comment by chance.
+const MIN_QUOTED_FINDING: usize = 3;
+/// Higher, because a stock phrase such as "consider adding error handling" may be a whole comment.
+const MIN_QUOTED_COMMENT: usize = 6;
+
+/// A comment or a finding, prepared once for many comparisons.
+#[derive(Debug, Clone)]
+pub struct Remark {
+    wording: Wording,
+    /// The words of all that it says, folded sections included.
+    everything: String,
+    file: Option<String>,
+    line: Option<u32>,
+}
+
+impl Remark {
+    pub fn new(text: &str, file: Option<&str>, line: Option<u32>) -> Self {
+        let prose = Prose::of(text);
+        let everything = wording::sequence(&prose.everything);
+        Self { wording: Wording::of(&prose.gist), everything, file: file.map(str::to_owned), line }
+    }
+
+    fn holds(&self, other: &Self, min_terms: usize) -> bool {
+        other.wording.terms.len() >= min_terms && self.everything.contains(&other.wording.sequence)
+    }
+}
+
+/// From 0 to 1, for ranking the candidates that a model then judges.
+pub fn likeness(a: &Remark, b: &Remark) -> f64 {
+    if is_verbatim(a, b) {
+        return 1.0;
+    }
+    let nearness = match distance(a, b) {
+        Distance::SameLine | Distance::Near => 1.0,
+        Distance::Unknown => 0.9,
+        Distance::SameFile => 0.8,
+        Distance::OtherFile => 0.6,
+    };
+    a.wording.terms.cosine(&b.wording.terms) * nearness
+}
+
+/// Whether an earlier comment already states a finding: verbatim anywhere, or in other words at its place.
+pub fn is_same(earlier: &Remark, finding: &Remark) -> bool {
+    is_verbatim(earlier, finding) || is_reworded(earlier, finding)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Distance {
+    SameLine,
+    Near,
+    Unknown,
+    SameFile,
+    OtherFile,
+}
+
+fn distance(a: &Remark, b: &Remark) -> Distance {
+    if a.file.as_ref().zip(b.file.as_ref()).is_some_and(|(a, b)| a != b) {
+        return Distance::OtherFile;
+    }
+    match a.line.zip(b.line).map(|(a, b)| a.abs_diff(b)) {
+        None => Distance::Unknown,
+        Some(0) => Distance::SameLine,
+        Some(1..=NEAR_LINES) => Distance::Near,
+        Some(_) => Distance::SameFile,
+    }
+}
+
+fn is_verbatim(earlier: &Remark, finding: &Remark) -> bool {
+    earlier.holds(finding, MIN_QUOTED_FINDING) || finding.holds(earlier, MIN_QUOTED_COMMENT)
+}
+
+fn is_reworded(a: &Remark, b: &Remark) -> bool {
+    let distance = distance(a, b);
+    let (a, b) = (&a.wording, &b.wording);
+    !matches!(distance, Distance::SameFile | Distance::OtherFile)
+        && a.terms.cosine(&b.terms) >= SAME
+        && !name_different_things(a, b)
+        && (distance == Distance::SameLine || !a.swaps_one_word(b))
+}
+
+fn name_different_things(a: &Wording, b: &Wording) -> bool {
+    let (a_known, b_known) = (a.names.shared(&b.terms), b.names.shared(&a.terms));
+    let each_has_its_own = a_known < a.names.len() && b_known < b.names.len();
+    each_has_its_own && (a_known + b_known == 0 || a.plain.cosine(&b.plain) >= SAME_PATTERN)
+}
