@@ -78,7 +78,12 @@ fn extract(text: &str, key: &str) -> Result<Value, String> {
                         broken = Some(format!("its JSON is broken ({error})"));
                     }
                     // Skipping what was read keeps the scan linear, and inner values from passing as answers.
-                    at = text.ceil_char_boundary(at + offset_of(&error, rest).max(1));
+                    let end = text.ceil_char_boundary(at + offset_of(&error, rest).max(1));
+                    // A string that a draft left open may have swallowed the end of the reasoning.
+                    if text[at..end].match_indices('<').any(|(tag, _)| reasoning_tag(text, at + tag) == Some(false)) {
+                        best = None;
+                    }
+                    at = end;
                     continue;
                 }
                 None => {}
@@ -98,7 +103,9 @@ fn reasoning_tag(text: &str, at: usize) -> Option<bool> {
     let inside = text[at..].strip_prefix('<')?;
     let name = inside.strip_prefix('/').unwrap_or(inside);
     let known = REASONING_TAGS.iter().any(|tag| name.strip_prefix(tag).is_some_and(|after| after.starts_with('>')));
-    let quoted = text[..at].ends_with('`');
+    // Backticks before a tag may also close a fence, or code with which the reasoning ends.
+    let after = name.trim_start_matches(char::is_alphabetic);
+    let quoted = text[..at].ends_with('`') && after.starts_with(">`") && !after.starts_with(">```");
     (known && !quoted).then_some(name.len() == inside.len())
 }
 
@@ -160,6 +167,10 @@ mod tests {
         assert_eq!(count("<think>\n{\"notes\": []}\n</think>\n{\"notes\": [{}]}"), Some(1));
         assert_eq!(count("{\"notes\": []}\nNo, wait.</think>Done."), None);
         assert_eq!(count("<think>\n{\"notes\": []}"), None);
+        assert_eq!(count("Perhaps {\"notes\": []}, or a 5\" disk</think>[{}]"), Some(1));
+        assert_eq!(count("{\"notes\": []}\nOr [\"cut</think>\nDone."), None);
+        assert_eq!(count("<thought>a</thought><thought>```\nb\n```</thought>```json\n[{}]\n```"), Some(1));
+        assert_eq!(count("{\"notes\": [{}]}\nIt drops `</think>` tags."), Some(1));
         assert_eq!(count("{\"notes\": [{\"text\": \"strips </think> tags\"}]}"), Some(1));
     }
 

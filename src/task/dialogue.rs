@@ -15,7 +15,7 @@ use super::runner::Record;
 use super::tools::{self, Tools};
 use super::{Failure, Task, prompts};
 use crate::domain::text;
-use crate::outside::llm::{self, Conversation, Prompt, Reply, ToolCall, ToolResult};
+use crate::outside::llm::{self, Prompt, Reply, ToolCall, ToolResult, Transcript};
 
 const BACKOFF: ExponentialBuilder =
     ExponentialBuilder::new().with_min_delay(Duration::from_millis(500)).with_max_times(4).with_jitter();
@@ -39,7 +39,7 @@ impl Dialogue<'_> {
     pub async fn hold<A: Answer>(mut self) -> Result<A, Failure> {
         let task = self.task;
         let offers_tools = !task.step.is_clerical() && self.max_tool_turns > 0;
-        let mut conversation = Conversation::new(Prompt {
+        let mut conversation = Transcript::new(Prompt {
             task: &task.id,
             system: self.instructions,
             shared: &task.shared,
@@ -86,7 +86,7 @@ impl Dialogue<'_> {
     /// None is a reply that was cut off.
     async fn request(
         &mut self,
-        conversation: &mut Conversation<'_>,
+        conversation: &mut Transcript<'_>,
         gate: Option<&Gate>,
     ) -> Result<Option<Reply>, Failure> {
         let mut delays = BACKOFF.build();
@@ -110,7 +110,7 @@ impl Dialogue<'_> {
 
     async fn attempt(
         &mut self,
-        conversation: &mut Conversation<'_>,
+        conversation: &mut Transcript<'_>,
         gate: Option<&Gate>,
     ) -> Result<Result<Reply, llm::Error>, Failure> {
         let pass = match gate {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::prompts;
-use crate::outside::llm::{Client, Conversation, Error, Prompt};
+use crate::outside::llm::{Client, Error, Prompt, Transcript};
 
 /// Enough for a local runtime to load its model.
 const PATIENCE: Duration = Duration::from_mins(2);
@@ -22,7 +22,7 @@ pub(super) async fn ask(client: &Client) -> Result<(), String> {
     });
     let prompt =
         Prompt { task: "probe.1", system: &text, shared: "", own: &text, tools: &[], schema: &schema, cache: false };
-    let mut conversation = Conversation::new(prompt);
+    let mut conversation = Transcript::new(prompt);
     let attempt = tokio::time::timeout(PATIENCE, client.send(&mut conversation, MAX_OUTPUT, &|| ())).await;
     match attempt.map(|attempt| attempt.result) {
         // A model that runs out of room has answered all the same.

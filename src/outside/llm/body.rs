@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use eventsource_stream::{EventStreamError, Eventsource};
-use futures::{Stream, StreamExt, TryStreamExt, future, stream};
 use serde_json::Value;
 
 use super::error::Error;
-use crate::domain::text::decode;
+use crate::domain::text::{decode, decode_line};
 
 /// A stream spends a few hundred bytes on each token.
 const MAX_STREAM_BYTES: usize = 64 << 20;
 /// For one event, or a response that is not streamed.
 const MAX_DOCUMENT_BYTES: usize = 8 << 20;
+
+const WEB_PAGE: &str = "the model host sent a web page; set base-url to its API";
 
 pub struct Body {
     response: reqwest::Response,
@@ -21,56 +21,60 @@ pub struct Body {
     /// How much of the buffer has been handed out.
     taken: usize,
     received: usize,
-}
-
-pub enum Content<S> {
-    Whole(Value),
-    Events(S),
+    /// A line that was looked at, and is to be read again.
+    peeked: Option<String>,
 }
 
 impl Body {
     pub fn new(response: reqwest::Response, idle_limit: Duration) -> Self {
-        Self { response, idle_limit, buffer: Vec::new(), taken: 0, received: 0 }
+        Self { response, idle_limit, buffer: Vec::new(), taken: 0, received: 0, peeked: None }
     }
 
-    /// Goes by the first line, because hosts that ignore `stream` also mislabel what they send.
-    pub async fn content(mut self) -> Result<Content<impl Stream<Item = Result<Value, Error>>>, Error> {
-        let first = loop {
-            match self.line().await? {
-                Some(line) if line.trim().is_empty() => {}
-                Some(line) => break line,
-                None => return Err(Error::transient("the model host sent an empty response")),
+    /// The whole response, or `None` if it is a stream of events. The first line decides, because hosts that ignore
+    /// `stream` also mislabel what they send.
+    pub async fn document(&mut self) -> Result<Option<Value>, Error> {
+        while let Some(line) = self.line().await? {
+            match line.trim_start().chars().next() {
+                None => {}
+                Some('{') => return parse(&(line + &self.text().await?)).map(Some),
+                Some('<') => return Err(Error::Misconfigured(WEB_PAGE.into())),
+                Some(_) => {
+                    self.peeked = Some(line);
+                    return Ok(None);
+                }
             }
-        };
-        match first.trim_start().chars().next() {
-            Some('{') => Ok(Content::Whole(parse(&(first + &self.text().await?))?)),
-            Some('<') => Err(Error::Misconfigured("the model host sent a web page; set base-url to its API".into())),
-            _ => Ok(Content::Events(self.events(first))),
+        }
+        Err(Error::transient("the model host sent an empty response"))
+    }
+
+    /// The data of the next server-sent event. A blank line ends an event, and so does the end of the response.
+    pub async fn event(&mut self) -> Result<Option<Value>, Error> {
+        let (mut data, mut is_ping) = (String::new(), false);
+        loop {
+            match self.line().await? {
+                Some(line) if !line.trim().is_empty() => match line.split_once(':') {
+                    Some(("data", piece)) => data.push_str(piece),
+                    Some(("event", name)) => is_ping = name.trim() == "ping",
+                    _ => {}
+                },
+                _ if data.trim() == "[DONE]" => return Ok(None),
+                _ if !is_ping && !data.trim().is_empty() => return parse(&data).map(Some),
+                Some(_) => (data, is_ping) = (String::new(), false),
+                None => return Ok(None),
+            }
         }
     }
 
-    pub async fn text(mut self) -> Result<String, Error> {
+    /// All that has not been read yet.
+    pub async fn text(&mut self) -> Result<String, Error> {
         while self.fill().await? {}
         Ok(decode(&self.buffer[self.taken..]))
     }
 
-    fn events(self, first: String) -> impl Stream<Item = Result<Value, Error>> {
-        // The parser is fed whole lines, since it rescans a partial one with every chunk.
-        let rest = stream::try_unfold(self, |mut body| async { Ok(body.line().await?.map(|line| (line, body))) });
-        // A blank line in front avoids its panic on a byte-order mark, and one behind ends an unterminated event.
-        let lines = stream::iter([Ok(format!("\n{first}"))]).chain(rest).chain(stream::iter([Ok("\n\n".to_owned())]));
-        lines
-            .eventsource()
-            .map_err(|error| match error {
-                EventStreamError::Transport(error) => error,
-                _ => malformed(),
-            })
-            .try_take_while(|event| future::ok(event.data.trim() != "[DONE]"))
-            .try_filter(|event| future::ready(event.event != "ping" && !event.data.trim().is_empty()))
-            .and_then(|event| future::ready(parse(&event.data)))
-    }
-
     async fn line(&mut self) -> Result<Option<String>, Error> {
+        if let Some(line) = self.peeked.take() {
+            return Ok(Some(line));
+        }
         let mut searched = 0;
         let length = loop {
             let pending = &self.buffer[self.taken..];
@@ -82,7 +86,7 @@ impl Body {
                 break searched;
             }
         };
-        let line = decode(&self.buffer[self.taken..][..length]);
+        let line = decode_line(&self.buffer[self.taken..][..length]);
         self.taken += length;
         Ok((length > 0).then_some(line))
     }
@@ -112,10 +116,6 @@ pub fn oversized() -> Error {
     Error::Invalid("the model host sent far more than the output limit allows; check base-url and model".into())
 }
 
-fn malformed() -> Error {
-    Error::transient("the model host's response was cut off or malformed")
-}
-
 fn parse(json: &str) -> Result<Value, Error> {
-    serde_json::from_str(json).map_err(|_| malformed())
+    serde_json::from_str(json).map_err(|_| Error::transient("the model host's response was cut off or malformed"))
 }

@@ -1,20 +1,18 @@
 //! One attempt at a reply, with its bill.
 
-use std::pin::pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use futures::TryStreamExt;
-
-use super::body::{self, Body, Content};
+use super::body::{self, Body};
 use super::config::Config;
-use super::conversation::{Conversation, Reply};
 use super::dialect::{Concession, Dialect};
 use super::endpoint::Endpoint;
 use super::error::{Error, Fault};
 use super::model::{Family, Model};
-use super::protocol::{Decoder, Ending, Output, Progress, Request};
-use super::reasoning;
+use super::negotiation;
+use super::protocol::{self, Decoder, Ending, Output, Progress};
+use super::request::Request;
+use super::transcript::{Reply, Transcript};
 use crate::domain::usage::Usage;
 
 /// Reasoning and a local runtime's reading of the prompt can both be silent for minutes.
@@ -70,14 +68,14 @@ impl Client {
     /// other requests can read the cache that this one wrote.
     pub async fn send(
         &self,
-        conversation: &mut Conversation<'_>,
+        transcript: &mut Transcript<'_>,
         max_output: u64,
         on_first_token: &(dyn Fn() + Sync),
     ) -> Attempt {
         let mut dialect = self.dialect().clone();
         let mut max_output = max_output.min(self.model.max_output);
         loop {
-            let request = Request::new(conversation, &self.model, &dialect, self.effort.as_deref(), max_output);
+            let request = Request::new(transcript, &self.model, &dialect, self.effort.as_deref(), max_output);
             // A concession is remembered only once it has worked, since its cause is read from a message.
             let on_accepted = || {
                 self.dialect().merge(&dialect);
@@ -87,29 +85,25 @@ impl Client {
             let exchanged = self.exchange(&request, &mut progress, &on_accepted).await;
             if let Err(Failure::Host(fault)) = &exchanged
                 && !progress.generating
-                && let Some(concession) = Concession::for_fault(fault, &request)
+                && let Some(concession) = negotiation::concession(fault, &request)
             {
-                tracing::debug!(task = conversation.prompt.task, ?concession, "the model host refused; asking again");
+                tracing::debug!(task = transcript.prompt.task, ?concession, "the model host refused; asking again");
                 if let Concession::RoomForPrompt(limit) = concession {
                     max_output = limit;
                 }
                 dialect.concede(concession);
                 continue;
             }
-            let usage = self.bill(&progress, conversation.bytes());
+            let usage = self.bill(&progress, transcript.bytes());
             let output = match exchanged {
                 Ok(decoder) => self.check(&progress, &request).map(|()| decoder.finish()),
-                Err(Failure::Host(fault)) => Err(fault.classify(&self.endpoint)),
+                Err(Failure::Host(fault)) => Err(fault.classify(&self.endpoint.redact(&fault.message))),
                 Err(Failure::Local(error)) => Err(error),
             };
             let protocol = request.protocol;
             let result = output.map(|Output { text, calls, items }| {
-                conversation.add_reply(protocol, items);
-                if calls.is_empty() {
-                    Reply::Answer(reasoning::strip(&text).to_owned())
-                } else {
-                    Reply::ToolCalls(calls)
-                }
+                transcript.add_reply(protocol, items);
+                if calls.is_empty() { Reply::Answer(text) } else { Reply::ToolCalls(calls) }
             });
             return Attempt { usage, result };
         }
@@ -121,10 +115,10 @@ impl Client {
         progress: &mut Progress,
         on_first_token: &(dyn Fn() + Sync),
     ) -> Result<Box<dyn Decoder>, Failure> {
-        let body = self.post(request, progress).await?;
-        let mut decoder = request.protocol.decoder();
-        let read = match body.content().await? {
-            Content::Whole(response) => {
+        let (json, mut decoder) = protocol::encode(request);
+        let mut body = self.post(request, json, progress).await?;
+        let read = match body.document().await? {
+            Some(response) => {
                 let read = decoder.whole(response, progress).map_err(Failure::Host);
                 if read.is_ok() {
                     progress.generating = true;
@@ -132,7 +126,7 @@ impl Client {
                 }
                 read
             }
-            Content::Events(events) => follow(events, decoder.as_mut(), progress, on_first_token).await,
+            None => follow(body, decoder.as_mut(), progress, on_first_token).await,
         };
         if matches!(read, Err(Failure::Host(_))) && !progress.generating {
             progress.billable = false;
@@ -140,9 +134,9 @@ impl Client {
         read.map(|()| decoder)
     }
 
-    async fn post(&self, request: &Request<'_>, progress: &mut Progress) -> Result<Body, Failure> {
-        let headers = self.endpoint.headers(request.conversation.prompt.task);
-        let post = self.http.post(self.endpoint.url(request.protocol)).headers(headers).body(request.body());
+    async fn post(&self, request: &Request<'_>, json: String, progress: &mut Progress) -> Result<Body, Failure> {
+        let headers = self.endpoint.headers(request.transcript.prompt.task);
+        let post = self.http.post(self.endpoint.url(request.protocol)).headers(headers).body(json);
         let sent = tokio::time::timeout(self.idle_limit, post.send()).await;
         // A host that has gone silent may well be working on the request.
         progress.billable = sent.is_err();
@@ -151,7 +145,7 @@ impl Client {
             Error::transient(format!("cannot reach the model host ({cause}); check base-url, the proxy and ca-file"))
         })?;
         let (status, headers) = (response.status(), response.headers().clone());
-        let body = Body::new(response, self.idle_limit);
+        let mut body = Body::new(response, self.idle_limit);
         if !status.is_success() {
             let text = body.text().await.unwrap_or_default();
             return Err(Failure::Host(Fault::from_response(status.as_u16(), &headers, &text)));
@@ -165,7 +159,7 @@ impl Client {
         if let (Family::Other, Some(usage)) = (self.model.family, progress.usage) {
             // Ollama drops what does not fit its window, and only the count gives it away.
             let read = usage.input_tokens.saturating_add(usage.cached_tokens);
-            if read >= MIN_WINDOW && read < request.conversation.fewest_tokens() {
+            if read >= MIN_WINDOW && read < request.transcript.fewest_tokens() {
                 return Err(Error::TooLong);
             }
             // Some runtimes call a response complete when it has only reached the limit.
@@ -202,14 +196,13 @@ impl Client {
 }
 
 async fn follow(
-    events: impl futures::Stream<Item = Result<serde_json::Value, Error>>,
+    mut body: Body,
     decoder: &mut dyn Decoder,
     progress: &mut Progress,
     on_first_token: &(dyn Fn() + Sync),
 ) -> Result<(), Failure> {
-    let mut events = pin!(events);
     while !progress.closed
-        && let Some(event) = events.try_next().await?
+        && let Some(event) = body.event().await?
     {
         let was_generating = progress.generating;
         decoder.event(event, progress).map_err(Failure::Host)?;

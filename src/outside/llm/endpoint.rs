@@ -1,14 +1,15 @@
 //! Where requests go, the credential that they carry, and keeping it out of messages.
 
 use anyhow::{Context, Result, bail, ensure};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{CONTROLS, utf8_percent_encode};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use super::config::{Config, Provider};
-use super::protocol::Protocol;
+use super::dialect::Protocol;
 use crate::domain::text::{one_line, shorten};
+use crate::outside::redact::redact;
 
 /// The version that gateways and compatible hosts know too.
 const ANTHROPIC_VERSION: &str = "2023-06-01";
@@ -21,7 +22,6 @@ const MIN_SECRET_PART: usize = 8;
 pub struct Endpoint {
     base: Url,
     headers: HeaderMap,
-    /// Longest first, so that no secret is left half hidden by another.
     secrets: Vec<SecretString>,
 }
 
@@ -56,16 +56,14 @@ impl Endpoint {
     pub fn headers(&self, task: &str) -> HeaderMap {
         let mut headers = self.headers.clone();
         // A repository names its own agents, so a task's id may hold anything.
-        let task = utf8_percent_encode(task, percent_encoding::CONTROLS).to_string();
+        let task = utf8_percent_encode(task, CONTROLS).to_string();
         headers.extend(HeaderValue::try_from(task).ok().map(|task| (HeaderName::from_static("x-reviewer-task"), task)));
         headers
     }
 
     /// A host's words, made fit to show: one short line without any credential or header value.
     pub fn redact(&self, message: &str) -> String {
-        let hide = |message: String, secret: &SecretString| message.replace(secret.expose_secret(), "***");
-        let hidden = self.secrets.iter().fold(message.to_owned(), hide);
-        shorten(&one_line(&hidden), MAX_MESSAGE_CHARS).into_owned()
+        shorten(&one_line(&redact(message, &self.secrets)), MAX_MESSAGE_CHARS).into_owned()
     }
 }
 
@@ -114,21 +112,15 @@ fn sensitive(text: &str) -> Result<HeaderValue> {
     Ok(value)
 }
 
-/// Each secret in the forms in which a host may echo it.
+/// The credentials and header values, and the parts of them and of the address that a host may echo alone.
 fn secrets(config: &Config, base: &Url) -> Vec<SecretString> {
     let header_values = config.headers.iter().map(|(_, value)| value.expose_secret().trim());
     let credentials = [exposed(&config.api_key), exposed(&config.auth_token)].into_iter().flatten();
-    let whole: Vec<&str> = credentials.chain(header_values).filter(|value| !value.is_empty()).collect();
+    let whole: Vec<&str> = credentials.chain(header_values).collect();
     let words = whole.iter().flat_map(|value| value.split_whitespace());
     let parts = words.chain(base.query().unwrap_or_default().split(['&', '=']));
-    let forms = |secret: &str| {
-        let escaped = secret.escape_default().to_string();
-        [secret.to_owned(), escaped, utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string()]
-    };
     let long_parts = parts.filter(|part| part.len() >= MIN_SECRET_PART);
-    let mut secrets: Vec<String> = whole.iter().copied().chain(long_parts).flat_map(forms).collect();
-    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-    secrets.into_iter().map(SecretString::from).collect()
+    whole.iter().copied().chain(long_parts).map(SecretString::from).collect()
 }
 
 #[cfg(test)]

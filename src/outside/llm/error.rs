@@ -7,8 +7,6 @@ use jiff::fmt::rfc2822;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use super::endpoint::Endpoint;
-
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
     /// Worth another attempt.
@@ -61,12 +59,12 @@ const REFUSED: &[&str] = &["content_filter", "content_policy", "cyber_policy", "
 const BAD_KEY: &[&str] =
     &["authentication_error", "invalid_api_key", "api_key_invalid", "valid api key", "key not valid"];
 
-/// An error as a host reported it. It may echo a credential, so it has no `Debug` and only `classify` shows it.
+/// An error as a host reported it. It may echo a credential, so it has no `Debug`.
 pub(super) struct Fault {
     pub status: u16,
     /// The message and every code, in lower case.
     pub clues: String,
-    message: String,
+    pub message: String,
     retry_after: Option<Duration>,
     should_retry: Option<bool>,
 }
@@ -117,8 +115,9 @@ impl Fault {
             && ![QUOTA, REFUSED, BAD_KEY].iter().any(|phrases| self.mentions(phrases))
     }
 
-    pub fn classify(&self, endpoint: &Endpoint) -> Error {
-        let said = format!("the model host answered {}: {}", self.status, endpoint.redact(&self.message));
+    /// `shown` is the message without credentials.
+    pub fn classify(&self, shown: &str) -> Error {
+        let said = format!("the model host answered {}: {shown}", self.status);
         let remedy = |remedy| Error::Misconfigured(format!("{}; {remedy}", said.trim_end_matches(['.', ':', ' '])));
         let retryable = matches!(self.status, 408 | 409 | 425 | 429 | 500 | 502..);
         match self.status {

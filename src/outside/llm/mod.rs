@@ -6,18 +6,20 @@
 mod body;
 mod client;
 mod config;
-mod conversation;
+
 mod dialect;
 mod endpoint;
 mod error;
 mod model;
+mod negotiation;
 mod protocol;
-mod reasoning;
+mod request;
 #[cfg(test)]
 mod tests;
+mod transcript;
 
 pub use self::client::Client;
 pub use self::config::{Config, Provider};
-pub use self::conversation::{Conversation, Prompt, Reply, ToolCall, ToolResult, ToolSpec};
 pub use self::error::Error;
 pub use self::model::{Model, Price};
+pub use self::transcript::{Prompt, Reply, ToolCall, ToolResult, ToolSpec, Transcript};

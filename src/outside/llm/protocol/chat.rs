@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::request::{Entry, Request, Text};
-use super::{
+use super::decoder::{
     Decoder, Ending, Object, Output, Progress, append, check_room, list, openai_usage, parse_arguments, reject_error,
     string,
 };
-use crate::outside::llm::conversation::{ToolCall, ToolSpec};
 use crate::outside::llm::dialect::Feature;
 use crate::outside::llm::error::{Error, Fault};
+use crate::outside::llm::request::{Entry, Request, Text};
+use crate::outside::llm::transcript::{ToolCall, ToolSpec};
 
 pub fn body(request: &Request<'_>) -> Value {
     let mut body = json!({"model": request.model.name, "stream": true});

@@ -1,150 +1,19 @@
 //! The three wire formats: each writes a request and decodes a response.
 
 mod chat;
+mod decoder;
 mod messages;
-mod request;
 mod responses;
 
-use serde_json::{Map, Value, json};
+pub use self::decoder::{Decoder, Ending, Output, Progress};
+use super::dialect::Protocol;
+use super::request::Request;
 
-pub use self::request::Request;
-use super::conversation::ToolCall;
-use super::error::{Error, Fault};
-use crate::domain::usage::Usage;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Protocol {
-    Messages,
-    Responses,
-    Chat,
-}
-
-impl Protocol {
-    pub fn path(self) -> &'static str {
-        match self {
-            Self::Messages => "v1/messages",
-            Self::Responses => "responses",
-            Self::Chat => "chat/completions",
-        }
+/// The body of a request, and the decoder for its response.
+pub fn encode(request: &Request<'_>) -> (String, Box<dyn Decoder>) {
+    match request.protocol {
+        Protocol::Messages => (messages::body(request).to_string(), Box::<messages::Message>::default()),
+        Protocol::Responses => (responses::body(request).to_string(), Box::<responses::Response>::default()),
+        Protocol::Chat => (chat::body(request).to_string(), Box::<chat::Completion>::default()),
     }
-
-    pub fn decoder(self) -> Box<dyn Decoder> {
-        match self {
-            Self::Messages => Box::<messages::Message>::default(),
-            Self::Responses => Box::<responses::Response>::default(),
-            Self::Chat => Box::<chat::Completion>::default(),
-        }
-    }
-}
-
-/// Assembles one response. Unknown events and fields are ignored.
-pub trait Decoder: Send {
-    fn event(&mut self, event: Value, progress: &mut Progress) -> Result<(), Fault>;
-    /// A response that was not streamed.
-    fn whole(&mut self, response: Value, progress: &mut Progress) -> Result<(), Fault>;
-    fn finish(self: Box<Self>) -> Output;
-}
-
-/// How far a response has come, which is all that a failure leaves behind.
-#[derive(Default)]
-pub struct Progress {
-    /// The host took the request on.
-    pub billable: bool,
-    /// The host has read the prompt and begun to answer.
-    pub generating: bool,
-    /// Text, reasoning and arguments.
-    pub output_bytes: usize,
-    /// As reported, and not yet priced.
-    pub usage: Option<Usage>,
-    pub ending: Option<Ending>,
-    /// Nothing more is to come.
-    pub closed: bool,
-}
-
-pub enum Ending {
-    Complete,
-    Failed(Error),
-    /// A reason in the host's own words. What is not known to be complete never counts as complete.
-    Other(String),
-}
-
-pub struct Output {
-    pub text: String,
-    pub calls: Vec<ToolCall>,
-    /// What later requests replay.
-    pub items: Vec<Value>,
-}
-
-type Object = Map<String, Value>;
-
-/// Blocks or calls in one response; a host that sends more has gone wrong.
-const MAX_ITEMS: usize = 1024;
-
-impl Ending {
-    /// Gateways pass one protocol's reasons through another, so all are read everywhere.
-    fn from_reason(reason: &str) -> Self {
-        match reason.to_ascii_lowercase().as_str() {
-            "end_turn" | "tool_use" | "stop_sequence" | "stop" | "tool_calls" | "function_call" | "eos"
-            | "eos_token" | "completed" => Self::Complete,
-            "max_tokens" | "max_output_tokens" | "length" => Self::Failed(Error::Truncated),
-            "model_context_window_exceeded" | "model_length" => Self::Failed(Error::TooLong),
-            "refusal" | "content_filter" | "safety" | "recitation" => Self::Failed(Error::Refused),
-            _ => Self::Other(reason.to_owned()),
-        }
-    }
-}
-
-/// Any protocol may carry an error under status 200.
-fn reject_error(holder: &Value) -> Result<(), Fault> {
-    match &holder["error"] {
-        Value::Null if holder["type"] == "error" => Err(Fault::from_json(holder)),
-        Value::Null => Ok(()),
-        error => Err(Fault::from_json(error)),
-    }
-}
-
-fn check_room<T>(items: &[T]) -> Result<(), Fault> {
-    if items.len() < MAX_ITEMS {
-        return Ok(());
-    }
-    Err(Fault::from_json(&json!({"code": 400, "message": format!("more than {MAX_ITEMS} parts in one response")})))
-}
-
-/// OpenAI's protocols count cache reads and writes within the input. Zeros are a placeholder, not a report.
-fn openai_usage(usage: &Value, input: &str, output: &str) -> Option<Usage> {
-    let total = usage[input].as_u64().filter(|total| *total > 0)?;
-    let details = &usage[format!("{input}_details")];
-    let cached_tokens = count(&details["cached_tokens"]).min(total);
-    let input_tokens = total - cached_tokens;
-    Some(Usage {
-        input_tokens,
-        cache_write_tokens: count(&details["cache_write_tokens"]).min(input_tokens),
-        cached_tokens,
-        // Gemini bills reasoning, but counts it only in the total.
-        output_tokens: count(&usage[output]).max(count(&usage["total_tokens"]).saturating_sub(total)),
-        cost: None,
-    })
-}
-
-fn parse_arguments(json: &str) -> Value {
-    if json.trim().is_empty() { json!({}) } else { serde_json::from_str(json).unwrap_or_else(|_| json.into()) }
-}
-
-fn append(object: &mut Object, key: &str, piece: &str) {
-    match object.get_mut(key) {
-        Some(Value::String(text)) => text.push_str(piece),
-        _ => _ = object.insert(key.to_owned(), piece.into()),
-    }
-}
-
-fn string(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn count(value: &Value) -> u64 {
-    value.as_u64().unwrap_or_default()
 }

@@ -20,9 +20,9 @@ async fn a_bad_ending_is_billed_and_is_never_an_answer() {
     ];
     for protocol in ALL {
         let host = Host::new(protocol, endings.iter().map(|(reason, _)| stream(&events(protocol, "{}", reason)))).await;
-        let mut conversation = Conversation::new(prompt());
+        let mut transcript = Transcript::new(prompt());
         for (_, error) in &endings {
-            let attempt = host.send(&mut conversation).await;
+            let attempt = host.send(&mut transcript).await;
             assert_eq!((attempt.result, attempt.usage.output_tokens), (Err(error.clone()), 50));
         }
         assert!(host.bodies().await.windows(2).all(|pair| pair[0] == pair[1]));

@@ -64,10 +64,10 @@ async fn an_output_limit_is_remembered_unless_it_depends_on_the_prompt() {
 #[tokio::test]
 async fn an_unknown_model_gets_plain_fields_and_its_schema_only_without_tools() {
     let host = Host::serving(LOCAL, Chat, [answer(Chat), answer(Chat)]).await;
-    let mut conversation = Conversation::new(prompt());
-    assert_eq!(host.send(&mut conversation).await.usage.cost, None);
-    conversation.add_message("Again.");
-    host.send(&mut conversation).await.result.unwrap();
+    let mut transcript = Transcript::new(prompt());
+    assert_eq!(host.send(&mut transcript).await.usage.cost, None);
+    transcript.add_message("Again.");
+    host.send(&mut transcript).await.result.unwrap();
     let bodies = host.bodies().await;
     let keys = |body: &Value| body.as_object().unwrap().keys().cloned().collect::<std::collections::BTreeSet<_>>();
     let first = ["max_tokens", "messages", "model", "reasoning_effort", "stream", "stream_options", "tools"];
@@ -79,10 +79,10 @@ async fn an_unknown_model_gets_plain_fields_and_its_schema_only_without_tools() 
 #[tokio::test]
 async fn roles_alternate_after_a_failed_attempt() {
     let host = Host::serving(LOCAL, Chat, [stream(&events(Chat, "{", "length")), answer(Chat)]).await;
-    let mut conversation = Conversation::new(prompt());
-    assert_eq!(host.send(&mut conversation).await.result, Err(Error::Truncated));
-    conversation.add_message("Shorter.");
-    host.send(&mut conversation).await.result.unwrap();
+    let mut transcript = Transcript::new(prompt());
+    assert_eq!(host.send(&mut transcript).await.result, Err(Error::Truncated));
+    transcript.add_message("Shorter.");
+    host.send(&mut transcript).await.result.unwrap();
     assert_eq!(host.bodies().await[1]["messages"][1]["content"], "The change.\n\nYour rules.\n\nShorter.");
 }
 
@@ -90,9 +90,9 @@ async fn roles_alternate_after_a_failed_attempt() {
 async fn a_silently_truncated_prompt_is_too_long() {
     let host = Host::serving(LOCAL, Chat, [answer(Chat), answer(Chat)]).await;
     let (code, padding) = ("let total = price * count;\n".repeat(2000), format!("x{}", " ".repeat(50_000)));
-    let attempt = host.send(&mut Conversation::new(Prompt { shared: &code, ..prompt() })).await;
+    let attempt = host.send(&mut Transcript::new(Prompt { shared: &code, ..prompt() })).await;
     assert_eq!((attempt.result, attempt.usage.output_tokens), (Err(Error::TooLong), 50));
-    assert!(host.send(&mut Conversation::new(Prompt { shared: &padding, ..prompt() })).await.result.is_ok());
+    assert!(host.send(&mut Transcript::new(Prompt { shared: &padding, ..prompt() })).await.result.is_ok());
 }
 
 #[tokio::test]
@@ -101,11 +101,11 @@ async fn geminis_calls_are_told_apart_and_their_signatures_echoed() {
     let call = |extra| json!({"id": "", "function": {"name": "read_file", "arguments": "{}"}, "extra_content": extra});
     let calls = json!({"tool_calls": [call(&signature), call(&Value::Null)]});
     let host = Host::serving("gemini-3.8-flash", Chat, [stream(&[chunk(calls, Some("stop"))]), answer(Chat)]).await;
-    let mut conversation = Conversation::new(prompt());
-    let Ok(Reply::ToolCalls(calls)) = host.send(&mut conversation).await.result else { panic!("no calls") };
+    let mut transcript = Transcript::new(prompt());
+    let Ok(Reply::ToolCalls(calls)) = host.send(&mut transcript).await.result else { panic!("no calls") };
     assert_ne!(calls[0].id, calls[1].id);
-    conversation.add_results(calls.iter().flat_map(|call| result(&call.id)).collect(), None);
-    host.send(&mut conversation).await.result.unwrap();
+    transcript.add_results(calls.iter().flat_map(|call| result(&call.id)).collect(), None);
+    host.send(&mut transcript).await.result.unwrap();
     assert_eq!(host.bodies().await[1]["messages"][2]["tool_calls"][0]["extra_content"], signature);
 }
 
@@ -115,10 +115,10 @@ async fn claude_behind_openrouter_keeps_its_cache_and_its_reasoning() {
     let mut first = vec![chunk(thought("H", ""), None), chunk(thought("m.", "signed"), None)];
     first.extend(events(Chat, "", "tool_calls"));
     let host = Host::serving("anthropic/claude-sonnet-5.6", Chat, [stream(&first), answer(Chat)]).await;
-    let mut conversation = Conversation::new(prompt());
-    host.send(&mut conversation).await.result.unwrap();
-    conversation.add_results(result("c1"), None);
-    host.send(&mut conversation).await.result.unwrap();
+    let mut transcript = Transcript::new(prompt());
+    host.send(&mut transcript).await.result.unwrap();
+    transcript.add_results(result("c1"), None);
+    host.send(&mut transcript).await.result.unwrap();
     let body = &host.bodies().await[1];
     assert_eq!(body["messages"][2]["reasoning_details"], thought("Hm.", "signed")["reasoning_details"]);
     assert!(body["messages"][1]["content"][0]["cache_control"].is_object() && body["prompt_cache_key"].is_null());

@@ -12,8 +12,8 @@ use wiremock::matchers::{method, path};
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
 use super::client::Attempt;
-use super::protocol::Protocol;
-use super::protocol::Protocol::{Chat, Messages, Responses};
+use super::dialect::Protocol;
+use super::dialect::Protocol::{Chat, Messages, Responses};
 use super::*;
 use crate::outside::net::Network;
 
@@ -70,12 +70,12 @@ impl Host {
         Self { server, protocol, client, first_tokens: AtomicUsize::new(0) }
     }
 
-    async fn send(&self, conversation: &mut Conversation<'_>) -> Attempt {
-        self.client.send(conversation, 16_000, &|| _ = self.first_tokens.fetch_add(1, Ordering::Relaxed)).await
+    async fn send(&self, transcript: &mut Transcript<'_>) -> Attempt {
+        self.client.send(transcript, 16_000, &|| _ = self.first_tokens.fetch_add(1, Ordering::Relaxed)).await
     }
 
     async fn ask(&self) -> Attempt {
-        self.send(&mut Conversation::new(prompt())).await
+        self.send(&mut Transcript::new(prompt())).await
     }
 
     async fn requests(&self) -> Vec<wiremock::Request> {

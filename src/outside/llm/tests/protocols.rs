@@ -31,7 +31,7 @@ async fn a_first_request_caches_the_shared_part_only() {
     {
         let host = Host::new(protocol, [answer(protocol), answer(protocol), answer(protocol)]).await;
         for prompt in [prompt(), Prompt { cache: false, ..prompt() }, Prompt { shared: "", ..prompt() }] {
-            host.send(&mut Conversation::new(prompt)).await.result.unwrap();
+            host.send(&mut Transcript::new(prompt)).await.result.unwrap();
         }
         let bodies = host.bodies().await;
         assert_eq!(bodies.iter().map(breakpoints).collect::<Vec<_>>(), [1, 0, 1]);
@@ -47,15 +47,15 @@ async fn a_tool_loop_replays_reasoning_and_moves_its_breakpoints() {
     for protocol in ALL {
         let calls = std::iter::repeat_n(stream(&events(protocol, "", "tool_calls")), 4);
         let host = Host::new(protocol, calls.chain([answer(protocol)])).await;
-        let mut conversation = Conversation::new(prompt());
+        let mut transcript = Transcript::new(prompt());
         for _ in 0..4 {
-            let before = conversation.bytes();
+            let before = transcript.bytes();
             let call = ToolCall { id: "c1".into(), name: "read_file".into(), arguments: json!({"path": "a.rs"}) };
-            assert_eq!(host.send(&mut conversation).await.result, Ok(Reply::ToolCalls(vec![call])));
-            conversation.add_results(result("c1"), Some("Answer now."));
-            assert!(conversation.bytes() > before);
+            assert_eq!(host.send(&mut transcript).await.result, Ok(Reply::ToolCalls(vec![call])));
+            transcript.add_results(result("c1"), Some("Answer now."));
+            assert!(transcript.bytes() > before);
         }
-        assert_eq!(host.send(&mut conversation).await.result, answered("{}"));
+        assert_eq!(host.send(&mut transcript).await.result, answered("{}"));
         let bodies = host.bodies().await;
         assert_eq!(bodies.iter().map(breakpoints).collect::<Vec<_>>(), [1, 2, 3, 3, 3]);
         let second = bodies[1].to_string();
@@ -68,7 +68,7 @@ async fn a_tool_loop_replays_reasoning_and_moves_its_breakpoints() {
 async fn plain_json_is_read_although_a_stream_was_asked_for() {
     let message = json!({"content": [{"type": "text", "text": "{}"}], "stop_reason": "end_turn"});
     let response = events(Responses, "{}", "stop").pop().unwrap()["response"].take();
-    let completion = json!({"choices": [{"message": {"content": "<think>[]</think>{}"}, "finish_reason": "stop"}]});
+    let completion = json!({"choices": [{"message": {"content": "{}"}, "finish_reason": "stop"}]});
     for (protocol, body) in [(Messages, message), (Responses, response), (Chat, completion)] {
         let host = Host::new(protocol, [raw(format!("\n{body:#}"))]).await;
         let attempt = host.ask().await;
@@ -87,13 +87,20 @@ async fn a_byte_order_mark_crlf_and_a_missing_last_line_end_change_nothing() {
 }
 
 #[tokio::test]
+async fn data_may_span_lines_and_pings_are_skipped() {
+    let data = format!("{:#}", chunk(json!({"content": "{}"}), Some("stop"))).replace('\n', "\ndata:");
+    let body = format!("event: ping\ndata: 12:00\n\ndata:\n\nid: 1\ndata: {data}\n\ndata: [DONE]\n\ndata: junk\n\n");
+    assert_eq!(Host::new(Chat, [raw(body)]).await.ask().await.result, answered("{}"));
+}
+
+#[tokio::test]
 async fn broken_arguments_reach_the_caller_and_are_not_replayed() {
     let call = json!({"tool_calls": [{"id": "c1", "function": {"name": "read_file", "arguments": "{\"pa"}}]});
     let host = Host::new(Chat, [stream(&[chunk(call, Some("tool_calls"))]), answer(Chat)]).await;
-    let mut conversation = Conversation::new(prompt());
-    let Ok(Reply::ToolCalls(calls)) = host.send(&mut conversation).await.result else { panic!("no call") };
+    let mut transcript = Transcript::new(prompt());
+    let Ok(Reply::ToolCalls(calls)) = host.send(&mut transcript).await.result else { panic!("no call") };
     assert_eq!(calls[0].arguments, "{\"pa");
-    conversation.add_results(result("c1"), None);
-    host.send(&mut conversation).await.result.unwrap();
+    transcript.add_results(result("c1"), None);
+    host.send(&mut transcript).await.result.unwrap();
     assert_eq!(host.bodies().await[1]["messages"][2]["tool_calls"][0]["function"]["arguments"], "{}");
 }

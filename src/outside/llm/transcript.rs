@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::protocol::Protocol;
+use super::dialect::Protocol;
 
 /// Schemas are closed; an optional property is left out of `required`.
 #[derive(Debug, Clone, Deserialize)]
@@ -52,7 +52,7 @@ pub struct ToolResult {
 /// History is append-only, because hosts bind reasoning to all that preceded it. For the same reason a conversation
 /// that has a reply cannot move to another model.
 #[derive(Debug)]
-pub struct Conversation<'a> {
+pub struct Transcript<'a> {
     pub(super) prompt: Prompt<'a>,
     pub(super) turns: Vec<Turn>,
     /// The protocol that the model's turns are written in.
@@ -70,7 +70,7 @@ pub(super) enum Turn {
     },
 }
 
-impl<'a> Conversation<'a> {
+impl<'a> Transcript<'a> {
     pub fn new(prompt: Prompt<'a>) -> Self {
         let tool_bytes = |tool: &ToolSpec| tool.name.len() + tool.description.len() + json_bytes(&tool.parameters);
         let tools: usize = prompt.tools.iter().map(tool_bytes).sum();

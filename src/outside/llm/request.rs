@@ -4,18 +4,17 @@ use std::borrow::Cow;
 
 use serde_json::{Value, json};
 
-use super::{Protocol, chat, messages, responses};
+use super::dialect::{Dialect, Feature, Protocol};
+use super::model::{Family, Model};
+use super::transcript::{ToolResult, ToolSpec, Transcript, Turn};
 use crate::domain::text::{digest, shorten};
-use crate::outside::llm::conversation::{Conversation, ToolResult, ToolSpec, Turn};
-use crate::outside::llm::dialect::{Dialect, Feature};
-use crate::outside::llm::model::{Family, Model};
 
-const SCHEMA_PREFACE: &str = include_str!("../../../../rules/prompts/answer-schema.md");
+const SCHEMA_PREFACE: &str = include_str!("../../../rules/prompts/answer-schema.md");
 /// The cache key only routes a request, so the beginning of the prompt is enough.
 const CACHE_KEY_CHARS: usize = 4096;
 
 pub struct Request<'a> {
-    pub conversation: &'a Conversation<'a>,
+    pub transcript: &'a Transcript<'a>,
     pub dialect: &'a Dialect,
     pub protocol: Protocol,
     pub tools: &'a [ToolSpec],
@@ -23,16 +22,16 @@ pub struct Request<'a> {
     pub schema: Option<&'a Value>,
     pub effort: Option<&'a str>,
     pub max_output: u64,
-    pub(super) model: &'a Model,
+    pub model: &'a Model,
 }
 
-pub(super) struct Text<'a> {
+pub struct Text<'a> {
     pub text: Cow<'a, str>,
     /// Whether a cache breakpoint follows.
     pub breakpoint: bool,
 }
 
-pub(super) enum Entry<'a> {
+pub enum Entry<'a> {
     System(Text<'a>),
     User(Vec<Text<'a>>),
     Model(&'a [Value]),
@@ -41,46 +40,37 @@ pub(super) enum Entry<'a> {
 
 impl<'a> Request<'a> {
     pub fn new(
-        conversation: &'a Conversation<'a>,
+        transcript: &'a Transcript<'a>,
         model: &'a Model,
         dialect: &'a Dialect,
         effort: Option<&'a str>,
         max_output: u64,
     ) -> Self {
-        let mut tools = if dialect.allows(Feature::Tools) { conversation.prompt.tools } else { &[] };
-        let mut schema = dialect.allows(Feature::Schema).then_some(conversation.prompt.schema);
+        let mut tools = if dialect.allows(Feature::Tools) { transcript.prompt.tools } else { &[] };
+        let mut schema = dialect.allows(Feature::Schema).then_some(transcript.prompt.schema);
         if schema.is_some() && !tools.is_empty() && !dialect.allows(Feature::ToolsWithSchema) {
             // Tools matter more at first, and the schema once an answer has proved unusable.
-            if conversation.asks_again() {
+            if transcript.asks_again() {
                 tools = &[];
             } else {
                 schema = None;
             }
         }
         Self {
-            conversation,
+            transcript,
             dialect,
-            protocol: conversation.protocol.unwrap_or(dialect.protocol()),
+            protocol: transcript.protocol.unwrap_or(dialect.protocol()),
             tools,
             schema,
-            effort: effort.filter(|_| dialect.allows(Feature::Effort)),
+            effort: if dialect.allows(Feature::Effort) { effort } else { None },
             max_output: max_output.min(dialect.output_limit()),
             model,
         }
     }
 
-    pub fn body(&self) -> String {
-        let body = match self.protocol {
-            Protocol::Messages => messages::body(self),
-            Protocol::Responses => responses::body(self),
-            Protocol::Chat => chat::body(self),
-        };
-        body.to_string()
-    }
-
     /// The conversation in order, without the blank texts that hosts refuse.
-    pub(super) fn entries(&self) -> Vec<Entry<'a>> {
-        let (prompt, turns) = (&self.conversation.prompt, &self.conversation.turns);
+    pub fn entries(&self) -> Vec<Entry<'a>> {
+        let (prompt, turns) = (&self.transcript.prompt, &self.transcript.turns);
         let caches = self.takes_breakpoints();
         let text = |text: Cow<'a, str>, breakpoint| (!text.trim().is_empty()).then_some(Text { text, breakpoint });
         let shared = text(prompt.shared.into(), caches && prompt.cache);
@@ -109,7 +99,7 @@ impl<'a> Request<'a> {
     }
 
     /// A text in one of OpenAI's protocols, or in Anthropic's, with its model's kind of breakpoint.
-    pub(super) fn part(&self, kind: &str, text: &str, breakpoint: bool) -> Value {
+    pub fn part(&self, kind: &str, text: &str, breakpoint: bool) -> Value {
         let mut part = json!({"type": kind, "text": text});
         if breakpoint {
             self.mark(&mut part);
@@ -117,7 +107,7 @@ impl<'a> Request<'a> {
         part
     }
 
-    pub(super) fn mark(&self, part: &mut Value) {
+    pub fn mark(&self, part: &mut Value) {
         if self.protocol == Protocol::Messages || self.model.family == Family::Claude {
             part["cache_control"] = json!({"type": "ephemeral"});
         } else {
@@ -125,15 +115,15 @@ impl<'a> Request<'a> {
         }
     }
 
-    pub(super) fn is_for_gpt(&self) -> bool {
+    pub fn is_for_gpt(&self) -> bool {
         matches!(self.model.family, Family::Gpt | Family::EarlierGpt)
     }
 
-    pub(super) fn add_openai_cache_fields(&self, body: &mut Value) {
+    pub fn add_openai_cache_fields(&self, body: &mut Value) {
         if !self.is_for_gpt() || !self.dialect.allows(Feature::Cache) {
             return;
         }
-        let prompt = &self.conversation.prompt;
+        let prompt = &self.transcript.prompt;
         body["prompt_cache_key"] = digest([prompt.system, &shorten(prompt.shared, CACHE_KEY_CHARS)]).into();
         if self.takes_breakpoints() {
             // The implicit breakpoint would pay to store each task's own ending.
@@ -148,7 +138,7 @@ impl<'a> Request<'a> {
 
     /// The schema is spelt out where it is not enforced, and for runtimes that enforce it without showing it.
     fn system(&self) -> Cow<'a, str> {
-        let prompt = &self.conversation.prompt;
+        let prompt = &self.transcript.prompt;
         if self.schema.is_some() && self.model.family != Family::Other {
             return prompt.system.into();
         }
