@@ -58,7 +58,7 @@ impl<'r> Iterator for Walk<'r> {
 }
 
 pub fn parents(commit: &Commit) -> Vec<Oid> {
-    let header = String::from_utf8_lossy(commit.raw_header_bytes());
+    let header = text::decode(commit.raw_header_bytes());
     header.lines().filter_map(|line| objects::parse_id(line.strip_prefix("parent ")?).ok()).collect()
 }
 

@@ -7,6 +7,7 @@ use super::objects::{self, Entry, Kind};
 use super::renames::{self, File};
 use crate::domain::change::{Change, Content, FileChange, FileStatus};
 use crate::domain::diff::{DiffLine, Hunk};
+use crate::domain::text;
 use crate::domain::tree::Unreadable;
 
 /// The memory that all hunks may take. The largest files of a change beyond it count as too large.
@@ -38,7 +39,7 @@ pub fn between(repository: &Repository, base: Oid, head: Oid) -> Result<Change, 
         let status = pair.status();
         files.push(FileChange {
             path: latest.name(),
-            old_path: pair.old.as_ref().filter(|_| status == FileStatus::Renamed).map(File::name),
+            old_path: if status == FileStatus::Renamed { pair.old.as_ref().map(File::name) } else { None },
             status,
             content: hunks.as_ref().err().copied().unwrap_or(Content::Text),
             hunks: hunks.unwrap_or_default(),
@@ -66,12 +67,9 @@ pub fn hunks(repository: &Repository, old: Option<Entry>, new: Option<Entry>) ->
     }
 }
 
-/// A line without its ending, and without the byte-order mark if it is a file's first.
+/// A line without its ending.
 pub fn diff_line(old: Option<u32>, new: Option<u32>, raw: &[u8]) -> DiffLine {
-    let text = String::from_utf8_lossy(raw);
-    let text = text.trim_end_matches(['\r', '\n']);
-    let text = if old == Some(1) || new == Some(1) { text.trim_start_matches('\u{feff}') } else { text };
-    DiffLine { old, new, text: text.to_owned() }
+    DiffLine { old, new, text: text::decode_line(raw).trim_end_matches(['\r', '\n']).to_owned() }
 }
 
 /// Lines as git counts them, with their endings.
@@ -115,7 +113,7 @@ fn pairs(repository: &Repository, base: Oid, head: Oid) -> Result<Vec<Pair>, Err
 
 fn text_blob(repository: &Repository, id: Oid) -> Result<Blob<'_>, Content> {
     match objects::blob(repository, id) {
-        Ok(blob) if objects::is_binary(blob.content()) => Err(Content::Binary),
+        Ok(blob) if text::is_binary(blob.content()) => Err(Content::Binary),
         Ok(blob) if memchr::memchr_iter(b'\n', blob.content()).count() > MAX_FILE_LINES => Err(Content::TooLarge),
         Ok(blob) => Ok(blob),
         Err(Unreadable::TooLarge) => Err(Content::TooLarge),

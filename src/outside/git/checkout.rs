@@ -9,6 +9,7 @@ use super::error::Error;
 use super::libgit2::{self, SharedRepository};
 use super::objects::{self, Entry, Files};
 use super::working_tree::WorkingTree;
+use crate::domain::text;
 use crate::domain::tree::Tree;
 
 /// In a fork, `upstream` is the repository that pull requests go to.
@@ -50,7 +51,7 @@ impl Checkout {
     pub fn current_branch(&self) -> Option<String> {
         let repository = self.repository.lock();
         let head = repository.find_reference("HEAD").ok()?;
-        Some(String::from_utf8_lossy(head.symbolic_target_bytes()?.strip_prefix(b"refs/heads/")?).into_owned())
+        Some(text::decode_name(head.symbolic_target_bytes()?.strip_prefix(b"refs/heads/")?))
     }
 
     /// The id of the commit that a revision names.
@@ -137,7 +138,7 @@ impl Checkout {
         let path = self.repository.lock().path().join("index");
         let index = Index::open(&path).map_err(|error| Error::UnreadableIndex(error.message().to_owned()))?;
         if let Some(conflict) = index.conflicts()?.flatten().find_map(|sides| sides.our.or(sides.their)) {
-            return Err(Error::Conflict(String::from_utf8_lossy(&conflict.path).into_owned()));
+            return Err(Error::Conflict(text::decode_name(&conflict.path)));
         }
         let staged = index.iter().filter(|entry| !extended_flags(entry).is_intent_to_add());
         Ok(staged.map(|entry| (entry.path, Entry { id: entry.id, mode: entry.mode })).collect())

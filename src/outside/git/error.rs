@@ -24,10 +24,6 @@ pub enum Error {
     UnreadableIndex(String),
     #[error("the input is not a usable patch: {0}; give the output of `git diff`, `git show` or `diff -u`")]
     NotAPatch(String),
-    #[error("{0} holds other files; choose another work directory")]
-    Occupied(PathBuf),
-    #[error("{0} holds no prepared git objects; run `reviewer prepare` again")]
-    NoStore(PathBuf),
     #[error("git object {0} is missing; fetch it, or use a complete clone")]
     MissingObject(String),
     #[error("the repository's tree is too large or too deeply nested to list; review the change with `reviewer diff`")]
@@ -52,8 +48,6 @@ impl Error {
                 | Self::NoMergeBase(..)
                 | Self::Conflict(_)
                 | Self::NotAPatch(_)
-                | Self::Occupied(_)
-                | Self::NoStore(_)
         )
     }
 }

@@ -1,23 +1,28 @@
 //! Fetches commits by id, and only the objects that the store lacks.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, panic, thread};
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use git2::{AutotagOption, FetchOptions, Oid, Repository};
 use reqwest::StatusCode;
-use secrecy::SecretString;
+
 use url::Url;
 
 use super::error::Error;
-use super::objects;
+use super::remote::Remote;
 use super::transport::Session;
-use crate::outside::net::Network;
+use super::{libgit2, objects};
 
 const SNAPSHOT: Extent = Extent { depth: 1, time: Duration::from_secs(600) };
 /// History only helps a review along, so it is not worth a long wait.
 const HISTORY: Extent = Extent { depth: 50, time: Duration::from_secs(30) };
-const RETRY_DELAYS: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(3)];
+/// After a fault: a quarter of a second, one second and four.
+const BACKOFF: ExponentialBuilder =
+    ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_factor(4.0).with_max_times(3);
 
 const KNOWN_REFS: &str = "refs/known";
 /// libgit2 negotiates in rounds of twenty commits. Fewer keep a fetch to one round.
@@ -27,13 +32,10 @@ const CHECK_NETWORK: &str = "check the network, the proxy variables and ca-file,
 const CHECK_ACCESS: &str = "check the repository's name, and that the token has `contents: read` on it";
 const CHECK_COMMIT: &str = "the commit may have been replaced by a force-push, so run again";
 
-#[derive(Debug, Clone)]
-pub struct Remote {
-    /// An `http` or `https` clone URL.
-    pub url: String,
-    pub token: Option<SecretString>,
-    pub network: Network,
-}
+/// Fetches into the store in a folder, one fetch at a time. Each opens the store anew, so that readers do not wait
+/// for the network.
+#[derive(Debug)]
+pub struct Fetcher(Mutex<PathBuf>);
 
 #[derive(Clone, Copy)]
 struct Extent {
@@ -41,25 +43,35 @@ struct Extent {
     time: Duration,
 }
 
-/// Fetches those of the commits that are absent or lack files.
-pub fn commits(repository: Repository, remote: &Remote, commits: &[Oid]) -> Result<(), Error> {
-    let mut whole = HashSet::new();
-    let (present, missing): (BTreeSet<Oid>, _) =
-        commits.iter().partition(|&&id| objects::is_complete(&repository, id, &mut whole));
-    if missing.is_empty() {
-        return Ok(());
+impl Fetcher {
+    pub fn new(dir: PathBuf) -> Self {
+        Self(Mutex::new(dir))
     }
-    present.into_iter().try_for_each(|id| remember(&repository, id))?;
-    offer_known(&repository, &mut whole)?;
-    let repository = download(repository, remote, &missing, SNAPSHOT)?;
-    missing.into_iter().try_for_each(|id| remember(&repository, id))
-}
 
-/// Fetches the latest ancestors of a commit.
-pub fn history(repository: Repository, remote: &Remote, commit: Oid) -> Result<(), Error> {
-    remember(&repository, commit)?;
-    offer_known(&repository, &mut HashSet::new())?;
-    download(repository, remote, &BTreeSet::from([commit]), HISTORY).map(drop)
+    /// Fetches those of the commits that are absent or lack files.
+    pub fn commits(&self, remote: &Remote, commits: &[Oid]) -> Result<(), Error> {
+        let dir = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let repository = libgit2::open_isolated(&dir)?;
+        let mut whole = HashSet::new();
+        let (present, missing): (BTreeSet<Oid>, _) =
+            commits.iter().partition(|&&id| objects::is_complete(&repository, id, &mut whole));
+        if missing.is_empty() {
+            return Ok(());
+        }
+        present.into_iter().try_for_each(|id| remember(&repository, id))?;
+        offer_known(&repository, &mut whole)?;
+        let repository = download(repository, remote, &missing, SNAPSHOT)?;
+        missing.into_iter().try_for_each(|id| remember(&repository, id))
+    }
+
+    /// Fetches the latest ancestors of a commit.
+    pub fn history(&self, remote: &Remote, commit: Oid) -> Result<(), Error> {
+        let dir = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let repository = libgit2::open_isolated(&dir)?;
+        remember(&repository, commit)?;
+        offer_known(&repository, &mut HashSet::new())?;
+        download(repository, remote, &BTreeSet::from([commit]), HISTORY).map(drop)
+    }
 }
 
 /// Notes a commit whose files later fetches need not bring again.
@@ -101,7 +113,7 @@ fn download_with_retries(
     let deadline = Instant::now() + extent.time;
     let session = Session::new(url.clone(), remote, deadline).map_err(|cause| failed(cause, CHECK_NETWORK))?;
     let refspecs: Vec<String> = ids.iter().map(|id| format!("+{id}:{KNOWN_REFS}/{id}")).collect();
-    let mut delays = RETRY_DELAYS.into_iter();
+    let mut delays = BACKOFF.build();
     loop {
         let mut options = FetchOptions::new();
         options.depth(extent.depth).download_tags(AutotagOption::None);

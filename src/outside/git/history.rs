@@ -1,16 +1,17 @@
 //! `git log` and `git blame` for a reader, with bounded work and a note wherever history ends early.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
 use git2::{Commit, Oid, Repository};
 
 use super::ancestry::{self, Walk};
 use super::change;
 use super::error::Error;
-use super::fetch::Remote;
+use super::fetch::Fetcher;
+use super::libgit2::SharedRepository;
 use super::objects::{self, Entry, Kind};
-use super::store::Store;
+use super::remote::Remote;
 use crate::domain::diff::Hunk;
 use crate::domain::text;
 use crate::domain::tree::History;
@@ -27,7 +28,8 @@ const LIMIT_NOTE: &str = "(History is cut here: older commits were not searched.
 const OR_EARLIER: &str = " (or an earlier commit)";
 
 pub struct CommitHistory {
-    store: Store,
+    repository: SharedRepository,
+    fetcher: Arc<Fetcher>,
     commit: String,
     remote: Option<Remote>,
     deepened: Once,
@@ -49,23 +51,26 @@ struct Traced {
 }
 
 impl CommitHistory {
-    pub fn new(store: Store, commit: &str, remote: Option<Remote>) -> Self {
-        Self { store, commit: commit.to_owned(), remote, deepened: Once::new() }
+    pub fn new(repository: SharedRepository, fetcher: Arc<Fetcher>, commit: &str, remote: Option<Remote>) -> Self {
+        Self { repository, fetcher, commit: commit.to_owned(), remote, deepened: Once::new() }
     }
 
     fn answer(&self, ask: impl Fn(&Repository, Oid) -> Result<Answer, String>) -> Result<String, String> {
         let start = objects::parse_id(&self.commit).ok();
-        let start = start.filter(|&id| self.store.repository.lock().find_commit(id).is_ok());
+        let start = start.filter(|&id| self.repository.lock().find_commit(id).is_ok());
         let start = start.ok_or("no history is available for this change")?;
         let was_deepened = self.deepened.is_completed();
-        let mut answer = ask(&self.store.repository.lock(), start)?;
-        if let Some(remote) = self.remote.as_ref().filter(|_| answer.is_cut && !was_deepened) {
+        let mut answer = ask(&self.repository.lock(), start)?;
+        if answer.is_cut
+            && !was_deepened
+            && let Some(remote) = &self.remote
+        {
             self.deepened.call_once(|| {
-                if let Err(error) = self.store.deepen(remote, start) {
+                if let Err(error) = self.fetcher.history(remote, start) {
                     tracing::warn!("history stays cut: {error}");
                 }
             });
-            answer = ask(&self.store.repository.lock(), start)?;
+            answer = ask(&self.repository.lock(), start)?;
         }
         if answer.is_cut {
             answer.lines.push(CUT_NOTE.to_owned());
@@ -123,7 +128,7 @@ fn blame(repository: &Repository, start: Oid, path: &str, first: u32, last: u32)
     let entry = version(repository, start, path).map_err(|error| error.to_string())?;
     let entry = entry.filter(|entry| entry.kind() == Kind::File).ok_or("no such file")?;
     let blob = objects::blob(repository, entry.id).map_err(|error| error.to_string())?;
-    if objects::is_binary(blob.content()) {
+    if text::is_binary(blob.content()) {
         return Err("it is not a text file".to_owned());
     }
     let in_range = (1..).zip(change::lines(blob.content())).filter(|(number, _)| (first..=last).contains(number));

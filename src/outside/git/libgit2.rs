@@ -1,9 +1,10 @@
 //! Process-wide libgit2 settings, and a repository handle that threads can share.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
-use git2::{ObjectType, Repository, opts};
+use git2::{Config, ObjectType, Repository, opts};
 
 use super::transport;
 
@@ -40,6 +41,13 @@ pub fn configure() {
             tracing::warn!("cannot configure libgit2: {}", error.message());
         }
     });
+}
+
+/// Opens a store without the user's git configuration, which could rewrite a URL or alter a diff.
+pub fn open_isolated(dir: &Path) -> Result<Repository, git2::Error> {
+    let repository = Repository::open_bare(dir)?;
+    repository.set_config(&Config::open(&dir.join("config"))?)?;
+    Ok(repository)
 }
 
 fn apply_settings() -> Result<(), git2::Error> {

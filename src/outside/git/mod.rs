@@ -13,6 +13,7 @@ mod history;
 mod libgit2;
 mod objects;
 mod patch;
+mod remote;
 mod renames;
 mod snapshot;
 mod store;
@@ -23,6 +24,6 @@ mod working_tree;
 
 pub use self::checkout::Checkout;
 pub use self::error::Error;
-pub use self::fetch::Remote;
 pub use self::patch::{MAX_PATCH_BYTES, parse_patch};
+pub use self::remote::Remote;
 pub use self::store::Store;

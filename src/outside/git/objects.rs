@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use git2::{Blob, ObjectType, Oid, Repository};
 
 use super::error::Error;
+use crate::domain::text;
 use crate::domain::tree::{MAX_FILE_BYTES, Unreadable};
 
 /// A few trees that name each other many times can spell billions of paths, so a walk counts the bytes that its
@@ -82,7 +83,7 @@ pub fn find(repository: &Repository, root: Oid, path: &str) -> Result<Option<Ent
         let folder = tree(repository, current.id)?;
         // A name that is not UTF-8 is known outside by its lossy spelling.
         let found = if name.contains(char::REPLACEMENT_CHARACTER) {
-            folder.iter().find(|entry| String::from_utf8_lossy(entry.name_bytes()) == name)
+            folder.iter().find(|entry| text::decode_name(entry.name_bytes()) == name)
         } else {
             folder.get_name_bytes(name.as_bytes())
         };
@@ -158,11 +159,6 @@ pub fn blob(repository: &Repository, id: Oid) -> Result<Blob<'_>, Unreadable> {
         return Err(Unreadable::TooLarge);
     }
     repository.find_blob(id).map_err(|_| Unreadable::Failed("this clone does not hold the file's content".into()))
-}
-
-/// Git's test, which no attribute or setting can sway.
-pub fn is_binary(bytes: &[u8]) -> bool {
-    bytes.iter().take(8000).any(|&byte| byte == 0)
 }
 
 pub fn write(repository: &Repository, kind: ObjectType, bytes: &[u8]) -> Result<Oid, Error> {

@@ -1,7 +1,7 @@
 //! Pairs deleted files with added ones by git's measure of similarity.
 //!
-//! libgit2 has a measure of its own and loads files of any size. GitHub uses git's, and accepts comments only on
-//! the lines that follow from it.
+//! libgit2 has a measure of its own, which pairs files that git does not, and it loads files of any size. GitHub uses
+//! git's, and accepts comments only on the lines that follow from it.
 
 use std::cell::{Cell, OnceCell};
 use std::cmp::Reverse;
@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, HashMap};
 use git2::{Oid, Repository};
 
 use super::objects::{self, Entry, Kind};
+use crate::domain::text;
 
 const IDENTICAL: u64 = 60_000;
 const SIMILAR: u64 = IDENTICAL / 2;
@@ -44,7 +45,7 @@ pub fn detect(repository: &Repository, deleted: &[File], added: &[File]) -> Vec<
 
 impl File {
     pub fn name(&self) -> String {
-        String::from_utf8_lossy(&self.path).into_owned()
+        text::decode_name(&self.path)
     }
 }
 
@@ -168,7 +169,7 @@ fn unpaired(files: &[Candidate]) -> Vec<usize> {
 
 /// Cuts content into lines, and long lines into pieces, and totals their lengths by hash.
 fn spans(content: &[u8]) -> Vec<(u32, u32)> {
-    let is_text = !objects::is_binary(content);
+    let is_text = !text::is_binary(content);
     let mut totals = BTreeMap::new();
     let (mut state, mut length) = (0u64, 0);
     let mut bytes = content.iter().copied().peekable();

@@ -28,7 +28,7 @@ impl Snapshot {
         let mut paths: Vec<_> = files
             .into_iter()
             .filter(|file| file.new.is_some_and(|entry| entry.kind() != Kind::Submodule))
-            .map(|file| String::from_utf8_lossy(&file.path).into_owned())
+            .map(|file| text::decode_name(&file.path))
             .collect();
         paths.sort();
         paths

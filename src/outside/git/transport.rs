@@ -9,10 +9,10 @@ use git2::transport::{Service, SmartSubtransport, SmartSubtransportStream, Trans
 use reqwest::StatusCode;
 use reqwest::blocking::{Client, RequestBuilder, Response};
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::ExposeSecret;
 use url::Url;
 
-use super::fetch::Remote;
+use super::remote::Remote;
 use crate::domain::text;
 
 /// The longest silence between two pieces of an answer.
@@ -29,12 +29,13 @@ thread_local! {
 #[derive(Clone)]
 pub struct Session {
     client: Client,
-    token: Option<SecretString>,
+    remote: Remote,
     deadline: Instant,
-    state: Arc<Mutex<State>>,
+    learned: Arc<Mutex<Learned>>,
 }
 
-struct State {
+/// What the answers so far have shown.
+struct Learned {
     /// The repository's URL, which a redirect changes if the repository was renamed.
     base: String,
     refusal: Option<StatusCode>,
@@ -57,8 +58,8 @@ pub fn connect(remote: &git2::Remote<'_>) -> Result<Transport, git2::Error> {
 impl Session {
     pub fn new(url: Url, remote: &Remote, deadline: Instant) -> Result<Self, String> {
         let client = remote.network.blocking_client(STALL_TIMEOUT).map_err(|error| format!("{error:#}"))?;
-        let state = State { base: url.as_str().trim_end_matches('/').to_owned(), refusal: None };
-        Ok(Self { client, token: remote.token.clone(), deadline, state: Arc::new(Mutex::new(state)) })
+        let learned = Learned { base: url.as_str().trim_end_matches('/').to_owned(), refusal: None };
+        Ok(Self { client, remote: remote.clone(), deadline, learned: Arc::new(Mutex::new(learned)) })
     }
 
     /// Carries the HTTP requests that libgit2 makes during `fetch`.
@@ -71,42 +72,42 @@ impl Session {
 
     /// The status with which the server last turned a request down.
     pub fn take_refusal(&self) -> Option<StatusCode> {
-        self.state().refusal.take()
+        self.learned().refusal.take()
     }
 
     fn list_refs(&self) -> io::Result<Response> {
-        let url = format!("{}{ADVERTISEMENT}", self.state().base);
+        let url = format!("{}{ADVERTISEMENT}", self.learned().base);
         let response = self.send(self.client.get(url))?;
         // The client follows redirects within one origin only.
         if let Some(base) = response.url().as_str().strip_suffix(ADVERTISEMENT) {
-            self.state().base = base.to_owned();
+            self.learned().base = base.to_owned();
         }
         Ok(response)
     }
 
     fn upload_pack(&self, body: Vec<u8>) -> io::Result<Response> {
-        let request = self.client.post(format!("{}/git-upload-pack", self.state().base));
+        let request = self.client.post(format!("{}/git-upload-pack", self.learned().base));
         let request = request.header(CONTENT_TYPE, "application/x-git-upload-pack-request");
         self.send(request.header(ACCEPT, "application/x-git-upload-pack-result").body(body))
     }
 
     fn send(&self, mut request: RequestBuilder) -> io::Result<Response> {
-        if let Some(token) = &self.token {
-            request = request.basic_auth("x-access-token", Some(token.expose_secret()));
+        if let Some(token) = &self.remote.token {
+            request = request.basic_auth(&self.remote.user, Some(token.expose_secret()));
         }
         let explain =
             |error: reqwest::Error| io::Error::other(format!("{:#}", anyhow::Error::new(error.without_url())));
         let response = request.send().map_err(explain)?;
         let status = response.status();
         if !status.is_success() {
-            self.state().refusal = Some(status);
+            self.learned().refusal = Some(status);
             return Err(io::Error::other(format!("the server answered {status}")));
         }
         Ok(response)
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn learned(&self) -> MutexGuard<'_, Learned> {
+        self.learned.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -110,6 +110,11 @@ impl Forge {
 
     fn remote(&self, repo: &RepoName) -> Option<Remote> {
         let url = format!("{}.git", self.endpoints.repo_url(repo));
-        self.may_fetch.then(|| Remote { url, token: self.token.clone(), network: self.network.clone() })
+        self.may_fetch.then(|| Remote {
+            url,
+            user: "x-access-token".into(),
+            token: self.token.clone(),
+            network: self.network.clone(),
+        })
     }
 }

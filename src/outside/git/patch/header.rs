@@ -1,6 +1,7 @@
 //! The lines that open one file's part of a patch.
 
-use super::{Cursor, hunk, names};
+use super::cursor::Cursor;
+use super::{hunk, names};
 use crate::domain::change::{Content, FileChange, FileStatus};
 use crate::outside::git::error::Error;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Cursor;
+use super::cursor::Cursor;
 use crate::domain::diff::Hunk;
 use crate::outside::git::change::diff_line;
 use crate::outside::git::error::Error;

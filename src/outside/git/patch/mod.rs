@@ -2,6 +2,7 @@
 //!
 //! libgit2's parser takes only git's own untouched output.
 
+mod cursor;
 mod header;
 mod hunk;
 mod names;
@@ -9,6 +10,7 @@ mod names;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
+use self::cursor::Cursor;
 use self::header::Header;
 use super::error::Error;
 use crate::domain::change::{Change, Content, FileChange, FileStatus};
@@ -27,7 +29,7 @@ pub fn parse_patch(bytes: &[u8]) -> Result<Change, Error> {
     }
     let text = text::decode(bytes);
     let lines: Vec<&str> = text.lines().map(|line| line.trim_end_matches('\r')).collect();
-    let mut cursor = Cursor { rest: &lines, consumed: 0 };
+    let mut cursor = Cursor::new(&lines);
     let mut files = BTreeMap::new();
     while let Some(line) = cursor.peek() {
         if let Some(header) = Header::read(&mut cursor)? {
@@ -44,32 +46,6 @@ pub fn parse_patch(bytes: &[u8]) -> Result<Change, Error> {
         return Err(Error::NotAPatch("it has no `diff --git` line, and no `---` and `+++` lines before a hunk".into()));
     }
     Ok(Change { files: files.into_values().collect() })
-}
-
-/// The unread lines of a patch.
-struct Cursor<'a> {
-    rest: &'a [&'a str],
-    consumed: usize,
-}
-
-impl<'a> Cursor<'a> {
-    fn peek(&self) -> Option<&'a str> {
-        self.rest.first().copied()
-    }
-
-    fn advance(&mut self) {
-        self.rest = self.rest.get(1..).unwrap_or_default();
-        self.consumed += 1;
-    }
-
-    /// Consumes a line that begins with `prefix`, and gives the rest of it.
-    fn take(&mut self, prefix: &str) -> Option<&'a str> {
-        self.peek()?.strip_prefix(prefix).inspect(|_| self.advance())
-    }
-
-    fn error(&self, problem: &str) -> Error {
-        Error::NotAPatch(format!("line {} {problem}", self.consumed + 1))
-    }
 }
 
 fn read_file(header: Header, cursor: &mut Cursor) -> Result<FileChange, Error> {

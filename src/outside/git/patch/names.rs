@@ -1,6 +1,7 @@
 //! File names in a patch: quoted or not, behind any prefix or none.
 
 use crate::domain::patch::ESCAPES;
+use crate::domain::text;
 
 const NO_FILE: &str = "/dev/null";
 /// Two of the longest paths that Linux allows, with every byte escaped.
@@ -21,7 +22,7 @@ pub fn from_pair(both: &str, separator: &str) -> Option<String> {
     let is_one_file = |(old, new): &(String, String)| {
         old == new || old.split_once('/').zip(new.split_once('/')).is_some_and(|(old, new)| old.1 == new.1)
     };
-    let only_split = || splits().next().filter(|_| both.matches(separator).count() == 1);
+    let only_split = || if both.matches(separator).count() == 1 { splits().next() } else { None };
     splits().find(is_one_file).or_else(only_split).map(|(old, new)| path(&old, &new))
 }
 
@@ -72,7 +73,7 @@ fn unquote(name: &str) -> String {
                 (ESCAPES.iter().find(|(_, escape)| escape == letter).map_or(*letter, |&(byte, _)| byte), rest)
             }
             [byte, rest @ ..] => (*byte, rest),
-            [] => return String::from_utf8_lossy(&bytes).into_owned(),
+            [] => return text::decode_name(&bytes),
         };
         bytes.push(byte);
     }

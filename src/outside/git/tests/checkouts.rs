@@ -1,6 +1,6 @@
 use super::{Repo, git_command};
 use crate::domain::tree::Unreadable;
-use crate::outside::git::{Checkout, Error, Store};
+use crate::outside::git::{Checkout, Error};
 
 #[test]
 fn a_linked_worktree_is_found_from_a_subfolder() {
@@ -13,7 +13,7 @@ fn a_linked_worktree_is_found_from_a_subfolder() {
     let checkout = Checkout::discover(&linked.join("src")).unwrap();
     assert_eq!((checkout.root(), checkout.current_branch().as_deref()), (linked.as_path(), Some("topic/x")));
     assert_eq!(checkout.merge_base("main", "HEAD").unwrap(), head);
-    let store = Store::create(&repo.temp.path().join("store"), Some(&checkout)).unwrap();
+    let store = repo.new_store(Some(&checkout));
     assert_eq!(store.staged_tree(&checkout).unwrap(), repo.git(&["rev-parse", "HEAD^{tree}"]));
     assert!(store.has(&head) && !store.has(&head[..12]) && !store.has(&repo.git(&["rev-parse", "HEAD:src/lib.rs"])));
 }
@@ -46,8 +46,6 @@ fn mistakes_are_usage_errors() {
     let repo = Repo::new();
     assert!(matches!(Checkout::discover(repo.temp.path()), Err(Error::NoRepository(_))));
     assert!(repo.checkout().resolve("nope").unwrap_err().is_usage());
-    assert!(matches!(Store::create(&repo.root, None), Err(Error::Occupied(_))));
-    assert!(matches!(Store::open(&repo.root), Err(Error::NoStore(_))));
     repo.git(&["init", "-q", "--object-format=sha256", "../wide"]);
     assert!(matches!(Checkout::discover(&repo.root.with_file_name("wide")), Err(Error::Unsupported { .. })));
 }
@@ -70,7 +68,7 @@ fn the_staged_tree_is_gits_and_the_checkout_is_untouched() {
     let tree = repo.store().staged_tree(&repo.checkout()).unwrap();
     assert!(repo.checkout().has_uncommitted_work());
     assert!(repo.fingerprint() == before);
-    assert!(!repo.store().has(&tree), "a new store replaces the old one");
+
     assert_eq!(tree, repo.git(&["write-tree"]));
 }
 

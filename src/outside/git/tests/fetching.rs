@@ -13,6 +13,7 @@ use crate::domain::diff::Side;
 use crate::outside::git::{Remote, Store};
 use crate::outside::net::Network;
 
+const USER: &str = "test-user";
 const TOKEN: &str = "test-token-value";
 const BULK_BYTES: usize = 100_000;
 
@@ -70,12 +71,13 @@ impl Origin {
 
         let (server, sent) = (MockServer::start().await, Arc::default());
         let backend = Backend { root: repo.temp.path().to_owned(), sent: Arc::clone(&sent) };
-        Mock::given(basic_auth("x-access-token", TOKEN)).respond_with(backend).mount(&server).await;
+        Mock::given(basic_auth(USER, TOKEN)).respond_with(backend).mount(&server).await;
         Self { repo, server, sent, fork, head }
     }
 
     fn remote(&self) -> Remote {
-        Remote { url: format!("{}/repo", self.server.uri()), token: Some(TOKEN.into()), network: Network::default() }
+        let url = format!("{}/repo", self.server.uri());
+        Remote { url, user: USER.into(), token: Some(TOKEN.into()), network: Network::default() }
     }
 
     fn clone_with(&self, branch: &str, options: &[&str]) -> Repo {
@@ -88,7 +90,7 @@ impl Origin {
     }
 
     fn empty_store(&self) -> Store {
-        Store::create(&self.repo.temp.path().join("store"), None).unwrap()
+        self.repo.new_store(None)
     }
 
     /// Fetches the change, checks it, and says how many bytes that took.
@@ -155,9 +157,14 @@ async fn passing_faults_are_retried() {
     for (verb, fault) in
         [("GET", ResponseTemplate::new(503)), ("POST", ResponseTemplate::new(200).set_body_string("00"))]
     {
-        Mock::given(method(verb)).respond_with(fault).up_to_n_times(1).with_priority(1).mount(&origin.server).await;
+        let once = Mock::given(method(verb)).respond_with(fault).up_to_n_times(1).expect(1);
+        once.with_priority(1).mount(&origin.server).await;
     }
     origin.fetch_into(&origin.empty_store());
+    origin.server.verify().await;
+    let requests = origin.server.received_requests().await.unwrap();
+    let verbs: Vec<_> = requests.iter().map(|request| request.method.as_str()).collect();
+    assert_eq!(verbs[..4], ["GET", "GET", "POST", "GET"], "each fault starts the fetch again");
 }
 
 #[tokio::test]

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 use super::{Checkout, Store};
 
@@ -65,21 +66,20 @@ impl Repo {
     }
 
     fn store(&self) -> Store {
-        Store::create(&self.temp.path().join("store"), Some(&self.checkout())).unwrap()
+        self.new_store(Some(&self.checkout()))
+    }
+
+    fn new_store(&self, lender: Option<&Checkout>) -> Store {
+        Store::create(&TempDir::new_in(&self.temp).unwrap().keep(), lender).unwrap()
     }
 
     /// Every file with its content and time of change, `.git` included.
     fn fingerprint(&self) -> Vec<(PathBuf, Vec<u8>, std::time::SystemTime)> {
-        let (mut files, mut pending) = (Vec::new(), vec![self.root.clone()]);
-        while let Some(path) = pending.pop() {
-            if path.is_dir() {
-                pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
-            } else {
-                files.push((path.clone(), fs::read(&path).unwrap(), path.metadata().unwrap().modified().unwrap()));
-            }
-        }
-        files.sort();
+        let entries = WalkDir::new(&self.root).sort_by_file_name().into_iter().map(Result::unwrap);
+        let files = entries.map(|entry| entry.into_path()).filter(|path| !path.is_dir());
         files
+            .map(|path| (path.clone(), fs::read(&path).unwrap(), path.metadata().unwrap().modified().unwrap()))
+            .collect()
     }
 }
 
