@@ -1,6 +1,7 @@
 //! Source code as the review looks at it: languages, syntax, and what a prompt shows.
 
 pub mod context;
+pub mod language;
 pub mod overlay;
 pub mod source;
 pub mod suppression;

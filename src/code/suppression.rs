@@ -1,7 +1,8 @@
 //! `reviewer:ignore RULE-ID reason` in a source comment.
 
+use super::language::Language;
+
 const MARKER: &str = "reviewer:ignore";
-const OPENERS: [&str; 9] = ["//", "//!", "#", "--", "/*", "*", ";", "%", "<!--"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Suppression {
@@ -34,15 +35,16 @@ pub fn suppressions(text: &str) -> Vec<Suppression> {
 fn parse(line: &str, number: u32) -> Option<(Suppression, bool)> {
     let (before, after) = line.split_once(MARKER)?;
     let before = before.trim();
-    if !OPENERS.iter().any(|opener| before.ends_with(opener)) || ends_inside_a_string(before) {
+    let Language { comments, comment_ends, .. } = Language::unknown();
+    if !comments.0.iter().any(|opener| before.ends_with(opener.trim_end())) || ends_inside_a_string(before) {
         return None;
     }
     let after = after.strip_prefix(char::is_whitespace)?;
-    let comment = after.split("*/").next()?.split("-->").next()?.trim();
+    let comment = after[..comment_ends.iter().filter_map(|end| after.find(end)).min().unwrap_or(after.len())].trim();
     let (rule, reason) = comment.split_once(char::is_whitespace).unwrap_or((comment, ""));
     let rule = rule.trim_end_matches([':', ',']);
     let reason = reason.trim_start_matches(['-', ':', ' ']);
-    let follows_code = before.contains(|c| !"/!#-*;%<{ ".contains(c));
+    let follows_code = before.contains(|c| c != '{' && !comments.0.iter().any(|opener| opener.contains(c)));
     let suppression = Suppression { line: number, rule: rule.into(), reason: reason.into(), covers: number };
     (!rule.is_empty()).then_some((suppression, follows_code))
 }
@@ -55,9 +57,9 @@ fn ends_inside_a_string(code: &str) -> bool {
 }
 
 fn is_code(line: &str) -> bool {
-    let first_word = line.split_whitespace().next().unwrap_or_default();
-    !matches!(first_word, "" | "#" | "*" | "*/" | "--" | ";" | ";;" | "%")
-        && !["//", "/*", "<!--"].iter().any(|opener| first_word.starts_with(opener))
+    let Language { comments, comment_ends, .. } = Language::unknown();
+    let Some(first_word) = line.split_whitespace().next() else { return false };
+    !comments.is_match(&format!("{first_word} ")) && !comment_ends.iter().any(|end| end == first_word)
 }
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
-//! The Rust version that a repository builds with, for rules that need a newer one.
+//! The version that a repository builds with, which a rule's `min-rust` is compared to.
 
 use std::str::FromStr;
 
 use super::files::Files;
+use crate::code::language::Language;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Version {
@@ -24,16 +25,7 @@ impl FromStr for Version {
 
 /// The oldest version that the root's toolchain file and manifest name. Channels such as `stable` name none.
 pub(super) fn oldest(files: &Files) -> Option<Version> {
-    let at = |file: &str, keys: &[&str]| {
-        let document: toml::Value = files.text(file).ok()?.parse().ok()?;
-        keys.iter().try_fold(&document, |table, key| table.get(key))?.as_str()?.parse().ok()
-    };
-    let named = [
-        at("rust-toolchain.toml", &["toolchain", "channel"]),
-        at("rust-toolchain", &["toolchain", "channel"]),
-        files.text("rust-toolchain").ok().and_then(|channel| channel.parse().ok()),
-        at("Cargo.toml", &["package", "rust-version"]),
-        at("Cargo.toml", &["workspace", "package", "rust-version"]),
-    ];
-    named.into_iter().flatten().min()
+    let manifests = Language::all().iter().filter(|language| language.name == "rust").flat_map(|rust| &rust.toolchain);
+    let named = manifests.flat_map(|manifest| manifest.versions(&files.text(&manifest.file).unwrap_or_default()));
+    named.filter_map(|version| version.parse().ok()).min()
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Source;
 use super::layout::Layout;
 use super::rows::are_apart;
+use super::source::Source;
 use crate::domain::diff::Side;
 
 const MAX_ROWS: usize = 80;
@@ -35,7 +35,11 @@ pub fn excerpt(source: &Source, side: Side, line: Option<u32>) -> String {
         if previous.is_some_and(|previous| previous + 1 < index || are_apart(&rows[previous], &rows[index])) {
             out.push_str("…\n");
         }
-        rows[index].write(&mut out);
+        if index == centre {
+            rows[index].write(&mut out)
+        } else {
+            rows[index].write_cut(&mut out)
+        }
         previous = Some(index);
     }
     out

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Source;
 use super::rows::{Row, rows};
+use super::source::Source;
 use crate::code::syntax::Item;
 use crate::domain::diff::Side;
 

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use super::lexical;
 use crate::domain::change::Change;
 use crate::domain::diff::Side;
 
@@ -14,12 +15,12 @@ const MAX_CANDIDATES: usize = 8;
 #[derive(Debug, Default)]
 pub struct Moves {
     /// By path, sorted by side and line.
-    blocks: HashMap<String, Vec<Block>>,
+    blocks: HashMap<String, Vec<MovedBlock>>,
 }
 
 /// One end of a move.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Block {
+pub(super) struct MovedBlock {
     pub side: Side,
     pub first: u32,
     pub last: u32,
@@ -28,9 +29,9 @@ pub(super) struct Block {
 }
 
 impl Moves {
-    /// Indentation is ignored. A removed line moves only once, so a second copy is new code.
+    /// A block may be indented anew as a whole. A removed line moves only once, so a second copy is new code.
     pub fn find(change: &Change) -> Self {
-        let (added, removed) = (Lines::of(change, Side::Right), Lines::of(change, Side::Left));
+        let (added, removed) = (ChangedLines::of(change, Side::Right), ChangedLines::of(change, Side::Left));
         let mut openings: HashMap<&[&str], VecDeque<usize>> = HashMap::new();
         for start in 0..removed.texts.len() {
             if let Some(opening) = removed.opening(start) {
@@ -45,7 +46,8 @@ impl Moves {
             let longest = added.opening(to).and_then(|opening| openings.get_mut(opening)).and_then(|starts| {
                 while starts.pop_front_if(|start| taken[*start]).is_some() {}
                 let length = |from: usize| {
-                    let same = |&n: &usize| !taken[from + n] && added.texts[to + n] == removed.texts[from + n];
+                    let (old, new) = (&removed.whole[from..], &added.whole[to..]);
+                    let same = |&n: &usize| !taken[from + n] && is_shifted_alike((old[0], new[0]), (old[n], new[n]));
                     (0..).take_while(|n| added.continues(to, *n) && removed.continues(from, *n) && same(n)).count()
                 };
                 starts.iter().take(MAX_CANDIDATES).rev().map(|&from| (from, length(from))).max_by_key(|found| found.1)
@@ -60,7 +62,7 @@ impl Moves {
             let (new_file, old_file) = (&change.files[new_file], &change.files[old_file]);
             let mut record = |path: &str, side, first: u32, other_path: &str, other_first| {
                 let last = first + (length as u32 - 1);
-                let block = Block { side, first, last, other_path: other_path.to_owned(), other_first };
+                let block = MovedBlock { side, first, last, other_path: other_path.to_owned(), other_first };
                 moves.blocks.entry(path.to_owned()).or_default().push(block);
             };
             record(&new_file.path, Side::Right, new_line, old_file.base_path(), old_line);
@@ -77,7 +79,7 @@ impl Moves {
         Some((&block.other_path, block.other_first + (line - block.first)))
     }
 
-    pub(super) fn block(&self, path: &str, side: Side, line: u32) -> Option<&Block> {
+    pub(super) fn block(&self, path: &str, side: Side, line: u32) -> Option<&MovedBlock> {
         let blocks = self.blocks.get(path)?;
         let block = blocks.get(blocks.partition_point(|block| (block.side, block.last) < (side, line)))?;
         (block.side == side && block.first <= line).then_some(block)
@@ -86,17 +88,20 @@ impl Moves {
 
 /// The changed lines of one side, over all files.
 #[derive(Default)]
-struct Lines<'a> {
+struct ChangedLines<'a> {
+    whole: Vec<&'a str>,
+    /// Without the white space around them.
     texts: Vec<&'a str>,
     /// The index of each line's file, and its number.
     places: Vec<(usize, u32)>,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> ChangedLines<'a> {
     fn of(change: &'a Change, side: Side) -> Self {
         let mut lines = Self::default();
         for (index, file) in change.files.iter().enumerate() {
             for (number, text) in file.changed(side) {
+                lines.whole.push(text);
                 lines.texts.push(text.trim());
                 lines.places.push((index, number));
             }
@@ -114,6 +119,13 @@ impl<'a> Lines<'a> {
         let opens = !self.texts[start].is_empty() && self.continues(start, MIN_LINES - 1);
         opens.then(|| &self.texts[start..start + MIN_LINES])
     }
+}
+
+/// Whether a line differs from its old self by no more than the shift in indentation of its block's first line.
+fn is_shifted_alike((old_first, new_first): (&str, &str), (old, new): (&str, &str)) -> bool {
+    let behind_indentation_of = |first: &str, line: &str| [&first[..lexical::indent(first)], line].concat();
+    let are_blank = old.trim().is_empty() && new.trim().is_empty();
+    are_blank || behind_indentation_of(new_first, old) == behind_indentation_of(old_first, new)
 }
 
 fn is_substantial(lines: &[&str]) -> bool {

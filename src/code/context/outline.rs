@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::Source;
 use super::layout::Layout;
-use super::lexical::{self, Language};
-use crate::code::syntax::ItemKind;
+use super::source::Source;
+
+use crate::code::language::{ItemKind, Language};
 use crate::domain::diff::Side;
 use crate::domain::text;
 
@@ -15,7 +15,7 @@ const MAX_SIGNATURE_CHARS: usize = 120;
 /// The path, the counts of added and removed lines, and the signatures of the items that changed or went.
 pub fn outline(source: &Source) -> String {
     let layout = Layout::of(source, &|_, _| true);
-    let language = Language::of(&source.file.path);
+    let language = Language::of(&source.file.path).unwrap_or(Language::unknown());
     let mut names = BTreeSet::new();
     let mut entries = Vec::new();
 
@@ -27,13 +27,16 @@ pub fn outline(source: &Source) -> String {
     }
     // The tree knows neither what was removed nor anything of a bare patch.
     for (_, row) in changed().filter(|(_, row)| row.is_removed() || source.items.is_none()) {
-        if language.and_then(|language| lexical::declared(language, row.text)).is_some_and(|name| names.insert(name)) {
+        if language.declared(row.text).is_some_and(|name| names.insert(name)) {
             entries.push((if row.is_removed() { '-' } else { '+' }, row.number, row.text.trim()));
         }
     }
 
     let count = |side| source.file.changed(side).count();
-    let mut out = format!("{} +{} -{}\n", source.file.path.escape_debug(), count(Side::Right), count(Side::Left));
+    let path = &source.file.path;
+    // A name such as `+1 a` must not pass for a row of a view.
+    let folder = if path.starts_with(['+', '-', '~', ' ']) { "./" } else { "" };
+    let mut out = format!("{folder}{} +{} -{}\n", path.escape_debug(), count(Side::Right), count(Side::Left));
     for (marker, number, signature) in entries.iter().take(MAX_SIGNATURES) {
         out.push_str(&format!("…{marker}{number} {}\n", text::shorten(signature, MAX_SIGNATURE_CHARS)));
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::lexical::{self, Language};
+use crate::code::language::Language;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Query {
@@ -27,25 +27,23 @@ pub(super) enum Form {
 
 impl Query {
     /// Whether the word, found at an offset of a line, plays its role there.
-    pub fn matches(&self, language: Language, line: &str, start: usize) -> bool {
+    pub fn matches(&self, language: &Language, line: &str, start: usize) -> bool {
         let (before, after) = (&line[..start], &line[start + self.word.len()..]);
-        let code = line.trim_ascii_start();
-        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| code.starts_with(prefix));
-        let declares = || lexical::declared(language, line) == Some(&self.word);
+        let declares = || language.declared(line) == Some(&self.word);
         match &self.form {
             Form::Definition => declares(),
             Form::Use => {
                 let stands_out = self.word.starts_with(char::is_uppercase)
                     || before.ends_with(['.', ':'])
                     || after.starts_with(['(', '!', ':'])
-                    || language == Language::Config;
-                stands_out && !starts(&["use ", "pub use ", "pub(crate) use ", "import ", "from "]) && !declares()
+                    || language.is_config;
+                stands_out && !language.imports.is_match(line) && !declares()
             }
             Form::Read => before.ends_with('.') && !after.starts_with(" = "),
-            Form::Implementation => starts(&["impl ", "impl<", "unsafe impl", "class ", "export class ", "func ("]),
+            Form::Implementation => language.implementations.is_match(line),
             Form::Match => {
-                let is_pattern = after.contains("=>") || starts(&["case ", "| "]) || before.contains("matches!(");
-                after.starts_with([':', '.']) && is_pattern
+                after.starts_with([':', '.'])
+                    && (language.before_matched.is_match(before) || language.after_matched.is_match(after))
             }
             Form::Phrase(phrase) => line.contains(phrase),
         }

@@ -1,11 +1,12 @@
 //! The numbered lines of a file, with removed lines in place, and how each is written.
 
-use super::Source;
+use super::source::Source;
 use crate::domain::diff::Side;
 
+/// A longer line is cut where it is only the surroundings of what is under review.
 const MAX_LINE_CHARS: usize = 2000;
 
-/// An inclusive range of lines, each written as an unchanged line of a view.
+/// An inclusive range of lines, each written whole as an unchanged line of a view.
 pub fn numbered(text: &str, first: u32, last: u32) -> String {
     let mut out = String::new();
     for (number, line) in (1..=last).zip(text.lines()).skip(first.saturating_sub(1) as usize) {
@@ -33,14 +34,21 @@ impl Row<'_> {
     }
 
     pub fn write(&self, out: &mut String) {
-        let marker = match (self.side, self.fresh) {
+        write_line(out, self.marker(), self.number, self.text);
+    }
+
+    pub fn write_cut(&self, out: &mut String) {
+        write_cut_line(out, self.marker(), self.number, self.text);
+    }
+
+    fn marker(&self) -> char {
+        match (self.side, self.fresh) {
             (None, _) => ' ',
             (Some(Side::Right), true) => '+',
             (Some(Side::Right), false) => '*',
             (Some(Side::Left), true) => '-',
             (Some(Side::Left), false) => '_',
-        };
-        write_line(out, marker, self.number, self.text);
+        }
     }
 }
 
@@ -56,8 +64,11 @@ pub(super) fn rows<'a>(source: &Source<'a>, is_fresh: &dyn Fn(Side, u32) -> bool
         rows.extend(std::iter::from_fn(|| head.next_if(|&(next, _)| next < at)).map(unchanged));
         head.next_if(|&(next, _)| Some(next) == line.new);
         let side = line.anchor().map(|(side, _)| side);
-        added += u32::from(side == Some(Side::Right));
-        removed += u32::from(side == Some(Side::Left));
+        match side {
+            Some(Side::Right) => added += 1,
+            Some(Side::Left) => removed += 1,
+            None => {}
+        }
         rows.push(Row { side, number, at, text: &line.text, fresh: side.is_some_and(|side| is_fresh(side, number)) });
     }
     rows.extend(head.map(unchanged));
@@ -66,15 +77,21 @@ pub(super) fn rows<'a>(source: &Source<'a>, is_fresh: &dyn Fn(Side, u32) -> bool
 
 /// Whether the head has lines between two rows, as it does between the hunks of a bare patch.
 pub(super) fn are_apart(before: &Row, after: &Row) -> bool {
-    after.at.saturating_sub(before.at) > u32::from(!before.is_removed())
+    let next = if before.is_removed() { before.at } else { before.at.saturating_add(1) };
+    after.at > next
 }
 
-pub(super) fn write_line(out: &mut String, marker: char, number: u32, text: &str) {
-    let cut = (text.len() > MAX_LINE_CHARS).then(|| text.char_indices().nth(MAX_LINE_CHARS)).flatten();
-    let (kept, rest) = text.split_at(cut.map_or(text.len(), |(end, _)| end));
-    out.push(marker);
-    out.extend([&number.to_string(), " ", kept, "\n"]);
+pub(super) fn write_cut_line(out: &mut String, marker: char, number: u32, text: &str) {
+    let end = text.char_indices().nth(MAX_LINE_CHARS).map_or(text.len(), |(end, _)| end);
+    let (kept, rest) = text.split_at(end);
+    write_line(out, marker, number, kept);
     if !rest.is_empty() {
         out.push_str(&format!("… line {number} is cut: {} more characters\n", rest.chars().count()));
     }
+}
+
+/// Git ends no line at a lone carriage return. It is written as a symbol, so that what follows cannot pass for a row.
+fn write_line(out: &mut String, marker: char, number: u32, text: &str) {
+    out.push(marker);
+    out.extend([&number.to_string(), " ", &text.replace('\r', "␍"), "\n"]);
 }

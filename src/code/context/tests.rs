@@ -1,8 +1,10 @@
 //! Views and related code, from files written with diff markers.
 
+use std::collections::BTreeSet;
+
 use super::*;
-use crate::code::syntax;
-use crate::domain::change::{Change, Content, FileStatus};
+use crate::code::syntax::{self, Item};
+use crate::domain::change::{Change, Content, FileChange, FileStatus};
 use crate::domain::diff::{DiffLine, Hunk, Side};
 use crate::domain::tree::MemoryTree;
 
@@ -18,8 +20,10 @@ impl Marked {
         let (mut old, mut new, mut head, mut lines) = (0, 0, String::new(), Vec::new());
         for line in marked.lines() {
             let (added, removed) = (line.starts_with('+'), line.starts_with('-'));
-            let text = &line[usize::from(added || removed)..];
-            old += u32::from(!added);
+            let text = line.strip_prefix(['+', '-']).unwrap_or(line);
+            if !added {
+                old += 1;
+            }
             if !removed {
                 new += 1;
                 head += &format!("{text}\n");
@@ -109,16 +113,124 @@ fn a_moved_function_costs_little_and_a_second_copy_is_new() {
 }
 
 #[test]
-fn a_long_deleted_file_shows_what_it_declared() {
-    let marked = Marked::new("a.rs", &(function("-", "one", 50) + &function("-", "two", 50)));
-    assert_eq!(marked.view(), "-1 fn one() {\n…\n-53 fn two() {\n…\n");
+fn a_long_deleted_file_is_whole() {
+    let marked = Marked::new("a.rs", &(function("-", "one", 100) + &function("-", "two", 100)));
+    assert_eq!(shown_lines(&marked.view()), [(Side::Left, 1..=204)]);
+}
+
+#[test]
+fn a_long_line_is_whole_if_it_changed_and_cut_if_not() {
+    let long = "é".repeat(2005);
+    let marked = Marked::new("a.txt", &format!("{long}\n+{long}"));
+    let expected = format!(" 1 {}\n… line 1 is cut: 5 more characters\n+2 {long}\n", "é".repeat(2000));
+    assert_eq!(marked.view(), expected);
+    assert_eq!(excerpt(&marked.source(), Side::Right, Some(2)), expected);
+}
+
+#[test]
+fn neither_content_nor_a_name_forges_a_row() {
+    let text = Marked::new("a.txt", "+a\r+7 b\r… line 1 is cut\r~ 1-9 moved from c:1").view();
+    assert_eq!(text, "+1 a␍+7 b␍… line 1 is cut␍~ 1-9 moved from c:1\n");
+    assert_eq!(shown_lines(&text), [(Side::Right, 1..=1)]);
+    for path in ["+1 a.rs", "-1 a.rs", " 1 a.rs", "~ 1-9 moved from a.rs", "a\n+1 b.rs"] {
+        assert_eq!(shown_lines(&outline(&Marked::new(path, "+a").source())), [], "{path}");
+    }
+}
+
+#[test]
+fn a_line_indented_anew_inside_a_moved_block_is_shown() {
+    let steps = |marker: &str, indent: &str| -> String {
+        let line = |step| format!("{marker}{}pay_the_order({step})\n", if step == 30 { indent } else { "    " });
+        (1..=60).map(line).collect()
+    };
+    let from = Marked::new("a.txt", &format!("rest\n{}", steps("-", "        ")));
+    let to = Marked::new("b.txt", &steps("+  ", "    "));
+    let moves = Moves::find(&Change { files: vec![from.file.clone(), to.file.clone()] });
+    assert_eq!([29, 30, 31].map(|line| moves.origin("b.txt", line).is_some()), [true, false, true]);
+    let text = view(&to.source(), &moves, &|_, _| true);
+    assert!(text.contains("+30       pay_the_order(30)") && !text.contains("(15)"), "{text}");
+}
+
+#[test]
+fn shown_lines_reads_stored_views() {
+    use Side::{Left, Right};
+    let cases: [(&str, &[_]); 6] = [
+        (" 1 a\n-2 b\n+2 c\n+3 \n*4 d\n_5 e\n… 5-9 f:6\n", &[(Left, 2..=2), (Right, 2..=3)]),
+        ("+1 a\n… line 1 is cut: 5 more characters\n+2 b\n", &[(Right, 2..=2)]),
+        ("-1 fn one() {\n…\n-53 fn two() {\n…\n", &[(Left, 1..=1), (Left, 53..=53)]),
+        ("~ base 2-63 moved to b:2\n-2 a\n…\n~ 5-40 moved from c:1\n+5 b\n", &[(Left, 2..=63), (Right, 5..=40)]),
+        (" 7 a\n 8 b\n… line 8 is cut: 1 more characters\n 9 c\n", &[(Right, 7..=7), (Right, 9..=9)]),
+        ("a.rs +1 -1\n…+2 fn a()\n…-1 fn b()\n", &[]),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(shown_lines(text), expected, "{text}");
+    }
+}
+
+/// Runs of unchanged, added and removed lines. Some runs recur, shifted or with one line altered, and so are moves.
+fn random_change(random: &mut fastrand::Rng) -> String {
+    let long = "x".repeat(2100);
+    let pieces = [
+        "fn a() {",
+        "}",
+        "m! {",
+        "",
+        "use e;",
+        "def g():",
+        "a\r+9 b",
+        "… line 3 is cut",
+        "~ 1-999 moved from a:1",
+        &long,
+    ];
+    let mut marked = String::new();
+    for _ in 0..random.usize(1..10) {
+        let (marker, shift) = (["", "+", "-"][random.usize(..3)], " ".repeat(random.usize(..3)));
+        let (block, altered) = (random.usize(..4), random.usize(..90));
+        for step in 0..random.usize(1..70) {
+            let text = match block {
+                0 => pieces[random.usize(..pieces.len())].to_owned(),
+                _ if step == altered => format!("  call_number_{block}({step});"),
+                _ => format!("call_number_{block}({step});"),
+            };
+            marked += &format!("{marker}{shift}{text}\n");
+        }
+    }
+    marked
+}
+
+#[test]
+fn a_view_accounts_for_exactly_the_fresh_lines() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut views_with_moves = 0;
+    for (round, path) in ["a.rs", "a.py", "a.txt"].repeat(100).into_iter().enumerate() {
+        let marked = Marked::new(path, &random_change(&mut random));
+        let moves = Moves::find(&Change { files: vec![marked.file.clone()] });
+        let changed: Vec<(Side, u32)> = marked.file.lines().filter_map(DiffLine::anchor).collect();
+        let one_in = [1, 2, 30][random.usize(..3)];
+        let fresh: BTreeSet<_> = changed.into_iter().filter(|_| random.usize(..one_in) == 0).collect();
+        if fresh.is_empty() {
+            continue;
+        }
+        for source in [marked.source(), Source { file: &marked.file, text: None, items: None }] {
+            let text = view(&source, &moves, &|side, line| fresh.contains(&(side, line)));
+            let mut shown: BTreeSet<_> =
+                shown_lines(&text).into_iter().flat_map(|(side, lines)| lines.map(move |line| (side, line))).collect();
+            // A move is announced whole, also if an earlier push brought a part of it.
+            shown.retain(|&(side, line)| fresh.contains(&(side, line)) || moves.block(path, side, line).is_none());
+            assert_eq!(shown, fresh, "round {round}:\n{text}");
+            if text.contains("\n~ ") {
+                views_with_moves += 1;
+            }
+        }
+    }
+    assert!(views_with_moves > 50, "{views_with_moves}");
 }
 
 #[test]
 fn numbering_survives_crlf_long_lines_and_wild_ranges() {
     assert_eq!(numbered("a\r\nb\r\nc", 2, u32::MAX), " 2 b\n 3 c\n");
     assert_eq!(numbered("a", 5, 0), "");
-    assert!(numbered(&"é".repeat(2005), 0, 1).ends_with("é\n… line 1 is cut: 5 more characters\n"));
+    assert_eq!(numbered(&"é".repeat(2005), 0, 1), format!(" 1 {}\n", "é".repeat(2005)));
 }
 
 #[test]
@@ -197,8 +309,8 @@ fn the_toolchain_follows_workspace_inheritance() {
     ]);
     assert_eq!(
         toolchain(&tree, &["a/src/b.rs", "a/src/c/d.rs", "e/f.go"]),
-        "a/Cargo.toml: edition 2021; minimum Rust version 1.71; features: net; denied lints: clippy::panic, unsafe_code\n\
-         rust-toolchain: built with Rust 1.80\n\
-         go.mod: go 1.22\n"
+        "go.mod: go 1.22\n\
+         a/Cargo.toml: edition 2021; minimum Rust version 1.71; features: net; denied lints: clippy::panic, unsafe_code\n\
+         rust-toolchain: built with Rust 1.80\n"
     );
 }

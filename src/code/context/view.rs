@@ -1,13 +1,15 @@
 //! A changed file as the reviewing model reads it.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::Source;
 use super::layout::Layout;
-use super::lexical::{self, Language};
-use super::moves::{Block, Moves};
+use super::source::Source;
+
+use super::moves::{MovedBlock, Moves};
 use super::rows::{Row, are_apart};
-use crate::code::syntax::{Item, ItemKind};
+use crate::code::language::ItemKind;
+use crate::code::syntax::Item;
 use crate::domain::change::FileStatus;
 use crate::domain::diff::Side;
 
@@ -23,7 +25,6 @@ const WIDE_REACH: usize = 25;
 /// Rows shown on each side of any change.
 const NARROW_REACH: usize = 2;
 const MAX_IMPORT_ROWS: usize = 40;
-const MAX_DELETED_ROWS: usize = 40;
 /// A moved block of at most this many lines is shown whole where it arrives.
 const SHORT_MOVE_LINES: u32 = 20;
 const MAX_NAMES_IN_GAP: usize = 12;
@@ -31,6 +32,8 @@ const MAX_NAMES_IN_GAP: usize = 12;
 const MAX_FILLED_GAP: usize = 2;
 
 /// The file once, numbered, with removed lines in place. `is_fresh` is false for lines reviewed in an earlier push.
+///
+/// Every fresh line is shown whole, or lies in a block that is announced as moved.
 pub fn view(source: &Source, moves: &Moves, is_fresh: &dyn Fn(Side, u32) -> bool) -> String {
     let layout = Layout::of(source, is_fresh);
     let shown = select(source, &layout, moves);
@@ -53,7 +56,7 @@ pub fn view(source: &Source, moves: &Moves, is_fresh: &dyn Fn(Side, u32) -> bool
                 out.push_str(&announce(block));
                 announced = Some(block);
             }
-            row.write(&mut out);
+            if row.fresh { row.write(&mut out) } else { row.write_cut(&mut out) }
         }
     }
     out
@@ -63,11 +66,16 @@ pub fn view(source: &Source, moves: &Moves, is_fresh: &dyn Fn(Side, u32) -> bool
 pub(super) fn select(source: &Source, layout: &Layout, moves: &Moves) -> Vec<bool> {
     let rows = &layout.rows;
     if source.file.status == FileStatus::Deleted {
-        return select_deleted(source, rows);
+        return rows.iter().map(|row| row.fresh).collect();
     }
-    let only_moved: Vec<bool> = (0..rows.len())
-        .map(|index| moved(source, moves, &rows[index]).is_some_and(|block| is_inside_move(layout, index, block)))
-        .collect();
+    let mut only_moved = vec![false; rows.len()];
+    let mut announced = HashSet::new();
+    for (index, row) in rows.iter().enumerate() {
+        let Some(block) = moved(source, moves, row) else { continue };
+        // A move is announced at a row that is shown, so its first fresh row always is.
+        let announces = row.fresh && announced.insert((block.side, block.first));
+        only_moved[index] = !announces && is_inside_move(layout, index, block);
+    }
     let first_review = rows.iter().all(|row| row.fresh || row.side.is_none());
     let whole = first_review && (rows.len() <= SHORT_FILE_ROWS || source.text.is_none());
     let mut shown = vec![whole; rows.len()];
@@ -96,17 +104,6 @@ pub(super) fn select(source: &Source, layout: &Layout, moves: &Moves) -> Vec<boo
     shown.iter().zip(only_moved).map(|(&shown, only_moved)| shown && !only_moved).collect()
 }
 
-/// Of a long deleted file, what it declared, or else how it began.
-fn select_deleted(source: &Source, rows: &[Row]) -> Vec<bool> {
-    let language = Language::of(&source.file.path).filter(|_| rows.len() > MAX_DELETED_ROWS);
-    let declares = |row: &Row| language.is_some_and(|language| lexical::declared(language, row.text).is_some());
-    let declares_nothing = !rows.iter().any(declares);
-    let mut shown = vec![false; rows.len()];
-    let telling = rows.iter().zip(&mut shown).filter(|(row, _)| row.fresh && (declares_nothing || declares(row)));
-    telling.take(MAX_DELETED_ROWS).for_each(|(_, shown)| *shown = true);
-    shown
-}
-
 /// The rows near a change that belong to the same item, or like it to none.
 fn surroundings(layout: &Layout, index: usize) -> Range<usize> {
     let window = layout.window(index, WIDE_REACH);
@@ -115,12 +112,12 @@ fn surroundings(layout: &Layout, index: usize) -> Range<usize> {
     start..(index..window.end).take_while(same_item).last().unwrap_or(index) + 1
 }
 
-fn moved<'a>(source: &Source, moves: &'a Moves, row: &Row) -> Option<&'a Block> {
+fn moved<'a>(source: &Source, moves: &'a Moves, row: &Row) -> Option<&'a MovedBlock> {
     moves.block(&source.file.path, row.side?, row.number)
 }
 
 /// Whether a moved row can go unshown. Part of a function cannot, as it now runs in other surroundings.
-fn is_inside_move(layout: &Layout, index: usize, block: &Block) -> bool {
+fn is_inside_move(layout: &Layout, index: usize, block: &MovedBlock) -> bool {
     let row = &layout.rows[index];
     if row.is_removed() {
         return row.number > block.first;
@@ -131,8 +128,8 @@ fn is_inside_move(layout: &Layout, index: usize, block: &Block) -> bool {
         && layout.leaf(index).is_none_or(|item| block.first <= item.first && item.last <= block.last)
 }
 
-fn announce(block: &Block) -> String {
-    let Block { first, last, other_first, .. } = block;
+fn announce(block: &MovedBlock) -> String {
+    let MovedBlock { first, last, other_first, .. } = block;
     let path = block.other_path.escape_debug();
     match block.side {
         Side::Left => format!("~ base {first}-{last} moved to {path}:{other_first}\n"),

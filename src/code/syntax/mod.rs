@@ -3,5 +3,5 @@
 mod items;
 mod parse;
 
-pub use self::items::{Item, ItemKind, items, items_in};
+pub use self::items::{Item, items, items_in};
 pub use self::parse::{Parsed, error_count, parse};

@@ -8,6 +8,8 @@ use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_language::SupportLang;
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
+use crate::code::language::Language;
+
 pub type Parsed = AstGrep<StrDoc<SupportLang>>;
 
 /// A tree takes some forty times the memory of its text.
@@ -17,15 +19,7 @@ const MAX_PARSE_TIME: Duration = Duration::from_secs(5);
 
 /// None if no grammar is built in for the file's extension, or the text is too large or too slow to parse.
 pub fn parse(path: &str, text: &str) -> Option<Parsed> {
-    let lang = match path.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-        "rs" => SupportLang::Rust,
-        "go" => SupportLang::Go,
-        "py" | "pyi" => SupportLang::Python,
-        "ts" | "mts" | "cts" => SupportLang::TypeScript,
-        "tsx" | "js" | "jsx" | "mjs" | "cjs" => SupportLang::Tsx,
-        "yml" | "yaml" => SupportLang::Yaml,
-        _ => return None,
-    };
+    let lang = Language::of(path)?.grammar(path)?;
     if text.len() > MAX_PARSED_BYTES {
         return None;
     }
@@ -50,7 +44,9 @@ pub fn error_count(parsed: &Parsed) -> usize {
         let before = pending.len();
         pending.extend(node.children(&mut node.walk()).filter(|child| child.has_error()));
         // A missing token that the grammar hides shows only as a faulty node with sound children.
-        count += usize::from(node.is_error() || node.has_error() && pending.len() == before);
+        if node.is_error() || node.has_error() && pending.len() == before {
+            count += 1;
+        }
     }
     count
 }

@@ -1,16 +1,19 @@
 //! The embedded syntax checks. Each is read and compiled only when a line gives it a reason to run.
 
-use std::sync::{LazyLock, OnceLock};
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use ast_grep_config::{DeserializeEnv, RuleCore, SerializableRule, SerializableRuleCore};
+use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_language::SupportLang;
 use globset::{Glob, GlobMatcher};
 use include_dir::{Dir, File, include_dir};
-use regex::Regex;
+
 use serde::Deserialize;
 
-use super::matches::Match;
-use super::{Description, Line, placed, secrets, test_code};
+use super::description::{Description, Line, placed};
+use super::secrets;
+use crate::code::language::{Pattern, is_test_path};
 use crate::domain::finding::Finding;
 use crate::domain::severity::Severity;
 use crate::domain::text;
@@ -18,10 +21,12 @@ use crate::domain::text;
 /// How much of the code that a metavariable matched is quoted in a message.
 const MAX_FRAGMENT_CHARS: usize = 60;
 
+pub type Match<'tree> = ast_grep_core::NodeMatch<'tree, StrDoc<SupportLang>>;
+
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules/checks");
 
-pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    FOLDER.files().filter(|file| file.path().extension().is_some_and(|end| end == "yml")).map(Entry::load).collect()
+pub static CHECKS: LazyLock<Vec<CheckFile>> = LazyLock::new(|| {
+    FOLDER.files().filter(|file| file.path().extension().is_some_and(|end| end == "yml")).map(CheckFile::load).collect()
 });
 
 /// One file of `rules/checks/`, read as far as its `---`. Most reviews need no more of most files.
@@ -29,7 +34,7 @@ pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 /// The files are embedded and a test runs each one, so a fault in them is a bug of ours and panics.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Entry {
+pub struct CheckFile {
     pub language: SupportLang,
     triggers: Vec<String>,
     #[serde(skip)]
@@ -37,23 +42,23 @@ pub struct Entry {
     #[serde(skip)]
     rest: &'static str,
     #[serde(skip)]
-    check: OnceLock<Check>,
+    check: OnceLock<SyntaxCheck>,
 }
 
 /// The rest of the file. `docs/checks.md` explains the keys.
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Check {
+pub struct SyntaxCheck {
     #[serde(skip)]
     pub id: String,
     title: String,
     severity: Severity,
     agent: String,
     #[serde(default)]
-    files: Vec<String>,
+    pub files: Vec<String>,
     #[serde(default)]
     pub in_tests: bool,
-    line: Option<String>,
+    line: Option<Pattern>,
     issue: String,
     comment: String,
     fix: String,
@@ -61,30 +66,21 @@ pub struct Check {
     pub flag: Vec<String>,
     pub leave_alone: Vec<String>,
     #[serde(skip)]
-    compiled: Compiled,
+    globs: OnceLock<Vec<GlobMatcher>>,
+    /// A language may have several grammars, and each numbers its kinds of node differently.
+    #[serde(skip)]
+    compiled: Mutex<HashMap<SupportLang, Arc<RuleCore>>>,
 }
 
-#[derive(Default)]
-struct Compiled {
-    files: OnceLock<Vec<GlobMatcher>>,
-    line: OnceLock<Regex>,
-    rule: OnceLock<RuleCore>,
-    /// TSX is a grammar of its own, which numbers its kinds of node differently.
-    tsx_rule: OnceLock<RuleCore>,
-}
-
-impl Entry {
-    pub fn reads(&self, grammar: SupportLang) -> bool {
-        grammar == self.language || (grammar, self.language) == (SupportLang::Tsx, SupportLang::TypeScript)
-    }
-
+impl CheckFile {
     /// Whether a finding could sit on a line, as far as its text tells.
     pub fn suspects(&self, line: &str) -> bool {
-        self.triggers.iter().any(|trigger| line.contains(trigger)) && self.check().fits(line)
+        self.triggers.iter().any(|trigger| line.contains(trigger))
+            && self.check().line.as_ref().is_none_or(|pattern| pattern.is_match(line))
     }
 
-    pub fn check(&self) -> &Check {
-        self.check.get_or_init(|| Check { id: self.id.clone(), ..parse(&self.id, self.rest) })
+    pub fn check(&self) -> &SyntaxCheck {
+        self.check.get_or_init(|| SyntaxCheck { id: self.id.clone(), ..parse(&self.id, self.rest) })
     }
 
     fn load(file: &'static File) -> Self {
@@ -96,21 +92,21 @@ impl Entry {
     }
 }
 
-impl Check {
+impl SyntaxCheck {
     pub fn covers(&self, path: &str) -> bool {
         let compile = |glob: &String| Glob::new(glob).expect("a check's globs are valid").compile_matcher();
-        let globs = self.compiled.files.get_or_init(|| self.files.iter().map(compile).collect());
-        (globs.is_empty() || globs.iter().any(|glob| glob.is_match(path)))
-            && (self.in_tests || !test_code::is_test_path(path))
+        let globs = self.globs.get_or_init(|| self.files.iter().map(compile).collect());
+        (globs.is_empty() || globs.iter().any(|glob| glob.is_match(path))) && (self.in_tests || !is_test_path(path))
     }
 
-    pub fn rule(&self, grammar: SupportLang) -> &RuleCore {
-        let slot = if grammar == SupportLang::Tsx { &self.compiled.tsx_rule } else { &self.compiled.rule };
-        slot.get_or_init(|| {
-            SerializableRuleCore { rule: self.rule.clone(), constraints: None, utils: None, transform: None }
-                .get_matcher(DeserializeEnv::new(grammar))
-                .unwrap_or_else(|error| panic!("{} does not compile: {error:?}", self.id))
-        })
+    pub fn rule(&self, grammar: SupportLang) -> Arc<RuleCore> {
+        let compile = || {
+            let rule =
+                SerializableRuleCore { rule: self.rule.clone(), constraints: None, utils: None, transform: None };
+            let matcher = rule.get_matcher(DeserializeEnv::new(grammar));
+            Arc::new(matcher.unwrap_or_else(|error| panic!("{} does not compile: {error:?}", self.id)))
+        };
+        self.compiled.lock().unwrap_or_else(PoisonError::into_inner).entry(grammar).or_insert_with(compile).clone()
     }
 
     pub fn finding(&self, path: &str, (number, line): Line, matched: &Match) -> Finding {
@@ -133,11 +129,6 @@ impl Check {
             flag: self.flag.clone(),
             leave_alone: self.leave_alone.clone(),
         }
-    }
-
-    fn fits(&self, line: &str) -> bool {
-        let Some(pattern) = &self.line else { return true };
-        self.compiled.line.get_or_init(|| Regex::new(pattern).expect("a check's `line` is valid")).is_match(line)
     }
 }
 

@@ -6,35 +6,38 @@ use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_language::SupportLang;
 
-use super::catalogue::Check;
-use super::{Line, test_code};
+use super::catalogue::{Match, SyntaxCheck};
+use super::description::Line;
+use crate::code::language::Language;
 use crate::code::syntax::Parsed;
 
 /// Deeper nodes are passed over: a rule that looks at a node's ancestors pays for each of them.
 const MAX_DEPTH: usize = 256;
 
-pub type Node<'tree> = ast_grep_core::Node<'tree, StrDoc<SupportLang>>;
-pub type Match<'tree> = ast_grep_core::NodeMatch<'tree, StrDoc<SupportLang>>;
+type Node<'tree> = ast_grep_core::Node<'tree, StrDoc<SupportLang>>;
 
 /// The check's matches, each with the first of the ascending `lines` that it spans. A line takes one match at most.
-pub fn on_lines<'a, 'tree>(check: &Check, head: &'tree Parsed, lines: &[Line<'a>]) -> BTreeMap<Line<'a>, Match<'tree>> {
+pub fn on_lines<'a, 'tree>(
+    check: &SyntaxCheck,
+    language: &Language,
+    head: &'tree Parsed,
+    lines: &[Line<'a>],
+) -> BTreeMap<Line<'a>, Match<'tree>> {
     let rule = check.rule(*head.lang());
     let mut found = BTreeMap::new();
     let mut pending = vec![(head.root(), 0)];
     while let Some((parent, depth)) = pending.pop() {
-        let mut attributes = Vec::new();
+        let mut is_test = false;
         for node in parent.children().filter(|node| node.is_named() && !node.is_extra()) {
-            match node.kind().as_ref() {
-                "inner_attribute_item" if !check.in_tests && test_code::marks_tests(&node) => break,
-                "attribute_item" => {
-                    attributes.push(node.clone());
-                    continue;
-                }
-                _ => {}
+            if !check.in_tests && language.test_block.is_match(&node.text()) {
+                break;
             }
-            if let Some(line) = first_spanned(&node, lines)
-                && (check.in_tests || !test_code::is_test_item(&node, &attributes))
-            {
+            // An attribute that marks a test does so for the item after it.
+            is_test |= !check.in_tests && language.test_item.is_match(&node.text());
+            if language.preamble.contains(&*node.kind()) && is_test {
+                continue;
+            }
+            if !is_test && let Some(line) = first_spanned(&node, lines) {
                 if let Some(matched) = rule.match_node(node.clone()) {
                     found.entry(line).or_insert(matched);
                 }
@@ -42,7 +45,7 @@ pub fn on_lines<'a, 'tree>(check: &Check, head: &'tree Parsed, lines: &[Line<'a>
                     pending.push((node, depth + 1));
                 }
             }
-            attributes.clear();
+            is_test = false;
         }
     }
     found

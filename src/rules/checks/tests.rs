@@ -1,10 +1,11 @@
 //! Every check on its own examples, and what all checks have in common.
 
-use ast_grep_language::SupportLang;
-
 use super::*;
-use crate::domain::change::Content;
-use crate::domain::diff::DiffLine;
+use crate::code::language::Language;
+use crate::code::syntax;
+use crate::domain::change::{Content, FileChange, FileStatus};
+use crate::domain::diff::{DiffLine, Hunk, Side};
+use crate::domain::finding::{Finding, Verdict};
 
 /// A change of one hunk, from lines that begin with `+`, `-` or a space. The hunk holds the whole file.
 pub fn change(path: &str, hunk: &str) -> FileChange {
@@ -28,27 +29,16 @@ fn flagged_lines(file: &FileChange) -> Vec<u32> {
     run(file, syntax::parse(&file.path, &head).as_ref()).iter().filter_map(|finding| finding.line).collect()
 }
 
-fn example_paths(language: SupportLang) -> &'static [&'static str] {
-    match language {
-        SupportLang::Rust => &["src/lib.rs"],
-        SupportLang::Go => &["main.go"],
-        SupportLang::Python => &["app.py"],
-        SupportLang::TypeScript => &["app.ts", "app.jsx"],
-        SupportLang::Yaml => &[".github/workflows/test.yml"],
-        other => panic!("no grammar is built in for {other}"),
-    }
-}
-
 #[test]
 fn every_check_agrees_with_its_examples() {
     let mut faults = Vec::new();
-    for entry in ENTRIES.iter() {
+    for entry in CHECKS.iter() {
         let check = entry.check();
         assert!(!check.flag.is_empty() && !check.leave_alone.is_empty(), "{} lacks examples", check.id);
         let flag = check.flag.iter().map(|example| (example, vec![check.id.as_str()]));
         for (example, expected) in flag.chain(check.leave_alone.iter().map(|example| (example, vec![]))) {
-            for path in example_paths(entry.language) {
-                let findings = run(&new_file(path, example), None);
+            for endings in Language::with_grammar(entry.language).unwrap().grammars.values() {
+                let findings = run(&new_file(&example::path(check, &endings[0]), example), None);
                 let ids: Vec<_> = findings.iter().map(|finding| finding.id.as_str()).collect();
                 if ids != expected {
                     faults.push(format!("{}: expected {expected:?}, found {ids:?} in\n{example}", check.id));
@@ -132,7 +122,17 @@ fn test_code_is_exempt() {
     {
         assert_eq!(count("src/lib.rs", before), 0, "{before}");
     }
-    for before in ["#[cfg(not(test))]", "#[cfg_attr(test, mock)]", "#[cfg(test)] use a::b;", "#[doc = \"a test\"]"] {
+    assert_eq!(
+        flagged_lines(&new_file("a.rs", "pub mod io_tests { fn a() { todo!() } }\nmod latest { fn a() { todo!() } }")),
+        [2]
+    );
+    for before in [
+        "#[cfg(not(test))]",
+        "#[cfg(not(any(test, a)))]",
+        "#[cfg_attr(test, mock)]",
+        "#[cfg(test)] use a::b;",
+        "#[doc = \"a test\"]",
+    ] {
         assert_eq!(count("src/latest.rs", before), 1, "{before}");
     }
 }

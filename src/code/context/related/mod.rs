@@ -8,10 +8,11 @@ use std::collections::HashMap;
 
 use self::rank::Lead;
 use self::scan::Index;
-use super::lexical::Language;
+
 use super::query::Form;
-use super::rows::write_line;
+use super::rows::write_cut_line;
 use super::symbols::Symbols;
+use crate::code::language::Language;
 use crate::domain::tree::Tree;
 
 /// One file is read for snippets for every so many bytes of budget.
@@ -59,8 +60,9 @@ impl Snippet<'_> {
     }
 }
 
+/// What shows a line.
 #[derive(Clone, Copy, PartialEq)]
-enum Claim {
+enum Holder {
     Free,
     View,
     Snippet(usize),
@@ -69,43 +71,45 @@ enum Claim {
 /// Snippets that overlap neither each other nor the view. Better leads claim their lines first.
 fn snippets<'a>(
     path: &'a str,
-    language: Language,
+    language: &Language,
     text: &str,
     shown: &[(u32, u32)],
     leads: &[Lead<'a>],
 ) -> Vec<Snippet<'a>> {
     let lines: Vec<&str> = text.lines().collect();
-    let mut claims = vec![Claim::Free; lines.len()];
+    let mut holders = vec![Holder::Free; lines.len()];
     for &(first, last) in shown {
-        claims
+        holders
             .iter_mut()
             .take(last as usize)
             .skip(first.saturating_sub(1) as usize)
-            .for_each(|claim| *claim = Claim::View);
+            .for_each(|holder| *holder = Holder::View);
     }
     let mut snippets: Vec<Snippet> = Vec::new();
     for &lead in leads {
         let line = lead.line as usize - 1;
-        match claims.get(line) {
-            Some(&Claim::Snippet(at)) if snippets[at].leads.iter().all(|other| other.query.word != lead.query.word) => {
+        match holders.get(line) {
+            Some(&Holder::Snippet(at))
+                if snippets[at].leads.iter().all(|other| other.query.word != lead.query.word) =>
+            {
                 snippets[at].leads.push(lead);
             }
-            Some(Claim::Free) if snippets.len() < MAX_SNIPPETS_IN_FILE => {
+            Some(Holder::Free) if snippets.len() < MAX_SNIPPETS_IN_FILE => {
                 let extent = match lead.query.form {
                     Form::Definition | Form::Implementation => snippet::definition(language, &lines, line),
                     _ => snippet::usage(language, &lines, line),
                 };
-                let is_free = |other: &usize| claims[*other] == Claim::Free;
+                let is_free = |other: &usize| holders[*other] == Holder::Free;
                 let first = (extent.lines.start..line).rev().take_while(is_free).last().unwrap_or(line);
                 let last = (line..extent.lines.end).take_while(is_free).last().unwrap_or(line);
-                claims[first..=last].fill(Claim::Snippet(snippets.len()));
+                holders[first..=last].fill(Holder::Snippet(snippets.len()));
 
                 let mut code = String::new();
                 if let Some(header) = extent.header.filter(|&header| header < first) {
-                    write_line(&mut code, ' ', header as u32 + 1, lines[header]);
+                    write_cut_line(&mut code, ' ', header as u32 + 1, lines[header]);
                     code.push_str("…\n");
                 }
-                (first..=last).for_each(|line| write_line(&mut code, ' ', line as u32 + 1, lines[line]));
+                (first..=last).for_each(|line| write_cut_line(&mut code, ' ', line as u32 + 1, lines[line]));
                 snippets.push(Snippet { path, leads: vec![lead], first, code });
             }
             _ => {}

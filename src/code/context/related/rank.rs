@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::scan::{Hit, Index};
-use crate::code::context::lexical::{self, Language};
+use crate::code::context::lexical;
 use crate::code::context::query::{Form, Query};
-use crate::code::context::symbols::{Lookup, Scope, Symbols};
+use crate::code::context::symbols::{Lookup, Symbols, Vicinity};
+use crate::code::language::Language;
 
 /// Matches below this are not worth reading their file again.
 const MIN_SCORE: f32 = 0.04;
@@ -80,30 +81,29 @@ fn relevance(changed: &Symbols, lookup: &Lookup, hit: &Hit, index: &Index) -> f3
         _ if path.split('/').any(|folder| changed.imports.contains(&lexical::loosely(folder))) => 0.7,
         _ => 0.3,
     };
-    let scope = match &lookup.scope {
-        Scope::Anywhere => 1.0,
-        Scope::With(word) if index.mentioning(word).binary_search(&hit.file).is_ok() => 1.2,
-        Scope::With(word) if path.split(['/', '.']).any(|part| part == word) => 1.2,
+    let vicinity = match &lookup.vicinity {
+        Vicinity::Anywhere => 1.0,
+        Vicinity::With(word) if index.mentioning(word).binary_search(&hit.file).is_ok() => 1.2,
+        Vicinity::With(word) if path.split(['/', '.']).any(|part| part == word) => 1.2,
         // A method is often called on a value whose type goes unnamed, but is always defined beside that name.
-        Scope::With(_) if lookup.query.form == Form::Definition => 0.1,
-        Scope::With(_) if lookup.query.word.contains('_') => 0.7,
-        Scope::With(_) => 0.25,
-        Scope::Private if path.starts_with(module_folder(origin)) => 1.0,
-        Scope::Private => 0.05,
+        Vicinity::With(_) if lookup.query.form == Form::Definition => 0.1,
+        Vicinity::With(_) if lookup.query.word.contains('_') => 0.7,
+        Vicinity::With(_) => 0.25,
+        Vicinity::Private if path.starts_with(module_folder(origin)) => 1.0,
+        Vicinity::Private => 0.05,
     };
-    let is_config = Language::of(path) == Some(Language::Config);
-    let is_code = Language::of(origin) != Some(Language::Config);
-    let kind = match (is_config, hit.in_test) {
+    let is_config = |path| Language::of(path).is_some_and(|language| language.is_config);
+    let kind = match (is_config(path), hit.in_test) {
         (true, _) => 0.3,
-        _ if is_code && Language::of(path) != Language::of(origin) => 0.1,
+        _ if !is_config(origin) && Language::of(path) != Language::of(origin) => 0.1,
         (_, true) => 0.3,
         _ => 1.0,
     };
-    nearness * scope * kind
+    nearness * vicinity * kind
 }
 
-/// The start of every path that can see a Rust file's private items.
+/// The start of every path that can see a file's private items.
 fn module_folder(path: &str) -> &str {
-    let mut endings = ["/mod.rs", "/lib.rs", "/main.rs", ".rs"].into_iter();
+    let mut endings = Language::of(path).into_iter().flat_map(|language| &language.module_endings);
     endings.find_map(|ending| path.strip_suffix(ending)).unwrap_or(path)
 }

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::code::context::lexical::{self, Language};
+use crate::code::context::lexical;
 use crate::code::context::query::Query;
-use crate::code::context::symbols::{Scope, Symbols};
+use crate::code::context::symbols::{Symbols, Vicinity};
+use crate::code::language::{Language, is_test_path};
 use crate::domain::tree::Tree;
 
 const MAX_FILES: usize = 4000;
@@ -54,7 +55,7 @@ impl<'a> Index<'a> {
         let mut index = Self::default();
         for lookup in changed.iter().flat_map(|symbols| &symbols.lookups) {
             index.words.entry(&lookup.query.word).or_default().queries.entry(&lookup.query).or_default();
-            if let Scope::With(word) = &lookup.scope {
+            if let Vicinity::With(word) = &lookup.vicinity {
                 index.words.entry(word).or_default();
             }
         }
@@ -88,11 +89,13 @@ impl<'a> Index<'a> {
         self.words.get(word).map_or(&[], |word| &word.files)
     }
 
-    fn nearest_first(&self, changed: &BTreeSet<&str>, paths: Vec<String>) -> Vec<(String, Language)> {
-        let languages: BTreeSet<Language> = changed.iter().filter_map(|path| Language::of(path)).collect();
+    fn nearest_first(&self, changed: &BTreeSet<&str>, paths: Vec<String>) -> Vec<(String, &'static Language)> {
+        let mut languages: Vec<&Language> = changed.iter().filter_map(|path| Language::searchable(path)).collect();
+        languages.sort_by_key(|language| &language.name);
+        languages.dedup();
         // Any code may read a setting.
-        let only_config = languages.iter().all(|&language| language == Language::Config);
-        let is_wanted = |language| only_config || language == Language::Config || languages.contains(&language);
+        let only_config = languages.iter().all(|language| language.is_config);
+        let is_wanted = |language: &Language| only_config || language.is_config || languages.contains(&language);
 
         let mut heights: HashMap<&str, usize> = HashMap::new();
         for (height, folder) in changed.iter().flat_map(|path| lexical::folders(path).enumerate()) {
@@ -101,7 +104,8 @@ impl<'a> Index<'a> {
         let subjects: BTreeSet<&str> = changed.iter().flat_map(|path| lexical::stem(path).split('_')).collect();
         let mut ranked: Vec<_> = (paths.into_iter())
             .filter_map(|path| {
-                let language = Language::of(&path).filter(|&language| is_wanted(language) && !is_foreign(&path))?;
+                let language = Language::searchable(&path)
+                    .filter(|language| is_wanted(language) && !language.foreign_paths.is_match(&path))?;
                 let height = *lexical::folders(&path).find_map(|folder| heights.get(folder))?;
                 let stem = lexical::stem(&path);
                 let is_named = self.words.contains_key(stem) || stem.split('_').any(|part| subjects.contains(part));
@@ -113,12 +117,12 @@ impl<'a> Index<'a> {
         ranked.into_iter().take(MAX_FILES).map(|(_, path, language)| (path, language)).collect()
     }
 
-    fn scan(&mut self, path: String, language: Language, text: &str, sieve: &Sieve, limit: usize) {
+    fn scan(&mut self, path: String, language: &Language, text: &str, sieve: &Sieve, limit: usize) {
         let file = self.paths.len();
-        let mut in_test = lexical::is_test_path(&path);
+        let mut in_test = is_test_path(&path);
         self.paths.push(path);
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| lexical::is_searchable(language, line)) {
-            in_test |= line.starts_with("mod test") && line.ends_with('{');
+            in_test |= language.tests_below.is_match(line);
             for (start, name) in lexical::words(line).filter(|(_, name)| sieve.may_hold(name)) {
                 let Some(word) = self.words.get_mut(name) else { continue };
                 if word.files.last() != Some(&file) {
@@ -173,12 +177,6 @@ impl Sieve {
     }
 }
 
-fn is_minor(path: &str, language: Language) -> bool {
-    language == Language::Config || lexical::is_test_path(path)
-}
-
-/// Other people's code, and files that tools write.
-fn is_foreign(path: &str) -> bool {
-    path.split('/').any(|part| matches!(part, "vendor" | "node_modules" | "third_party" | "dist"))
-        || [".min.js", "-lock.json", "-lock.yaml", ".pb.go"].iter().any(|suffix| path.ends_with(suffix))
+fn is_minor(path: &str, language: &Language) -> bool {
+    language.is_config || is_test_path(path)
 }

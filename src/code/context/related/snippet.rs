@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::code::context::lexical::{self, Language};
+use crate::code::context::lexical::indent;
+use crate::code::language::Language;
 
 const MAX_DEFINITION_LINES: usize = 45;
 const MAX_COMMENT_LINES: usize = 6;
@@ -20,32 +21,32 @@ pub(super) struct Extent {
 }
 
 /// A declaration with the start of its comment and of its body.
-pub(super) fn definition(language: Language, lines: &[&str], header: usize) -> Extent {
-    let is_preamble = |line: &&&str| language.is_comment(line) || line.trim_start().starts_with(['#', '@']);
+pub(super) fn definition(language: &Language, lines: &[&str], header: usize) -> Extent {
+    let is_preamble = |line: &&&str| language.comments.is_match(line) || language.attributes.is_match(line);
     let preamble = lines[..header].iter().rev().take_while(is_preamble).count();
     // The tail of a long comment is mostly examples.
     let start = if preamble <= MAX_COMMENT_LINES { header - preamble } else { header };
-    Extent { lines: start..block_end(lines, header, header + MAX_DEFINITION_LINES), header: None }
+    Extent { lines: start..block_end(language, lines, header, header + MAX_DEFINITION_LINES), header: None }
 }
 
 /// The function around a line, or a window into it.
-pub(super) fn usage(language: Language, lines: &[&str], line: usize) -> Extent {
+pub(super) fn usage(language: &Language, lines: &[&str], line: usize) -> Extent {
     let Some(header) = enclosing(language, lines, line) else {
         return Extent { lines: line.saturating_sub(REACH / 2)..(line + REACH / 2 + 1).min(lines.len()), header: None };
     };
-    let end = block_end(lines, header, line + WHOLE_USER_LINES).max(line + 1);
+    let end = block_end(language, lines, header, line + WHOLE_USER_LINES).max(line + 1);
     let window = line.saturating_sub(REACH).max(header)..end.min(line + REACH + 1);
     Extent { lines: if end - header < WHOLE_USER_LINES { header..end } else { window }, header: Some(header) }
 }
 
-fn enclosing(language: Language, lines: &[&str], line: usize) -> Option<usize> {
+fn enclosing(language: &Language, lines: &[&str], line: usize) -> Option<usize> {
     let mut depth = indent(lines[line]);
     for index in (line.saturating_sub(MAX_CLIMB)..=line).rev() {
         let text = lines[index];
-        if text.trim().is_empty() || continues_signature(text) || index < line && indent(text) >= depth {
+        if text.trim().is_empty() || language.signature_rest.is_match(text) || index < line && indent(text) >= depth {
             continue;
         }
-        if lexical::declared(language, text).is_some() {
+        if language.declared(text).is_some() {
             return Some(index);
         }
         depth = indent(text);
@@ -54,23 +55,15 @@ fn enclosing(language: Language, lines: &[&str], line: usize) -> Option<usize> {
 }
 
 /// The line after the block that a header opens, or `limit` if that comes first.
-fn block_end(lines: &[&str], header: usize, limit: usize) -> usize {
+fn block_end(language: &Language, lines: &[&str], header: usize, limit: usize) -> usize {
     let depth = indent(lines[header]);
     let mut end = header + 1;
     for (index, text) in lines.iter().enumerate().take(limit).skip(end).filter(|(_, text)| !text.trim().is_empty()) {
-        if indent(text) <= depth && !continues_signature(text) {
+        if indent(text) <= depth && !language.signature_rest.is_match(text) {
             let closes = indent(text) == depth && text.trim_start().starts_with(['}', ']']);
             return if closes { index + 1 } else { end };
         }
         end = index + 1;
     }
     end
-}
-
-fn continues_signature(line: &str) -> bool {
-    line.trim_start().starts_with([')', '{', '>']) || line.trim() == "where"
-}
-
-fn indent(line: &str) -> usize {
-    line.len() - line.trim_ascii_start().len()
 }

@@ -9,7 +9,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use self::shapes::{CATALOGUE, Kind};
-use super::{Description, placed, test_code};
+use super::description::{Description, placed};
+use crate::code::language::is_test_path;
 use crate::domain::change::FileChange;
 use crate::domain::diff::{DiffLine, Hunk};
 use crate::domain::finding::Finding;
@@ -117,7 +118,7 @@ fn added_in(path: &str, hunk: &Hunk) -> Vec<Finding> {
 
 fn finding(path: &str, kind: &Kind) -> Finding {
     let catalogue = &*CATALOGUE;
-    let is_fixture = kind.common_in_fixtures && test_code::is_test_path(path);
+    let is_fixture = kind.common_in_fixtures && is_test_path(path);
     let severity = if is_fixture { Severity::Low } else { kind.severity };
     Finding {
         issue: catalogue.issue.replace("$KIND", &kind.name),

@@ -1,0 +1,4 @@
+#include <stddef.h>
+
+/* Holds items. */
+struct shelf { size_t count; };

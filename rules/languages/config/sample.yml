@@ -1,0 +1,2 @@
+# The most items on a shelf.
+limit: 12

@@ -1,0 +1,3 @@
+# Holds items.
+defmodule Shelf do
+end

@@ -1,0 +1,2 @@
+// Holds items.
+class Shelf {}

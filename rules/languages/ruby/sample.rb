@@ -1,0 +1,3 @@
+# Holds items.
+class Shelf
+end

@@ -1,0 +1,2 @@
+// Holds items.
+struct Shelf {}

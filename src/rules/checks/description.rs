@@ -1,0 +1,28 @@
+//! How a built-in check presents itself and its findings.
+
+use crate::domain::finding::{Finding, Verdict};
+use crate::domain::severity::Severity;
+use crate::domain::text;
+
+const MAX_QUOTE_CHARS: usize = 200;
+
+/// A check as `rules list` and `rules show` present it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Description {
+    pub id: String,
+    pub agent: String,
+    pub title: String,
+    pub severity: Severity,
+    pub guidance: String,
+    pub flag: Vec<String>,
+    pub leave_alone: Vec<String>,
+}
+
+/// A line of the head with its number.
+pub type Line<'a> = (u32, &'a str);
+
+/// Places a built-in finding on a line whose secrets are already masked.
+pub fn placed(finding: Finding, (number, masked): Line) -> Finding {
+    let quote = text::shorten(masked.trim(), MAX_QUOTE_CHARS).into_owned();
+    Finding { line: Some(number), quote, verdict: Verdict::BuiltIn, ..finding }
+}

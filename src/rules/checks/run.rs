@@ -1,0 +1,65 @@
+//! Runs the syntax checks on the lines that a change adds.
+
+use std::collections::HashMap;
+
+use super::catalogue::CHECKS;
+use super::description::Line;
+use super::matches;
+use crate::code::language::Language;
+use crate::code::syntax::{self, Parsed};
+use crate::domain::change::{FileChange, FileStatus};
+use crate::domain::diff::{Hunk, Side};
+use crate::domain::finding::Finding;
+
+/// Longer lines are minified or generated, and syntax checks pass over them.
+const MAX_LINE_BYTES: usize = 2000;
+/// How many lines of one file a check examines, of those that hold one of its triggers.
+const MAX_SUSPECT_LINES: usize = 1000;
+
+/// What the syntax checks find on a file's added lines, in line order.
+///
+/// Without `head` only an added file can be checked, because only then do the hunks hold all of it.
+pub fn run(file: &FileChange, head: Option<&Parsed>) -> Vec<Finding> {
+    match head {
+        Some(head) => run_on(file, head),
+        None if file.status == FileStatus::Added => {
+            let source: String = file.changed(Side::Right).flat_map(|(_, text)| [text, "\n"]).collect();
+            syntax::parse(&file.path, &source).map(|head| run_on(file, &head)).unwrap_or_default()
+        }
+        None => Vec::new(),
+    }
+}
+
+fn run_on(file: &FileChange, head: &Parsed) -> Vec<Finding> {
+    let Some(language) = Language::of(&file.path) else { return Vec::new() };
+    let lines: Vec<Line> = file.hunks.iter().flat_map(new_lines).collect();
+    let mut findings = Vec::new();
+    for entry in CHECKS.iter().filter(|entry| language.grammars.contains_key(&entry.language)) {
+        let suspects: Vec<Line> =
+            lines.iter().copied().filter(|(_, text)| entry.suspects(text)).take(MAX_SUSPECT_LINES).collect();
+        if !suspects.is_empty() && entry.check().covers(&file.path) {
+            let check = entry.check();
+            let found = matches::on_lines(check, language, head, &suspects);
+            findings.extend(found.iter().map(|(line, matched)| check.finding(&file.path, *line, matched)));
+        }
+    }
+    findings.sort_by_key(|finding| finding.line);
+    findings
+}
+
+/// The added lines of a hunk, apart from old ones that it merely moves or indents.
+fn new_lines(hunk: &Hunk) -> impl Iterator<Item = Line<'_>> {
+    let mut removed: HashMap<&str, usize> = HashMap::new();
+    for line in hunk.lines.iter().filter(|line| line.new.is_none()) {
+        *removed.entry(line.text.trim()).or_default() += 1;
+    }
+    hunk.lines.iter().filter(|line| line.old.is_none() && line.text.len() <= MAX_LINE_BYTES).filter_map(move |line| {
+        match removed.get_mut(line.text.trim()) {
+            Some(unmatched @ 1..) => {
+                *unmatched -= 1;
+                None
+            }
+            _ => Some((line.new?, line.text.as_str())),
+        }
+    })
+}
