@@ -3,6 +3,7 @@
 mod code;
 mod config;
 mod domain;
+mod door;
 mod entry;
 mod jobs;
 mod outside;

@@ -7,14 +7,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::context::{self, Moves, Source};
-use super::suppression::Suppression;
+use super::suppression::{Suppression, suppressions};
 use super::syntax::{self, Item};
 use crate::domain::change::{Change, Content, FileChange, FileStatus};
 use crate::domain::diff::Side;
 use crate::domain::text;
-use crate::domain::tree::Tree;
-use crate::rules::checks::secrets;
-use crate::rules::suppressions;
+use crate::door::{Door, Visible};
 
 /// Each line with its number.
 pub type Lines = Rc<[(u32, String)]>;
@@ -22,7 +20,7 @@ pub type Lines = Rc<[(u32, String)]>;
 /// What it works out about a file is kept, because one file may draw thousands of findings.
 pub struct Code {
     pub change: Arc<Change>,
-    pub head: Arc<dyn Tree>,
+    pub head: Visible,
     texts: Cache<String, Option<Rc<str>>>,
     lines: Cache<(String, Side), Lines>,
     suppressions: Cache<String, Rc<[Suppression]>>,
@@ -34,7 +32,7 @@ pub struct Code {
 struct Cache<K, V>(RefCell<HashMap<K, V>>);
 
 impl Code {
-    pub fn new(change: Arc<Change>, head: Arc<dyn Tree>) -> Self {
+    pub fn new(change: Arc<Change>, head: Visible) -> Self {
         Self {
             change,
             head,
@@ -47,15 +45,21 @@ impl Code {
         }
     }
 
+    pub fn door(&self) -> &Door {
+        &self.head.door
+    }
+
     /// A file at the head.
     pub fn text(&self, path: &str) -> Option<Rc<str>> {
-        self.texts.get(path.into(), || self.head.text(path).ok().map(|text| secrets::mask(&text).into()))
+        self.texts.get(path.into(), || self.head.cleared(path).ok().map(|text| text.as_str().into()))
     }
 
     /// The known lines of one side of a file, numbered: the whole head, or else what the hunks hold.
     pub fn lines(&self, path: &str, side: Side) -> Lines {
         self.lines.get((path.into(), side), || {
-            if let Some(text) = self.text(path).filter(|_| side == Side::Right) {
+            if side == Side::Right
+                && let Some(text) = self.text(path)
+            {
                 return (1..).zip(text.lines().map(Into::into)).collect();
             }
             let lines = self.change.file(path).into_iter().flat_map(FileChange::lines);
@@ -63,6 +67,17 @@ impl Code {
                 .filter_map(|line| Some((if side == Side::Right { line.new } else { line.old }?, line.text.clone())))
                 .collect()
         })
+    }
+
+    /// One side of a file, for a person. Lines that only the base has, and no hunk shows, are left empty.
+    pub fn side_text(&self, path: &str, side: Side) -> Option<String> {
+        let (mut text, mut next) = (String::new(), 1);
+        // A patch can claim any line number.
+        for (number, line) in self.lines(path, side).iter().filter(|(number, _)| *number < 1 << 22) {
+            text.extend([&"\n".repeat(number.saturating_sub(next) as usize), line, "\n"]);
+            next = number + 1;
+        }
+        (!text.is_empty()).then_some(text)
     }
 
     pub fn suppressions(&self, path: &str) -> Rc<[Suppression]> {
@@ -84,16 +99,22 @@ impl Code {
         context::excerpt(&Source { file, text: text.as_deref(), items: items.as_deref() }, side, line)
     }
 
+    pub fn moves(&self) -> &Moves {
+        self.moves.get_or_init(|| Moves::find(&self.change))
+    }
+
     /// Where an added line stood before, if the change only moved it.
     pub fn moved_from(&self, path: &str, line: u32) -> Option<(&str, u32)> {
-        self.moves.get_or_init(|| Moves::find(&self.change)).origin(path, line)
+        self.moves().origin(path, line)
     }
 
     /// Identifies what the change does to a file, whatever the base has done to it meanwhile.
     pub fn digest(&self, path: &str) -> String {
         self.digests.get(path.into(), || {
             let lines = self.change.file(path).into_iter().flat_map(FileChange::lines);
-            text::digest(lines.filter_map(|line| line.anchor().map(|(side, _)| format!("{side:?} {}", line.text))))
+            text::digest(
+                lines.filter_map(|line| line.anchor().map(|(side, _)| format!("{} {}", side.word(), line.text))),
+            )
         })
     }
 }

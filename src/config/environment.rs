@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use crate::outside::forge::github::Endpoints;
-
 #[derive(Clone, Default)]
 pub struct Environment(BTreeMap<String, String>);
 
@@ -18,14 +16,8 @@ impl Environment {
         self.0.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
-    pub fn github_endpoints(&self) -> Endpoints {
-        let mut endpoints = self.get("GITHUB_SERVER_URL").map(Endpoints::for_server).unwrap_or_default();
-        for (variable, url) in [("GITHUB_API_URL", &mut endpoints.api), ("GITHUB_GRAPHQL_URL", &mut endpoints.graphql)]
-        {
-            if let Some(given) = self.get(variable) {
-                *url = given.trim_end_matches('/').into();
-            }
-        }
-        endpoints
+    /// An input of the action.
+    pub fn input(&self, name: &str) -> Option<&str> {
+        self.get(&format!("INPUT_{}", name.to_uppercase()))
     }
 }

@@ -7,7 +7,7 @@ mod layers;
 mod settings;
 mod values;
 
-pub use self::access::{Access, ModelChoice};
+pub use self::access::{Access, BEDROCK_TOKEN};
 pub use self::environment::Environment;
 pub use self::keys::{Key, Kind, keys};
 pub use self::layers::{FILE, Overrides};

@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 use std::num::{NonZeroU64, NonZeroUsize};
 
-use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::values::{Deadline, Dollars, Globs, Instance, Threshold};
-use crate::domain::misuse::misuse;
+
 use crate::domain::severity::Severity;
-use crate::outside::llm;
 
 /// Settings for reviewer, in `.github/reviewer.toml`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -154,22 +152,6 @@ pub enum When {
     EveryPush,
     FirstPush,
     OnRequest,
-}
-
-impl Settings {
-    pub fn model_or_default(&self, provider: llm::Provider) -> String {
-        self.model.as_deref().unwrap_or(provider.default_model()).into()
-    }
-
-    pub fn price(&self) -> Result<Option<llm::Price>> {
-        match (self.input_price, self.output_price, self.cached_price) {
-            (None, None, None) => Ok(None),
-            (Some(input), Some(output), cached) => {
-                Ok(Some(llm::Price { input: input.0, output: output.0, cached: cached.unwrap_or(input).0 }))
-            }
-            _ => misuse!("a price needs both input-price and output-price; set the one that is missing"),
-        }
-    }
 }
 
 impl Default for Settings {

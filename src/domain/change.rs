@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::diff::{self, DiffLine, Hunk, Side};
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Change {
     /// Sorted by path.
     pub files: Vec<FileChange>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FileChange {
     /// The path in the head, or in the base if the file was deleted.
     pub path: String,
@@ -72,7 +72,24 @@ impl FileChange {
         self.lines().filter_map(DiffLine::anchor).count()
     }
 
+    /// The whole text of a file that the change adds.
+    pub fn added_text(&self) -> Option<String> {
+        (self.status == FileStatus::Added)
+            .then(|| self.changed(Side::Right).flat_map(|(_, line)| [line, "\n"]).collect())
+    }
+
     pub fn ranges(&self, side: Side) -> Vec<(u32, u32)> {
         diff::ranges(self.changed(side).map(|(number, _)| number))
+    }
+}
+
+impl FileStatus {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Modified => "modified",
+            Self::Deleted => "deleted",
+            Self::Renamed => "renamed",
+        }
     }
 }

@@ -14,13 +14,13 @@ pub enum Side {
 }
 
 /// Changed lines with up to three lines of context around them, as GitHub shows them.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hunk {
     pub lines: Vec<DiffLine>,
 }
 
 /// An added line has only `new`, a removed line only `old`, and context has both.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct DiffLine {
     pub old: Option<u32>,
     pub new: Option<u32>,
@@ -49,4 +49,14 @@ pub fn ranges(lines: impl IntoIterator<Item = u32>) -> Vec<(u32, u32)> {
         }
     }
     ranges
+}
+
+impl Side {
+    /// Stored fingerprints and digests hold these words, so they never change.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Left => "Left",
+            Self::Right => "Right",
+        }
+    }
 }

@@ -1,12 +1,11 @@
-//! One thing found, and what became of it.
+//! One thing found and what became of it, as `findings.json` records it and reports show it.
 
 use serde::{Deserialize, Serialize};
 
+use super::candidate::{self, Candidate, Suggestion, Verdict};
 use super::diff::Side;
+use super::fate::{Fate, Placement, Settled};
 use super::severity::Severity;
-
-/// The reason of a finding that a person chose not to post.
-pub const SKIPPED: &str = "it was skipped";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Finding {
@@ -41,27 +40,9 @@ pub struct Finding {
     pub fingerprint: String,
     /// The comment in which it was said before, if any.
     pub url: Option<String>,
-}
-
-/// Replacement text for the lines from the finding's own to `end_line`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
-pub struct Suggestion {
-    pub end_line: u32,
-    pub text: String,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Verdict {
-    /// The verifier was off, or gave no verdict.
-    #[default]
-    Unverified,
-    Confirmed,
-    /// True, but with no trigger and consequence.
-    Advice,
-    Rejected,
-    /// Found by a built-in check, with no model.
-    BuiltIn,
+    /// Whether a person chose not to post it.
+    #[serde(skip)]
+    pub skipped: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -82,34 +63,35 @@ pub enum Outcome {
 }
 
 impl Finding {
-    /// An open, unverified finding about a whole file, for the caller to fill in.
-    pub fn new(id: &str, agent: &str, file: &str, severity: Severity) -> Self {
-        Self {
-            id: id.into(),
-            agent: agent.into(),
-            file: file.into(),
-            line: None,
-            side: Side::Right,
-            severity,
-            issue: String::new(),
-            comment: String::new(),
-            fix: String::new(),
-            quote: String::new(),
-            labels: Vec::new(),
-            suggestion: None,
-            verdict: Verdict::Unverified,
-            evidence: String::new(),
-            outcome: Outcome::Reported,
-            reason: None,
-            open: true,
-            fingerprint: String::new(),
-            url: None,
-        }
+    pub fn of(settled: &Settled, placement: &Placement) -> Self {
+        let because = |reason: &str| Some(reason.to_owned());
+        let (outcome, reason) = match (&settled.fate, placement) {
+            (Fate::New, Placement::Inline) => (Outcome::Posted, None),
+            (Fate::New, Placement::Body(reason)) => (Outcome::Listed, reason.and_then(because)),
+            (Fate::New, Placement::Refused) => (Outcome::Listed, because("a comment there was refused")),
+            (Fate::New, Placement::Reports(reason)) => (Outcome::Reported, reason.and_then(because)),
+            (Fate::New, Placement::Skipped) => (Outcome::Reported, because("it was skipped")),
+            (Fate::New, Placement::SaidMeanwhile(_)) => {
+                (Outcome::Duplicate, because("a comment made during the review says it"))
+            }
+            (Fate::Carried(remark), _) => (Outcome::Carried, remark.clone()),
+            (Fate::SaidBefore, _) => (Outcome::Duplicate, because("an earlier comment says it")),
+            (Fate::Twin(place), _) => {
+                (Outcome::Duplicate, Some(format!("the same defect as the finding at `{place}`")))
+            }
+            (Fate::Dropped(why), _) => (Outcome::Dropped, Some(why.to_string())),
+        };
+        let url = match placement {
+            Placement::SaidMeanwhile(url) => Some(url.clone()),
+            _ => settled.url.clone(),
+        };
+        let skipped = *placement == Placement::Skipped;
+        Self { outcome, reason, open: settled.open, url, skipped, ..settled.candidate.clone().into() }
     }
 
     /// `path:line`, or the path alone.
     pub fn place(&self) -> String {
-        self.line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
+        candidate::place(&self.file, self.line)
     }
 
     /// Advice that is still worth showing.
@@ -117,22 +99,53 @@ impl Finding {
         self.verdict == Verdict::Advice && !matches!(self.outcome, Outcome::Dropped | Outcome::Duplicate)
     }
 
-    pub fn is_to_be_sent(&self) -> bool {
-        matches!(self.outcome, Outcome::Posted | Outcome::Listed)
+    /// What was found, without what became of it.
+    pub fn candidate(&self) -> Candidate {
+        let this = self.clone();
+        Candidate {
+            id: this.id,
+            agent: this.agent,
+            file: this.file,
+            line: this.line,
+            side: this.side,
+            severity: this.severity,
+            issue: this.issue,
+            comment: this.comment,
+            fix: this.fix,
+            quote: this.quote,
+            labels: this.labels,
+            suggestion: this.suggestion,
+            verdict: this.verdict,
+            evidence: this.evidence,
+            fingerprint: this.fingerprint,
+        }
     }
+}
 
-    pub fn is_skipped(&self) -> bool {
-        self.reason.as_deref() == Some(SKIPPED)
-    }
-
-    pub fn set(&mut self, outcome: Outcome, reason: impl Into<String>) {
-        self.outcome = outcome;
-        self.reason = Some(reason.into());
-    }
-
-    /// Takes the finding out of play. It stays in `findings.json` with its reason.
-    pub fn close(&mut self, outcome: Outcome, reason: impl Into<String>) {
-        self.set(outcome, reason);
-        self.open = false;
+impl From<Candidate> for Finding {
+    /// An open finding that is only reported.
+    fn from(candidate: Candidate) -> Self {
+        Self {
+            id: candidate.id,
+            agent: candidate.agent,
+            file: candidate.file,
+            line: candidate.line,
+            side: candidate.side,
+            severity: candidate.severity,
+            issue: candidate.issue,
+            comment: candidate.comment,
+            fix: candidate.fix,
+            quote: candidate.quote,
+            labels: candidate.labels,
+            suggestion: candidate.suggestion,
+            verdict: candidate.verdict,
+            evidence: candidate.evidence,
+            fingerprint: candidate.fingerprint,
+            outcome: Outcome::Reported,
+            reason: None,
+            open: true,
+            url: None,
+            skipped: false,
+        }
     }
 }

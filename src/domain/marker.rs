@@ -53,6 +53,12 @@ pub fn without_state(body: &str) -> &str {
     body.rfind("<!-- reviewer:state ").map_or(body, |start| &body[..start])
 }
 
+/// The body as its readers see it.
+pub fn without_markers(body: &str) -> String {
+    let lines: Vec<&str> = body.trim_end().lines().collect();
+    lines[..lines.len() - trailing(body).count()].join("\n")
+}
+
 /// Only the last lines count. Text from a model or the change stands before them, and may quote a marker in code.
 fn trailing(body: &str) -> impl Iterator<Item = Marker<'_>> {
     body.trim_end().lines().rev().map_while(|line| {

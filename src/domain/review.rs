@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::coverage::Coverage;
-use super::finding::{Finding, Outcome};
+use super::finding::Finding;
 use super::severity::Severity;
 use super::usage::Usage;
 
@@ -135,12 +135,6 @@ impl Review {
 
     pub fn open(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.open)
-    }
-
-    /// Nothing reached the pull request, so what was meant for it is only reported.
-    pub fn mark_unsent(&mut self) {
-        let unsent = self.findings.iter_mut().filter(|finding| finding.is_to_be_sent());
-        unsent.for_each(|finding| (finding.outcome, finding.reason) = (Outcome::Reported, None));
     }
 
     /// The only condition under which any output may say "No issues found".

@@ -1,11 +1,24 @@
 //! What has been said on a pull request.
 
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
 
 use super::diff::Side;
+use super::pull::PullRequest;
+
+/// A pull request and what has been said on it.
+#[derive(Debug, Clone)]
+pub struct Conversation {
+    pub pull: PullRequest,
+    pub discussion: Arc<Discussion>,
+    /// Those who have answered us and may write to the repository.
+    pub writers: BTreeSet<String>,
+}
 
 /// Everything is oldest first.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Discussion {
     /// The login that our token acts as; empty without a token.
     pub viewer: String,
@@ -14,13 +27,12 @@ pub struct Discussion {
     pub reviews: Vec<Post>,
     /// The conversation, apart from reviews.
     pub comments: Vec<Post>,
-    /// The viewer's unsubmitted review. Its threads are not in `threads`.
-    pub pending: Option<Post>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Thread {
-    pub node_id: String,
+    /// The forge's name for it.
+    pub id: String,
     pub path: String,
     /// The line today; none if the thread is outdated or about the whole file.
     pub line: Option<u32>,
@@ -35,11 +47,9 @@ pub struct Thread {
     pub replies: Vec<Post>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Post {
-    /// The REST id.
     pub id: u64,
-    pub node_id: String,
     pub url: String,
     /// Empty for a deleted account.
     pub author: String,
@@ -49,13 +59,21 @@ pub struct Post {
     pub body: String,
 }
 
-/// An inline or file-level comment, ready to send.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Draft {
-    pub path: String,
-    /// None for the whole file. The last line if the comment spans several.
-    pub line: Option<u32>,
-    pub start_line: Option<u32>,
-    pub side: Side,
-    pub body: String,
+impl Post {
+    /// The post as its readers see it, code included.
+    pub fn words(&self) -> String {
+        static HIDDEN: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?ms)^<!--.*?-->").expect("the pattern is valid"));
+        HIDDEN.replace_all(&self.body, "").replace("\r\n", "\n").trim().into()
+    }
+}
+
+impl Thread {
+    /// Where a comment is, such as `src/a.rs:7 (resolved)`.
+    pub fn place(thread: Option<&Self>) -> String {
+        let Some(thread) = thread else { return "The conversation".into() };
+        let line = thread.line.or(thread.original_line).map(|line| format!(":{line}")).unwrap_or_default();
+        let outdated = if thread.line.is_none() && thread.original_line.is_some() { " (outdated)" } else { "" };
+        format!("{}{line}{outdated}{}", thread.path, if thread.resolved { " (resolved)" } else { "" })
+    }
 }

@@ -3,8 +3,7 @@
 use crate::domain::misuse::Misuse;
 use crate::domain::review::{Review, Status};
 use crate::domain::severity::Severity;
-use crate::outside::forge::github;
-use crate::outside::git;
+use crate::outside::{forge, git};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
@@ -30,7 +29,7 @@ impl Exit {
     pub fn of_error(error: &anyhow::Error) -> Self {
         let misused = error.is::<Misuse>()
             || error.downcast_ref().is_some_and(git::Error::is_usage)
-            || matches!(error.downcast_ref(), Some(github::Error::Unauthorized(_) | github::Error::NotFound(_)));
+            || matches!(error.downcast_ref(), Some(forge::Error::Misuse(_)));
         if misused { Self::Misuse } else { Self::Incomplete }
     }
 }

@@ -4,19 +4,20 @@ use std::fs;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
+use crate::code::suppression::suppressions;
 use crate::config::{self, Overrides};
 use crate::domain::command::Command;
 use crate::domain::diff::Side;
 use crate::domain::marker::{self, Kind};
 use crate::domain::tree::MemoryTree;
-use crate::domain::{patch, text};
+use crate::domain::{markup, patch, text};
+use crate::door::secrets;
 use crate::jobs::audit::ledger;
 use crate::outside::git;
 use crate::report::defuse;
-use crate::review::history::Memory;
+use crate::review::history::state;
 use crate::review::judge::matcher::{self, Remark};
 use crate::review::read::claim::Claims;
-use crate::rules::checks::secrets;
 use crate::rules::{self, Options, RuleSet};
 use crate::task;
 
@@ -48,15 +49,15 @@ pub fn answer(bytes: &[u8]) {
     let stored = serde_json::to_string_pretty(&claims).unwrap();
     assert_eq!(task::answer::read::<Claims>(&stored).unwrap().findings.len(), claims.findings.len());
     for claim in claims.findings {
-        assert_ne!(claim.into_finding("errors").line, Some(0));
+        assert_ne!(claim.into_candidate("errors").line, Some(0));
     }
 }
 
 /// A comment, as the marker, the command and the matcher read it. No text can hide the marker that follows it.
 pub fn comment(bytes: &[u8]) {
     let body = text::decode(bytes);
-    if let Some(Ok(memory)) = marker::find(&body, Kind::State, "default").map(Memory::unpack) {
-        assert!(memory.pack("default").0.len() <= crate::review::history::MAX_CHARS);
+    if let Some(Ok(memory)) = marker::find(&body, Kind::State, "default").map(state::unpack) {
+        assert!(state::pack(memory, "default").0.len() <= state::MAX_CHARS);
     }
     let marked = format!("{body}\n\n{}", marker::write(Kind::State, "default", "ours"));
     assert_eq!(marker::find(&marked, Kind::State, "default").unwrap().payload, "ours");

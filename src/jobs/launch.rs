@@ -1,23 +1,27 @@
 //! Turns what the caller gave into clients and a run. The action and the command line both start here.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use secrecy::SecretString;
 use tracing::info;
 
-use crate::config::{Access, Environment, ModelChoice, Overrides, Provider, Settings};
-use crate::domain::misuse::misuse;
+use super::model_choice::{self, ModelChoice};
+use crate::config::{Access, Environment, Overrides, Provider, Settings};
+use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::review::Review;
+use crate::domain::tree::Tree;
 use crate::outside::file;
+use crate::outside::forge::{self, Forge};
 use crate::outside::llm::{self, Model};
 use crate::outside::net::Network;
-use crate::outside::ui::log;
+use crate::outside::ui::{Progress, log};
 use crate::report::sarif;
 use crate::review::Run;
-use crate::review::gather::{Forge, Target};
+use crate::review::gather::{Revision, Target, load_rules};
 use crate::review::plan::{Plan, Reach};
-use crate::review::work::directory::WorkDir;
+use crate::review::work::WorkDir;
 use crate::task::{Answerer, Models};
 
 pub struct Launcher {
@@ -31,15 +35,29 @@ impl Launcher {
     pub fn new(environment: Environment, overrides: Overrides) -> Result<Self> {
         let access = overrides.access()?;
         log::hide(access.secrets(&environment));
-        Ok(Self { network: access.network()?, environment, overrides, access })
+        let network = match &access.ca_file {
+            Some(path) => Network::with_ca_file(Path::new(path)).map_err(|error| Misuse(format!("{error:#}")))?,
+            None => Network::default(),
+        };
+        Ok(Self { network, environment, overrides, access })
     }
 
-    pub fn github_token(&self) -> Option<SecretString> {
+    pub fn forge_token(&self) -> Option<SecretString> {
         self.access.github_token(&self.environment)
     }
 
-    pub fn forge(&self, token: Option<SecretString>) -> Result<Forge> {
-        Forge::new(self.environment.github_endpoints(), token, self.network.clone())
+    pub fn forge(&self) -> Result<Box<dyn Forge>> {
+        forge::connect(&self.environment, self.forge_token(), &self.network)
+    }
+
+    /// In a terminal, a login that the forge's own command line holds will do for a token.
+    pub async fn forge_with_login(&self) -> Result<Box<dyn Forge>> {
+        if self.forge_token().is_some() {
+            return self.forge();
+        }
+        let token = forge::stored_login(&self.environment).await.inspect(|_| info!("using a stored login"));
+        log::hide(token.clone());
+        forge::connect(&self.environment, token, &self.network)
     }
 
     /// None if nothing asks for a model.
@@ -54,6 +72,11 @@ impl Launcher {
         }
     }
 
+    /// The configured models, or else nobody.
+    pub fn answerer(&self, settings: &Settings) -> Result<Answerer> {
+        Ok(self.models(settings)?.map_or(Answerer::Nobody, Answerer::from))
+    }
+
     /// For commands that can do nothing without one.
     pub fn required_models(&self, settings: &Settings) -> Result<Models> {
         let Some(models) = self.models(settings)? else {
@@ -66,10 +89,10 @@ impl Launcher {
     pub fn model_to_price(&self, settings: &Settings) -> Result<Model> {
         let name = match self.model_choice(settings)? {
             ModelChoice::Ready(config) => config.model,
-            _ if settings.provider == Some(Provider::OpenAi) => settings.model_or_default(llm::Provider::OpenAi),
-            _ => settings.model_or_default(llm::Provider::Anthropic),
+            _ if settings.provider == Some(Provider::OpenAi) => model_choice::name(settings, llm::Provider::OpenAi),
+            _ => model_choice::name(settings, llm::Provider::Anthropic),
         };
-        Ok(Model::lookup(&name, settings.price()?, settings.context_window.map(Into::into)))
+        Ok(Model::lookup(&name, model_choice::price(settings)?, settings.context_window.map(Into::into)))
     }
 
     /// Whether a model is set up with a credential.
@@ -79,20 +102,37 @@ impl Launcher {
     }
 
     fn model_choice(&self, settings: &Settings) -> Result<ModelChoice> {
-        self.access.model(settings, self.overrides.has("model"), &self.environment)
+        model_choice::choose(&self.access, settings, self.overrides.has("model"), &self.environment)
     }
 }
 
-/// Plans a run that answers its own tasks. Without models, only the built-in checks run.
-pub fn start(target: Target, settings: Settings, reach: Reach, models: Option<Models>) -> Result<Run> {
-    let work = match &settings.work_dir {
-        Some(path) => WorkDir::kept(Some(Path::new(path)), target.base.clone())?,
-        None => WorkDir::temporary()?,
-    };
-    let reach = if models.is_some() { reach } else { Reach::ChecksOnly };
-    let (plan, head) = Plan::of(target, settings, reach, models.as_ref().map(Models::main))?;
-    let answerer = models.map_or(Answerer::Nobody, |models| Answerer::Model(Box::new(models), None));
-    Ok(Run::new(plan, head, work, answerer))
+/// Every run is made here.
+pub fn run(plan: Plan, head: Revision, work: WorkDir, answerer: Answerer) -> Run {
+    let progress = if matches!(answerer, Answerer::Model(..)) { Progress::on_terminal() } else { Progress::hidden() };
+    Run::new(plan, head, work, answerer, progress)
+}
+
+/// Plans a review. With nobody to answer its tasks, only the built-in checks run.
+pub fn review(target: Target, settings: Settings, reach: Reach, answerer: Answerer) -> Result<Run> {
+    let (work, head) = (work_dir(&settings, &target.base, &answerer)?, target.head.clone());
+    let rules = load_rules(&*target.policy, &settings, target.repos.clone())?;
+    let reach = if matches!(answerer, Answerer::Nobody) { Reach::ChecksOnly } else { reach };
+    Ok(run(Plan::of(target, settings, &rules, reach, answerer.model()), head, work, answerer))
+}
+
+/// For a job that has tasks of its own about a change.
+pub fn without_readings(target: Target, settings: Settings, answerer: Answerer) -> Result<Run> {
+    let (work, head) = (work_dir(&settings, &target.base, &answerer)?, target.head.clone());
+    let rules = load_rules(&*target.policy, &settings, target.repos.clone())?;
+    Ok(run(Plan::without_readings(target, settings, &rules), head, work, answerer))
+}
+
+/// It outlasts the run if it is named, or if the answers are to come from outside.
+pub fn work_dir(settings: &Settings, base: &Arc<dyn Tree>, answerer: &Answerer) -> Result<WorkDir> {
+    match (settings.work_dir.as_deref().map(Path::new), answerer) {
+        (None, Answerer::Model(..) | Answerer::Nobody) => WorkDir::temporary(),
+        (path, _) => WorkDir::kept(path, base.clone()),
+    }
 }
 
 /// Writes SARIF, and gives it. An unfinished run has none, because code scanning takes a missing alert for fixed.
@@ -106,10 +146,10 @@ pub fn write_sarif(review: &Review, settings: &Settings, path: Option<&Path>) ->
 }
 
 /// A failure is a note, since the review itself stands.
-pub async fn upload_sarif(forge: &Forge, review: &mut Review, git_ref: &str, sarif: &str) {
+pub async fn upload_sarif(forge: &dyn Forge, review: &mut Review, git_ref: &str, sarif: &str) {
     let repo = review.subject.repo.as_deref().and_then(|repo| repo.parse().ok());
     let Some((repo, commit)) = repo.zip(review.subject.head_sha.as_ref()) else { return };
-    if let Err(error) = forge.client.upload_sarif(&repo, commit, git_ref, sarif).await {
+    if let Err(error) = forge.upload_sarif(&repo, commit, git_ref, sarif).await {
         review.notes.push(format!("SARIF was not uploaded: {error}."));
     }
 }

@@ -2,7 +2,11 @@
 
 pub mod audit;
 pub mod check;
+pub mod consent;
 pub mod eval;
 pub mod fix;
 pub mod launch;
+mod model_choice;
+pub mod post;
+pub mod rules;
 pub mod setup;

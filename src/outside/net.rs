@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use reqwest::Certificate;
 use reqwest::redirect::Policy;
+use secrecy::SecretString;
 
 const USER_AGENT: &str = concat!("reviewer/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
@@ -64,4 +65,15 @@ fn same_origin() -> Policy {
 fn install_crypto() {
     // An error only means that it is installed already.
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+/// Where a forge serves a repository to git.
+#[derive(Debug, Clone)]
+pub struct Remote {
+    /// An `http` or `https` clone URL.
+    pub url: String,
+    /// The name that the host expects beside the token.
+    pub user: &'static str,
+    pub token: Option<SecretString>,
+    pub network: Network,
 }

@@ -28,7 +28,7 @@ pub fn render(review: &Review, options: &Options) -> String {
 fn full(review: &Review, room: Room) -> String {
     let defects = wording::defects(review);
     let (mut advice, files) = (wording::advice(review), wording::not_reviewed(review));
-    advice.retain(|finding| finding.outcome != Outcome::Posted && finding.url.is_none() && !finding.is_skipped());
+    advice.retain(|finding| finding.outcome != Outcome::Posted && finding.url.is_none() && !finding.skipped);
     let advise = |finding: &&Finding| format!("{}: {}", layout::place(finding, None), room.line(&finding.issue));
     blocks([
         headline(review),
@@ -85,7 +85,7 @@ fn entry(finding: &Finding, url: Option<&str>, room: Room) -> String {
 }
 
 fn not_posted(defects: &[&Finding]) -> String {
-    let skipped = defects.iter().filter(|finding| finding.is_skipped()).count();
+    let skipped = defects.iter().filter(|finding| finding.skipped).count();
     let kinds = [
         (wording::with_outcome(defects, Outcome::Duplicate).len(), "already raised in other comments"),
         (wording::with_outcome(defects, Outcome::Reported).len().saturating_sub(skipped), "below the threshold"),

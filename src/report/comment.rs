@@ -1,18 +1,20 @@
 //! One finding as a comment in a review.
 
 use super::{defuse, layout, wording};
-use crate::domain::finding::{Finding, Verdict};
+use crate::domain::candidate::Verdict;
+use crate::domain::finding::Finding;
+use crate::domain::profile::Profile;
 use crate::domain::severity::Severity;
 use crate::domain::text::shorten;
 
-/// Leaves room for the caller's marker below GitHub's 65,536.
-const MAX_CHARS: usize = 60_000;
+/// What the caller may add to a comment, such as a marker.
+const RESERVED_CHARS: usize = 5_000;
 /// Defusing makes a text at most five times as long.
 const TEXT_CHARS: usize = 10_000;
 const MAX_LABELS: usize = 10;
 const LABEL_CHARS: usize = 50;
 
-pub fn render(finding: &Finding) -> String {
+pub fn render(finding: &Finding, profile: &Profile) -> String {
     let header = match finding.severity {
         Severity::Critical | Severity::High => format!("**{}**", finding.severity.to_string().to_uppercase()),
         _ => String::new(),
@@ -20,13 +22,16 @@ pub fn render(finding: &Finding) -> String {
     let text = defuse::markdown(&shorten(wording::explanation(finding).trim(), TEXT_CHARS));
     let with = |suggestion| layout::blocks([header.clone(), text.clone(), suggestion, footnote(finding)]);
     // A suggestion that was cut would break the code, so it is there whole or not at all.
-    Some(with(suggestion(finding))).filter(|all| all.chars().count() < MAX_CHARS).unwrap_or_else(|| with(String::new()))
+    let whole = with(suggestion(finding, profile));
+    if whole.chars().count() + RESERVED_CHARS < profile.max_body_chars { whole } else { with(String::new()) }
 }
 
-/// GitHub applies suggestions only to lines of the head.
-fn suggestion(finding: &Finding) -> String {
-    let suggestion = finding.suggestion.as_ref().filter(|_| wording::head_line(finding).is_some());
-    suggestion.map(|suggestion| defuse::fenced("suggestion", &suggestion.text)).unwrap_or_default()
+/// A suggestion applies only to lines of the head.
+fn suggestion(finding: &Finding, profile: &Profile) -> String {
+    match (&finding.suggestion, wording::head_line(finding)) {
+        (Some(suggestion), Some(_)) => defuse::fenced(profile.suggestion_fence, &suggestion.text),
+        _ => String::new(),
+    }
 }
 
 fn footnote(finding: &Finding) -> String {

@@ -5,10 +5,12 @@ pub mod body;
 pub mod comment;
 pub mod defuse;
 mod layout;
+mod links;
 pub mod markdown;
 pub mod sarif;
 pub mod summary;
 pub mod terminal;
 #[cfg(test)]
 mod tests;
+pub mod transcript;
 mod wording;

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::layout::{self, Room, blocks, folded, section};
+use super::links::Links;
 use super::{defuse, wording};
 use crate::domain::coverage::FileState;
-use crate::domain::diff::Side;
-use crate::domain::finding::{Finding, Outcome, Verdict};
+use crate::domain::profile::Profile;
+
+use crate::domain::candidate::Verdict;
+use crate::domain::finding::{Finding, Outcome};
 use crate::domain::review::{AgentRun, AgentState, Review};
 use crate::domain::text::count;
 use crate::domain::usage::Usage;
@@ -19,23 +22,28 @@ const FILES_IN_VIEW: usize = 10;
 const MAX_AGENTS: usize = 200;
 const BAR_CELLS: usize = 20;
 
-pub fn render(review: &Review) -> String {
-    let page = layout::fit(review, |room| page(review, room), |page| page.len() < MAX_BYTES);
+/// Without a profile, nothing in the repository is linked.
+pub fn render(review: &Review, profile: Option<&Profile>) -> String {
+    let page = layout::fit(
+        review,
+        |room| page(review, Links { subject: &review.subject, profile }, room),
+        |page| page.len() < MAX_BYTES,
+    );
     page.unwrap_or_else(|| format!("## {}", wording::verdict(review))) + "\n"
 }
 
-fn page(review: &Review, room: Room) -> String {
+fn page(review: &Review, links: Links, room: Room) -> String {
     let (defects, advice, removed) = (wording::defects(review), wording::advice(review), wording::removed(review));
     let rule_files = room.at_most(MAX_FILES).list(&review.rule_files, |path| layout::name(path));
     blocks([
         format!("## {}", wording::verdict(review)),
-        subject(review),
+        subject(review, links),
         room.status_reason(review),
         review.summary.as_deref().map(|summary| room.block(summary)).unwrap_or_default(),
-        section("### Findings", room.list(&defects, |finding| headline(review, finding, room))),
-        folded("Their comments", defects.len(), room.list(&defects, |finding| comment(review, finding, room))),
-        folded("Advice", advice.len(), room.list(&advice, |finding| comment(review, finding, room))),
-        folded(&removals(&removed), removed.len(), room.list(&removed, |finding| removal(review, finding, room))),
+        section("### Findings", room.list(&defects, |finding| headline(links, finding, room))),
+        folded("Their comments", defects.len(), room.list(&defects, |finding| comment(links, finding, room))),
+        folded("Advice", advice.len(), room.list(&advice, |finding| comment(links, finding, room))),
+        folded(&removals(&removed), removed.len(), room.list(&removed, |finding| removal(links, finding, room))),
         section("### Notes", room.notes(review)),
         section("### Coverage", blocks([coverage_chart(review), not_reviewed(review, room)])),
         section("### Cost", blocks([spending(review), agent_chart(review)])),
@@ -43,33 +51,27 @@ fn page(review: &Review, room: Room) -> String {
     ])
 }
 
-fn subject(review: &Review) -> String {
-    let subject = &review.subject;
-    let under_repo = |path: String| subject.repo_url.as_ref().map(|repo| format!("{repo}/{path}"));
-    let pull = subject
-        .pr_number
-        .map(|number| layout::link(&format!("Pull request {number}"), under_repo(format!("pull/{number}")).as_deref()));
-    let commit = subject.head_sha.as_ref().map(|sha| {
-        layout::link(&defuse::code(wording::short_sha(sha)), under_repo(format!("commit/{sha}")).as_deref())
-    });
+fn subject(review: &Review, links: Links) -> String {
+    let pull = review.subject.pr_number.map(|number| links.pull(number));
+    let commit = review.subject.head_sha.as_ref().map(|sha| links.commit(sha));
     let posted = review.url.as_deref().map(|url| layout::link("Read the review", Some(url)));
     [pull, commit, posted].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
-fn headline(review: &Review, finding: &Finding, room: Room) -> String {
+fn headline(links: Links, finding: &Finding, room: Room) -> String {
     let history = match finding.outcome {
         Outcome::Carried => Some(layout::link("from an earlier review", finding.url.as_deref())),
         Outcome::Duplicate => Some(layout::link("already raised", finding.url.as_deref())),
         _ => None,
     };
     let doubt = (finding.verdict == Verdict::Unverified).then(|| "not verified".to_owned());
-    let facts = [Some(place(review, finding)), Some(layout::name(&finding.id)), history, doubt];
+    let facts = [Some(links.place(finding)), Some(layout::name(&finding.id)), history, doubt];
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     format!("**{}:** {}<br>{facts}", finding.severity, room.line(&finding.issue))
 }
 
-fn comment(review: &Review, finding: &Finding, room: Room) -> String {
-    blocks([place(review, finding), room.block(wording::explanation(finding))])
+fn comment(links: Links, finding: &Finding, room: Room) -> String {
+    blocks([links.place(finding), room.block(wording::explanation(finding))])
 }
 
 /// Names the causes, so that the list need not be opened to learn them.
@@ -83,25 +85,10 @@ fn removals(removed: &[&Finding]) -> String {
     format!("Removed {}", causes.collect::<Vec<_>>().join(" or "))
 }
 
-fn removal(review: &Review, finding: &Finding, room: Room) -> String {
+fn removal(links: Links, finding: &Finding, room: Room) -> String {
     let reason = finding.reason.as_deref().unwrap_or(&finding.evidence);
     let reason = if reason.is_empty() { String::new() } else { format!("<br>Removed: {}", room.line(reason)) };
-    format!("{}: {}{reason}", place(review, finding), room.line(&finding.issue))
-}
-
-fn place(review: &Review, finding: &Finding) -> String {
-    let subject = &review.subject;
-    let sha = match finding.side {
-        Side::Left => &subject.base_sha,
-        Side::Right => &subject.head_sha,
-    };
-    let url = subject.repo_url.as_ref().zip(sha.as_ref()).map(|(repo, sha)| {
-        // Without `plain`, a Markdown file is shown rendered and has no lines.
-        let plain = if finding.file.to_lowercase().ends_with(".md") { "?plain=1" } else { "" };
-        let line = finding.line.map(|line| format!("{plain}#L{line}")).unwrap_or_default();
-        format!("{repo}/blob/{sha}/{}{line}", layout::encode_path(&finding.file))
-    });
-    layout::place(finding, url.as_deref())
+    format!("{}: {}{reason}", links.place(finding), room.line(&finding.issue))
 }
 
 fn coverage_chart(review: &Review) -> String {

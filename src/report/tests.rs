@@ -3,9 +3,12 @@ use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
 use super::*;
+use crate::domain::candidate::Candidate;
+use crate::domain::candidate::{Suggestion, Verdict};
 use crate::domain::coverage::{Coverage, FileCoverage, FileState};
 use crate::domain::diff::Side;
-use crate::domain::finding::{Finding, Outcome, Suggestion, Verdict};
+use crate::domain::finding::{Finding, Outcome};
+use crate::domain::profile::tests::PROFILE;
 use crate::domain::review::{AgentRun, AgentState, Review, Status, Subject};
 use crate::domain::severity::Severity;
 use crate::domain::usage::Usage;
@@ -21,7 +24,7 @@ fn found(severity: Severity, file: &str, line: Option<u32>, outcome: Outcome, is
         comment: format!("{issue} The customer is charged all the same."),
         verdict: Verdict::Confirmed,
         fingerprint: format!("{file}-{severity}"),
-        ..Finding::new("RUST-ERR-001", "errors", file, severity)
+        ..Candidate::new("RUST-ERR-001", "errors", file, severity).into()
     }
 }
 
@@ -70,7 +73,8 @@ fn sample() -> Review {
     findings[2].url = Some("https://git.example/acme/shop/pull/7#discussion_r1".into());
     (findings[4].verdict, findings[4].open) = (Verdict::Advice, false);
     findings[5].verdict = Verdict::Rejected;
-    findings[5].close(Outcome::Dropped, "`to_row` only copies fields");
+    (findings[5].outcome, findings[5].open) = (Outcome::Dropped, false);
+    findings[5].reason = Some("`to_row` only copies fields".into());
     Review {
         reason: Some("One of three tasks did not finish.".into()),
         summary: Some("Orders are now saved before payment.".into()),
@@ -97,7 +101,7 @@ fn every_format(review: &Review) -> [String; 6] {
     [
         body::render(review, &ROOMY),
         body::render(review, &body::Options { brief: true, ..ROOMY }),
-        summary::render(review),
+        summary::render(review, Some(&PROFILE)),
         markdown::render(review),
         terminal::render(review, &|finding| Some(finding.quote.clone()), false),
         sarif::render(review, ""),
@@ -115,7 +119,7 @@ fn review_body() {
 
 #[test]
 fn job_summary() {
-    insta::assert_snapshot!(summary::render(&sample()));
+    insta::assert_snapshot!(summary::render(&sample(), Some(&PROFILE)));
 }
 
 #[test]
@@ -137,13 +141,13 @@ fn a_comment_has_its_header_suggestion_and_footnote() {
         comment: "The example is never run.".into(),
         labels: vec!["docs".into()],
         suggestion: Some(Suggestion { end_line: 3, text: "/// ```rust".into() }),
-        ..Finding::new("X", "tests", "a.rs", Severity::High)
+        ..Candidate::new("X", "tests", "a.rs", Severity::High).into()
     };
     assert_eq!(
-        comment::render(&finding),
+        comment::render(&finding, &PROFILE),
         "**HIGH**\n\nThe example is never run.\n\n````suggestion\n/// ```rust\n````\n\n<sub>`docs` · Not verified</sub>"
     );
-    assert!(!comment::render(&Finding { side: Side::Left, ..finding }).contains("suggestion"));
+    assert!(!comment::render(&Finding { side: Side::Left, ..finding }, &PROFILE).contains("suggestion"));
 }
 
 #[test]
@@ -152,7 +156,7 @@ fn a_comment_fits_however_much_defusing_adds() {
         let text = unit.repeat(70_000 / unit.len());
         let suggestion = Some(Suggestion { end_line: 1, text: text.clone() });
         let finding = Finding { comment: text, suggestion, ..sample().findings.remove(0) };
-        assert!(comment::render(&finding).chars().count() < 60_000);
+        assert!(comment::render(&finding, &PROFILE).chars().count() < 60_000);
     }
 }
 
@@ -186,7 +190,10 @@ fn a_tight_body_shortens_texts_first_and_counts_what_it_drops() {
 #[test]
 fn a_huge_summary_stays_below_the_limit_and_names_every_finding() {
     let wordy = |line| found(Severity::High, "a.rs", Some(line), Outcome::Posted, &"語".repeat(1000));
-    let summary = summary::render(&Review { findings: (1..=200).map(wordy).collect(), ..empty(Status::Complete) });
+    let summary = summary::render(
+        &Review { findings: (1..=200).map(wordy).collect(), ..empty(Status::Complete) },
+        Some(&PROFILE),
+    );
     assert!(summary.len() < 1 << 20);
     assert_eq!(summary.matches("<br>[`a.rs:").count(), 200);
 }
@@ -196,7 +203,7 @@ fn an_unknown_cost_is_never_zero() {
     let mut review = sample();
     (review.usage.cost, review.agents[0].usage.cost) = (None, None);
     assert!(body::render(&review, &ROOMY).contains("cost unknown"));
-    assert!(summary::render(&review).contains("Share of tokens"));
+    assert!(summary::render(&review, None).contains("Share of tokens"));
 }
 
 #[test]

@@ -1,31 +1,31 @@
-//! The pipeline: target, plan, read, anchor, dedup and verify, approve, publish.
+//! The pipeline. `Run::stages` has a line for each stage between `plan` and `publish`.
 
-mod account;
+pub mod account;
 pub mod gather;
 pub mod history;
 pub mod judge;
 pub mod plan;
-mod publish;
+pub mod publish;
 pub mod read;
 pub mod recheck;
-mod summarize;
+mod stored;
 pub mod work;
-
-use self::judge::{anchor, carry, dedup, verify};
-use self::read::{readings, triage};
-use std::path::PathBuf;
 
 use anyhow::Result;
 
+pub use self::account::Judged;
+use self::account::summarize;
 use self::gather::Revision;
-use self::judge::dedup::{Earlier, Matches};
+use self::judge::Recorded;
 use self::plan::{Estimate, Plan};
-pub use self::publish::send::Publication;
 use self::recheck::FollowUp;
-use self::work::directory::WorkDir;
+use self::work::WorkDir;
 use crate::code::source::Code;
+use crate::domain::misuse::misuse;
 use crate::domain::review::{Review, Status};
-use crate::task::{Answerer, Runner, Setup, Store, Tools};
+use crate::door::Visible;
+use crate::outside::ui::Progress;
+use crate::task::{Answerer, Failure, Runner, Setup, TaskStore, Tools, Waiting};
 
 /// A plan on its way to a review.
 pub struct Run {
@@ -34,107 +34,77 @@ pub struct Run {
     pub runner: Runner,
     pub estimate: Estimate,
     pub work: WorkDir,
-    /// Why the plan may not start.
-    refusal: Option<String>,
     /// Keeps the code on disk.
     _head: Revision,
 }
 
-/// A review that has not been published, with what it has to say in earlier threads.
-pub struct Judged {
-    pub review: Review,
-    follow_up: FollowUp,
+/// What one round of judging knows beyond the plan.
+#[derive(Default, Clone, Copy)]
+pub struct Round<'a> {
+    /// What a person asked of it.
+    pub feedback: Option<&'a str>,
+    /// An audit's ledger.
+    pub recorded: &'a [Recorded],
 }
 
-/// The prompt files of the tasks that must be answered before the pipeline can go on.
-#[derive(Debug, thiserror::Error)]
-#[error("tasks are waiting for answers")]
-pub struct Waiting(pub Vec<PathBuf>);
-
 impl Run {
-    pub fn new(plan: Plan, head: Revision, work: WorkDir, answerer: Answerer) -> Self {
-        let (store, whole_cap) = (Store::new(work.path(), work.is_resumed()), plan.cap());
-        let (model, parts) = match &answerer {
-            Answerer::Model(models, share) => (Some(models.main()), share.map_or(1, |share| share.count)),
-            Answerer::Outside(model) => (model.as_ref(), 1),
-            Answerer::Nobody => (None, 1),
-        };
-        let estimate = Estimate::of(&plan, model);
-        let refusal = estimate.refusal(&plan, &whole_cap);
+    pub fn new(plan: Plan, head: Revision, work: WorkDir, answerer: Answerer, progress: Progress) -> Self {
+        let store = TaskStore::new(work.path(), work.is_resumed());
+        let estimate = Estimate::of(&plan.assignment, &plan.settings, answerer.model());
         // Several commands on one prepared plan share its cap.
         let spent = if work.is_resumed() { store.spent() } else { Default::default() };
-        let pull =
-            plan.conversation.as_ref().map(|conversation| (plan.change.clone(), conversation.discussion.clone()));
+        let parts = if let Answerer::Model(_, Some(share)) = answerer { share.count } else { 1 };
+        let tree = Visible::new(head.tree.clone(), &plan.door());
+        let pull = plan
+            .history
+            .conversation
+            .as_ref()
+            .map(|conversation| (plan.change.clone(), conversation.discussion.clone()));
         let runner = Runner::new(Setup {
             store,
             answerer,
-            tools: Tools { tree: head.tree.clone(), history: head.history.clone(), pull },
-            cap: whole_cap.share(&spent, parts),
+            tools: Tools { tree: tree.clone(), history: head.history.clone(), pull },
+            cap: plan.cap().share(&spent, parts),
             settings: &plan.settings,
             date: &plan.subject.date,
+            progress,
         });
-        Self {
-            code: Code::new(plan.change.clone(), head.tree.clone()),
-            plan,
-            runner,
-            estimate,
-            work,
-            refusal,
-            _head: head,
-        }
+        Self { code: Code::new(plan.change.clone(), tree), plan, runner, estimate, work, _head: head }
     }
 
-    /// Fails with [`Waiting`] if answers must come from outside. `feedback` is what a person asked of this round.
-    pub async fn judge(&self, feedback: Option<&str>) -> Result<Judged> {
-        let Self { plan, code, runner, estimate, .. } = self;
-        if let Some(refusal) = &self.refusal {
+    /// Goes as far as the answers allow. Fails if the model was never usable, which is the user's to correct.
+    pub async fn judge(&self, round: Round<'_>) -> Result<Result<Judged, Waiting>> {
+        let Self { plan, estimate, .. } = self;
+        if let Some(refusal) = estimate.refusal(&plan.assignment, &plan.settings, &plan.cap()) {
             self.work.withdraw_plan();
             let review = Review::without_findings(plan.subject.clone(), Status::OverBudget, refusal);
-            return Ok(Judged {
-                review: Review { estimate: Some(estimate.total()), ..review },
-                follow_up: FollowUp::default(),
-            });
+            let review = Review { estimate: Some(estimate.total()), ..review };
+            return Ok(Ok(Judged::new(review, Vec::new(), FollowUp::default())));
         }
-        self.work.store_plan(self)?;
-        let verification = runner.promise(estimate.verification);
-        let reading = async {
-            let choice = triage::choose(plan, runner).await.unwrap_or_default();
-            self.go_on().ok()?;
-            Some(readings::all(plan, runner, estimate, |reading| choice.keeps(reading), feedback).await)
-        };
-        let (reads, mut follow_up) = tokio::join!(reading, recheck::follow_up(plan, code, runner));
-        self.go_on()?;
-        drop(verification);
-        let reads = reads.unwrap_or_default();
-
-        let mut findings = anchor::all(plan, code, &reads);
-        dedup::drop_exact_repeats(&mut findings);
-        let earlier = match findings.is_empty() {
-            true => Vec::new(),
-            false => Earlier::all(&follow_up.tracked, plan.conversation.as_ref(), plan.instance()),
-        };
-        let mut matches = Matches::by_matcher(&findings, &earlier);
-        let unsettled = matches.unsettled(&findings, &earlier, &follow_up.tracked);
-        let (merged, rulings) = tokio::join!(
-            dedup::ask(plan, runner, &findings, &unsettled, &earlier),
-            verify::ask(plan, code, runner, &findings, &unsettled),
-        );
-        self.go_on()?;
-        matches.extend(merged.unwrap_or_default());
-        verify::apply(plan, code, &mut findings, rulings);
-        let survivors = matches.collapse(&mut findings);
-        let notes = carry::reconcile(code, &mut findings, survivors, &earlier, &mut follow_up);
-
-        let summary = summarize::write(plan, runner, &findings).await.unwrap_or_default();
-        self.go_on()?;
-        let mut review = account::review(self, &reads, findings)?;
-        review.summary = summary;
-        review.notes.extend(notes);
-        Ok(Judged { review, follow_up })
+        self.work.store_plan(plan, &self.code.head, estimate)?;
+        let judged = self.stages(round).await;
+        self.runner.clear_progress();
+        if let Some(Failure::Misconfigured(message)) = self.runner.failure()
+            && self.runner.records().iter().all(|record| matches!(record.failure, Some(Failure::Misconfigured(_))))
+        {
+            misuse!("{message}");
+        }
+        Ok(judged)
     }
 
-    fn go_on(&self) -> Result<(), Waiting> {
-        let waiting = self.runner.waiting();
-        if waiting.is_empty() { Ok(()) } else { Err(Waiting(waiting)) }
+    async fn stages(&self, round: Round<'_>) -> Result<Judged, Waiting> {
+        let Self { plan, code, runner, estimate, .. } = self;
+        let room_to_verify = runner.promise(estimate.verification);
+        let reading = read::all(plan, runner, estimate, round.feedback);
+        let (reads, follow_up) = tokio::join!(reading, recheck::follow_up(plan, code, runner));
+        runner.stop_if_waiting()?;
+        drop(room_to_verify);
+        let anchored = judge::anchor::all(plan, code, &reads);
+        let examined = judge::examine(plan, code, runner, anchored, &follow_up.tracked).await;
+        runner.stop_if_waiting()?;
+        let settlement = judge::settle(examined, follow_up, round.recorded, plan.settings.advice);
+        let summary = summarize::write(plan, runner, &settlement.findings).await.unwrap_or_default();
+        runner.stop_if_waiting()?;
+        Ok(account::draw_up(plan, runner, estimate, &reads, settlement, summary))
     }
 }

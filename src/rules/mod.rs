@@ -33,4 +33,3 @@ pub use self::packs::{built_in, built_in_problems};
 pub use self::problem::Problem;
 pub use self::rule::{Origin, Rule};
 pub use self::set::RuleSet;
-pub use crate::code::suppression::{Suppression, suppressions};

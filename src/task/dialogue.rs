@@ -9,12 +9,14 @@ use tracing::{debug, info};
 
 use super::answer::{self, Answer};
 use super::budget::{self, Budget};
+use super::definition::Task;
 use super::gate::Gate;
 use super::models::Host;
-use super::runner::Record;
+use super::prompts;
+use super::record::{Failure, Record};
 use super::tools::{self, Tools};
-use super::{Failure, Task, prompts};
 use crate::domain::text;
+use crate::door::Cleared;
 use crate::outside::llm::{self, Prompt, Reply, ToolCall, ToolResult, Transcript};
 
 const BACKOFF: ExponentialBuilder =
@@ -26,7 +28,7 @@ const LOGGED_CHARACTERS: usize = 4096;
 
 pub struct Dialogue<'a> {
     pub task: &'a Task,
-    pub instructions: &'a str,
+    pub instructions: &'a Cleared,
     pub host: &'a Host,
     pub budget: &'a Budget,
     pub tools: &'a Arc<Tools>,
@@ -68,8 +70,8 @@ impl Dialogue<'_> {
                     let allowed = turns_left > 0 && self.has_room(conversation.bytes(), calls.len());
                     (turns_left, refused_tools) = (if allowed { turns_left - 1 } else { 0 }, !allowed);
                     let results = self.call_tools(calls, if allowed { MAX_CALLS_A_TURN } else { 0 }).await?;
-                    conversation
-                        .add_results(results, (turns_left == 0).then(|| prompts::fill("last-turn", &[])).as_deref());
+                    let note = (turns_left == 0).then(|| Cleared::literal(prompts::text("last-turn")));
+                    conversation.add_results(results, note.as_ref());
                     continue;
                 }
                 None => "it was cut off at the output limit".into(),
@@ -79,7 +81,7 @@ impl Dialogue<'_> {
                 return Err(Failure::Other(format!("the model's answer could not be used: {problem}")));
             }
             info!("{}: asking again, because {problem}", task.id);
-            conversation.add_message(&prompts::fill("ask-again", &[("problem", &problem)]));
+            conversation.add_message(&self.tools.tree.door.text(&prompts::fill("ask-again", &[("problem", &problem)])));
         }
     }
 
@@ -152,9 +154,9 @@ impl Dialogue<'_> {
         let (tools, id) = (self.tools.clone(), self.task.id.clone());
         let answer = move |(index, call): (usize, ToolCall)| {
             let result = if index < allowed { tools.call(&call) } else { Err("Not run: too many tool calls.".into()) };
-            let (is_error, text) = (result.is_err(), result.unwrap_or_else(|problem| problem));
+            let (is_error, text) = (result.is_err(), tools.clear(&result.unwrap_or_else(|problem| problem)));
             let arguments = call.arguments.to_string();
-            let shown = [&arguments, &text].map(|text| text::shorten(text, LOGGED_CHARACTERS));
+            let shown = [arguments.as_str(), &text].map(|text| text::shorten(text, LOGGED_CHARACTERS));
             debug!("{id}: {} {} gave {}", call.name, shown[0], shown[1]);
             ToolResult { id: call.id, text, is_error }
         };

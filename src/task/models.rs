@@ -6,10 +6,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use anyhow::Result;
 
 use super::gate::Gate;
+use super::probe;
+use super::record::Failure;
 use super::step::Step;
-use super::{Failure, probe};
 use crate::config::Settings;
 use crate::domain::misuse::{Misuse, misuse};
+use crate::door::Cleared;
 use crate::outside::llm;
 use crate::outside::net::Network;
 
@@ -24,7 +26,7 @@ pub(super) struct Host {
     pub client: llm::Client,
     /// Set by a failure that every further request would meet too.
     pub halted: OnceLock<Failure>,
-    gates: Mutex<HashMap<Arc<str>, Arc<Gate>>>,
+    gates: Mutex<HashMap<Arc<Cleared>, Arc<Gate>>>,
 }
 
 impl Models {
@@ -77,7 +79,7 @@ impl Host {
         &self.client.model().name
     }
 
-    pub fn gate(&self, shared: &Arc<str>) -> Option<Arc<Gate>> {
+    pub fn gate(&self, shared: &Arc<Cleared>) -> Option<Arc<Gate>> {
         let mut gates = self.gates.lock().unwrap_or_else(PoisonError::into_inner);
         (!shared.is_empty()).then(|| gates.entry(shared.clone()).or_default().clone())
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::prompts;
+use crate::door::Cleared;
 use crate::outside::llm::{Client, Error, Prompt, Transcript};
 
 /// Enough for a local runtime to load its model.
@@ -13,15 +14,22 @@ const MAX_OUTPUT: u64 = 1024;
 
 /// Asks once and stores nothing. The error names the remedy.
 pub(super) async fn ask(client: &Client) -> Result<(), String> {
-    let text = prompts::fill("probe", &[]);
+    let (text, shared) = (Cleared::literal(prompts::text("probe")), Cleared::default());
     let schema = json!({
         "type": "object",
         "properties": { "ok": { "type": "boolean" } },
         "required": ["ok"],
         "additionalProperties": false,
     });
-    let prompt =
-        Prompt { task: "probe.1", system: &text, shared: "", own: &text, tools: &[], schema: &schema, cache: false };
+    let prompt = Prompt {
+        task: "probe.1",
+        system: &text,
+        shared: &shared,
+        own: &text,
+        tools: &[],
+        schema: &schema,
+        cache: false,
+    };
     let mut conversation = Transcript::new(prompt);
     let attempt = tokio::time::timeout(PATIENCE, client.send(&mut conversation, MAX_OUTPUT, &|| ())).await;
     match attempt.map(|attempt| attempt.result) {

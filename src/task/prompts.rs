@@ -11,10 +11,15 @@ pub fn find(file: &str) -> Option<&'static str> {
     FILES.get_file(file)?.contents_utf8().map(str::trim_end)
 }
 
+/// The text of `<name>.md`, as it is.
+pub fn text(name: &str) -> &'static str {
+    find(&format!("{name}.md")).expect("prompts are named by our own code")
+}
+
 /// The text of `<name>.md` with each `{{slot}}` filled from `values`, or else from the prompt of that name.
 pub fn fill(name: &str, values: &[(&str, &str)]) -> String {
     static SLOT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{([a-z-]+)\}\}").expect("the pattern is valid"));
-    let template = find(&format!("{name}.md")).expect("prompts are named by our own code");
+    let template = text(name);
     // One pass, so that a value which looks like a slot stays as it is.
     let filled =
         SLOT.replace_all(template, |slot: &Captures| match values.iter().find(|(name, _)| *name == &slot[1]) {

@@ -1,6 +1,7 @@
 //! Gets each task its answer: from the store, from a model, or from someone outside.
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,20 +12,24 @@ use tracing::{info, warn};
 
 use super::answer::{self, Answer};
 use super::budget::{Budget, Cap, Promise};
+use super::definition::Task;
 use super::dialogue::Dialogue;
 use super::models::Models;
-use super::store::{Receipt, Store};
+use super::prompts;
+use super::record::{Failure, Record};
+use super::store::{Receipt, TaskStore};
 use super::tools::Tools;
-use super::{Failure, Task, prompts};
 use crate::config::Settings;
 use crate::domain::usage::Usage;
+use crate::door::Cleared;
+use crate::outside::llm::Model;
 use crate::outside::ui::Progress;
 
 pub enum Answerer {
     /// With a share, only those tasks are answered and the rest wait.
     Model(Box<Models>, Option<Share>),
     /// Someone else writes the answers. A task without one waits. The model, if known, prices the estimate.
-    Outside(Option<crate::outside::llm::Model>),
+    Outside(Option<Model>),
     /// No more answers will come. A task without one has failed.
     Nobody,
 }
@@ -37,29 +42,22 @@ pub struct Share {
 }
 
 pub struct Setup<'a> {
-    pub store: Store,
+    pub store: TaskStore,
     pub answerer: Answerer,
     pub tools: Tools,
     pub cap: Cap,
     pub settings: &'a Settings,
     pub date: &'a str,
+    pub progress: Progress,
 }
 
-/// What one task took.
-#[derive(Debug, Clone, Default)]
-pub struct Record {
-    /// The agent of a review task, or the step of another.
-    pub worker: String,
-    pub usage: Usage,
-    pub tool_calls: usize,
-    pub answer_bytes: usize,
-    pub failure: Option<Failure>,
-    /// The fallback model, if it gave the answer.
-    pub fallback: Option<String>,
-}
+/// The prompt files of the tasks that must be answered before the pipeline can go on.
+#[derive(Debug, thiserror::Error)]
+#[error("tasks are waiting for answers")]
+pub struct Waiting(pub Vec<PathBuf>);
 
 pub struct Runner {
-    store: Store,
+    store: TaskStore,
     answerer: Answerer,
     tools: Arc<Tools>,
     budget: Budget,
@@ -68,26 +66,39 @@ pub struct Runner {
     max_tool_turns: usize,
     date: String,
     progress: Progress,
-    state: RefCell<State>,
+    log: RefCell<Log>,
 }
 
-struct State {
+struct Log {
     deadline: Instant,
     records: Vec<Record>,
     waiting: Vec<String>,
 }
 
+impl Answerer {
+    /// The model that a plan is made and priced for.
+    pub fn model(&self) -> Option<&Model> {
+        match self {
+            Self::Model(models, _) => Some(models.main()),
+            Self::Outside(model) => model.as_ref(),
+            Self::Nobody => None,
+        }
+    }
+}
+
+impl From<Models> for Answerer {
+    fn from(models: Models) -> Self {
+        Self::Model(Box::new(models), None)
+    }
+}
+
 impl Runner {
     pub fn new(setup: Setup) -> Self {
-        let Setup { store, answerer, tools, cap, settings, date } = setup;
+        let Setup { store, answerer, tools, cap, settings, date, progress } = setup;
         let allowed_time = settings.deadline.0;
         Self {
             store,
-            progress: if matches!(answerer, Answerer::Model(..)) {
-                Progress::on_terminal()
-            } else {
-                Progress::hidden()
-            },
+            progress,
             answerer,
             tools: Arc::new(tools),
             budget: Budget::new(cap),
@@ -95,7 +106,7 @@ impl Runner {
             allowed_time,
             max_tool_turns: settings.max_tool_turns,
             date: date.into(),
-            state: RefCell::new(State {
+            log: RefCell::new(Log {
                 deadline: Instant::now() + allowed_time,
                 records: Vec::new(),
                 waiting: Vec::new(),
@@ -116,20 +127,20 @@ impl Runner {
         self.progress.end(worker, matches!(result, Ok(_) | Err(Failure::Waiting | Failure::TooLong)));
         match &result {
             Ok(_) => info!("{}: {} answer bytes, {} tool calls", task.id, record.answer_bytes, record.tool_calls),
-            Err(Failure::Waiting) => self.state.borrow_mut().waiting.push(task.id.clone()),
+            Err(Failure::Waiting) => self.log.borrow_mut().waiting.push(task.id.clone()),
             Err(failure) => {
                 info!("{}: {failure}", task.id);
                 record.failure = Some(failure.clone());
             }
         }
-        self.state.borrow_mut().records.push(record);
+        self.log.borrow_mut().records.push(record);
         result
     }
 
     /// Stores an answer that was put together from a task's parts, so that the whole counts as answered.
     pub fn settle<A: Answer>(&self, task: &Task, answer: &A) {
-        let mut state = self.state.borrow_mut();
-        let parts = state.records.iter_mut().filter(|record| record.worker == task.worker());
+        let mut log = self.log.borrow_mut();
+        let parts = log.records.iter_mut().filter(|record| record.worker == task.worker());
         parts.for_each(|record| drop(record.failure.take_if(|failure| *failure == Failure::TooLong)));
         let model = self.model().map(|model| model.name.clone()).unwrap_or_default();
         self.save(task, answer, &Receipt { model, usage: Usage::default() });
@@ -142,10 +153,10 @@ impl Runner {
 
     /// Time that a person spent deciding does not count against the model.
     pub fn restart_clock(&self) {
-        self.state.borrow_mut().deadline = Instant::now() + self.allowed_time;
+        self.log.borrow_mut().deadline = Instant::now() + self.allowed_time;
     }
 
-    pub fn model(&self) -> Option<&crate::outside::llm::Model> {
+    pub fn model(&self) -> Option<&Model> {
         match &self.answerer {
             Answerer::Model(models, _) => Some(models.main()),
             _ => None,
@@ -156,32 +167,42 @@ impl Runner {
     pub fn spent(&self) -> Usage {
         match self.answerer {
             Answerer::Model(..) => self.budget.spent(),
-            _ => self.state.borrow().records.iter().map(|record| record.usage).sum(),
+            _ => self.log.borrow().records.iter().map(|record| record.usage).sum(),
         }
     }
 
-    /// What the tasks so far took. Also clears the progress display.
-    pub fn records(&self) -> Vec<Record> {
+    /// The display would tear whatever is printed or asked next.
+    pub fn clear_progress(&self) {
         self.progress.clear();
-        self.state.borrow().records.clone()
     }
 
-    /// The prompt files of the tasks that wait for an answer.
-    pub fn waiting(&self) -> Vec<std::path::PathBuf> {
-        self.state.borrow().waiting.iter().map(|id| self.store.prompt_path(id)).collect()
+    /// Why the first task that failed did.
+    pub fn failure(&self) -> Option<Failure> {
+        self.log.borrow().records.iter().find_map(|record| record.failure.clone())
+    }
+
+    /// What the tasks so far took.
+    pub fn records(&self) -> Vec<Record> {
+        self.log.borrow().records.clone()
+    }
+
+    pub fn stop_if_waiting(&self) -> Result<(), Waiting> {
+        let waiting: Vec<_> = self.log.borrow().waiting.iter().map(|id| self.store.prompt_path(id)).collect();
+        if waiting.is_empty() { Ok(()) } else { Err(Waiting(waiting)) }
     }
 
     async fn answer<A: Answer>(&self, task: &Task, position: usize, record: &mut Record) -> Result<A, Failure> {
         // The date is no part of the task's hash, so that a run can resume on the next day.
         let instructions =
             format!("{}\n\n{}", task.step.instructions(), prompts::fill("date", &[("date", &self.date)]));
+        let instructions = self.tools.tree.door.text(&instructions);
         self.store.offer(task, &instructions).map_err(|error| Failure::Other(format!("{error:#}")))?;
         if let Some(answer) = self.stored(task, record)? {
             return Ok(answer);
         }
         match &self.answerer {
             Answerer::Model(models, share) if share.is_none_or(|share| position % share.count + 1 == share.index) => {
-                let deadline = self.state.borrow().deadline;
+                let deadline = self.log.borrow().deadline;
                 if Instant::now() >= deadline {
                     return Err(Failure::PastDeadline);
                 }
@@ -230,11 +251,11 @@ impl Runner {
         &self,
         models: &Models,
         task: &Task,
-        instructions: &str,
+        instructions: &Cleared,
         record: &mut Record,
     ) -> Result<A, Failure> {
         let _slot = self.slots.acquire().await;
-        let deadline = self.state.borrow().deadline;
+        let deadline = self.log.borrow().deadline;
         let mut first_failure = None;
         for host in models.for_step(task.step) {
             let (budget, tools, max_tool_turns) = (&self.budget, &self.tools, self.max_tool_turns);

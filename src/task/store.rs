@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Task, prompts};
+use super::definition::Task;
+use super::prompts;
 use crate::domain::text;
 use crate::domain::usage::Usage;
 use crate::outside::file;
 
-pub struct Store {
+pub struct TaskStore {
     root: PathBuf,
     /// A plan that an earlier release prepared keeps its answers, though this release words its instructions anew.
     resumed: bool,
@@ -26,7 +27,7 @@ pub struct Receipt {
     pub usage: Usage,
 }
 
-impl Store {
+impl TaskStore {
     pub fn new(root: &Path, resumed: bool) -> Self {
         Self { root: root.into(), resumed }
     }
@@ -44,9 +45,10 @@ impl Store {
 
     /// Writes the prompt, and sets aside an answer that was given to another.
     pub(super) fn offer(&self, task: &Task, instructions: &str) -> Result<()> {
-        let (hashes, hash_path) = (task.hashes(), self.path("tasks", &task.id, "hash"));
+        let (hash, content_hash, hash_path) = (task.hash(), task.content_hash(), self.path("tasks", &task.id, "hash"));
+        let wanted = if self.resumed { &content_hash } else { &hash };
         match fs::read_to_string(&hash_path) {
-            Ok(stored) if stored.contains(&hashes[usize::from(self.resumed)]) => return Ok(()),
+            Ok(stored) if stored.contains(wanted) => return Ok(()),
             _ => self.set_aside(&task.id, "stale"),
         }
         // An earlier prompt's unusable answer must not count against this one.
@@ -54,10 +56,10 @@ impl Store {
         let closing = prompts::fill("hand-off", &[("id", &task.id)]);
         file::replace(
             &self.prompt_path(&task.id),
-            format!("{instructions}\n\n{}\n{}\n{closing}\n", task.shared, task.own),
+            format!("{instructions}\n\n{}\n{}\n{closing}\n", task.shared.as_str(), task.own.as_str()),
         )?;
         fs::create_dir_all(self.root.join("out"))?;
-        file::replace(&hash_path, hashes.join("\n"))
+        file::replace(&hash_path, format!("{hash}\n{content_hash}"))
     }
 
     pub(super) fn answer(&self, id: &str) -> Option<String> {

@@ -13,8 +13,8 @@ use crate::domain::change::Change;
 use crate::domain::thread::Discussion;
 use crate::domain::tree::{History, Tree};
 use crate::domain::{patch, text};
+use crate::door::{Cleared, Door, Visible};
 use crate::outside::llm::{ToolCall, ToolSpec};
-use crate::rules::checks::secrets;
 
 pub const MAX_RESULT_BYTES: usize = 16 * 1024;
 const DEFAULT_LINES: u32 = 300;
@@ -22,7 +22,7 @@ const MAX_MATCHES: usize = 60;
 const MAX_SEARCHED_BYTES: usize = 128 * 1024 * 1024;
 
 pub struct Tools {
-    pub tree: Arc<dyn Tree>,
+    pub tree: Visible,
     pub history: Option<Arc<dyn History>>,
     /// Set for a pull request, which adds the `pr_*` tools.
     pub pull: Option<(Arc<Change>, Arc<Discussion>)>,
@@ -51,7 +51,20 @@ impl Tools {
         &SPECS[..SPECS.partition_point(|spec| self.pull.is_some() || !spec.name.starts_with("pr_"))]
     }
 
-    /// Either way the text is for the model: masked, and bounded.
+    /// A result or a refusal as the model gets it: masked first, so that the cut cannot split a secret.
+    pub(super) fn clear(&self, text: &str) -> Cleared {
+        let text = self.tree.door.text(text);
+        match text.len() {
+            0 => Cleared::literal("Nothing found."),
+            1..=MAX_RESULT_BYTES => text,
+            _ => Cleared::join([
+                &text.part(0..text.floor_char_boundary(MAX_RESULT_BYTES)),
+                &Cleared::literal("\n… cut; ask for less"),
+            ]),
+        }
+    }
+
+    /// Either way the text is for the model.
     pub(super) fn call(&self, call: &ToolCall) -> Result<String, String> {
         let arguments = Arguments::deserialize(&call.arguments).map_err(|_| "The arguments must be a JSON object.")?;
         let path = arguments.path.as_deref().unwrap_or_default().trim_start_matches("./").trim_end_matches('/');
@@ -59,7 +72,7 @@ impl Tools {
         let first = arguments.start_line.unwrap_or(1).max(1);
         let last = arguments.end_line.filter(|&last| last >= first).unwrap_or(first.saturating_add(DEFAULT_LINES - 1));
         let history = || self.history.as_deref().ok_or("There is no history for this review.");
-        let found = match (call.name.as_str(), &self.pull) {
+        Ok(match (call.name.as_str(), &self.pull) {
             ("read_file", _) => self.read_file(path, first, last)?,
             ("list_files", _) => self.list_files(path),
             ("search", _) => self.search(arguments.pattern.as_deref().ok_or("Give a pattern.")?, path)?,
@@ -67,17 +80,14 @@ impl Tools {
             ("git_blame", _) => self.text(path).and_then(|_| history()?.blame(path, first, last))?,
             ("git_log", _) => history()?.log(path, 15)?,
             ("pr_files", Some((change, _))) => changed_files(change, path),
-            ("pr_comments", Some((_, discussion))) => comments(discussion, path),
+            ("pr_comments", Some((_, discussion))) => comments(discussion, path, &self.tree.door),
             ("pr_reviews", Some((_, discussion))) => reviews(discussion),
             _ => return Err("There is no such tool.".into()),
-        };
-        Ok(bounded(&secrets::mask(&found)))
+        })
     }
 
-    fn text(&self, path: &str) -> Result<String, String> {
-        let text = self.tree.text(path).map_err(|problem| format!("Cannot read it: {problem}."))?;
-        // Masked whole, because a range could begin inside a private key.
-        Ok(secrets::mask(&text).into_owned())
+    fn text(&self, path: &str) -> Result<Cleared, String> {
+        self.tree.cleared(path).map_err(|problem| format!("Cannot read it: {problem}."))
     }
 
     fn read_file(&self, path: &str, first: u32, last: u32) -> Result<String, String> {
@@ -107,7 +117,7 @@ impl Tools {
             searched += text.len();
             if regex.is_match(&text) {
                 // Searched again once masked, or matches would give a secret away letter by letter.
-                let masked = secrets::mask(&text);
+                let masked = self.tree.door.file(path, &text).unwrap_or_default();
                 let lines = masked.lines().zip(1..).filter(|(line, _)| regex.is_match(line)).take(MAX_MATCHES);
                 found.extend(
                     lines.map(|(line, number)| format!("{path}:{number}: {}", text::shorten(line.trim(), 200))),
@@ -125,13 +135,15 @@ fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 fn changed_files(change: &Change, path: &str) -> String {
     match change.file(path) {
         Some(file) => patch::render(std::slice::from_ref(file)),
-        None => change.files.iter().map(|file| format!("{} ({:?})\n", file.path, file.status)).collect(),
+        None => change.files.iter().map(|file| format!("{} ({})\n", file.path, file.status.name())).collect(),
     }
 }
 
-fn comments(discussion: &Discussion, path: &str) -> String {
+fn comments(discussion: &Discussion, path: &str, door: &Door) -> String {
     let mut listing = String::new();
-    for thread in discussion.threads.iter().filter(|thread| path.is_empty() || thread.path == path) {
+    for thread in
+        discussion.threads.iter().filter(|thread| (path.is_empty() || thread.path == path) && door.admits(&thread.path))
+    {
         let _ = writeln!(listing, "{}:{}", thread.path, thread.line.or(thread.original_line).unwrap_or_default());
         for post in [&thread.opening].into_iter().chain(&thread.replies) {
             let _ = writeln!(listing, "  {}: {}", post.author, crate::domain::markup::plain_text(&post.body));
@@ -146,12 +158,4 @@ fn reviews(discussion: &Discussion) -> String {
         .iter()
         .map(|post| format!("{}: {}\n", post.author, crate::domain::markup::plain_text(&post.body)))
         .collect()
-}
-
-fn bounded(text: &str) -> String {
-    match text.len() {
-        0 => "Nothing found.".into(),
-        1..=MAX_RESULT_BYTES => text.into(),
-        _ => format!("{}\n… cut; ask for less", &text[..text.floor_char_boundary(MAX_RESULT_BYTES)]),
-    }
 }

@@ -405,10 +405,15 @@ mod menu {
 
     #[test]
     fn the_last_commits_author_fixes_and_tests_by_default() {
-        let world = World::new();
+        let world = finding(&[&rounding()]);
         let clone = world.clone_branch();
         clone.git(&["config", "user.email", &clone.git(&["log", "-1", "--format=%ae"]).trim().to_uppercase()]);
-        open(&world, &clone.path).picks(0).sees("> Fix locally").picks(0).answers("Run them?", "n").exits(0);
+        let edits = json!([{"path": STOCK, "search": "items / 12", "replace": "items.div_ceil(12)"}]);
+        world.model.on("fix.", [Reply::json(json!({"edits": edits}))]);
+        let path = path_with(&world, "cargo", &format!("grep div_ceil {STOCK} > ran"));
+        let mut person = Person::at(world.cli(&[]).within(&clone.path).env("PATH", &path));
+        person.picks(0).sees("> Fix locally").picks(0).sees("+++").picks(0).answers("Run them?", "y").exits(0);
+        assert!(clone.read("ran").contains("items.div_ceil(12)"), "the tests did not run on the fixed file");
     }
 
     #[test]

@@ -59,8 +59,8 @@ fn every_setting_is_an_input_and_only_the_token_has_a_default() {
 #[test]
 fn the_action_declares_every_input_that_it_reads_by_name() {
     let (declared, reading) =
-        (names(&action()["inputs"]), Regex::new(r#"\b(?:input|parsed)\([^,()]+, "(.+?)"\)"#).unwrap());
-    let sources = files_below(&Path::new(ROOT).join("src/action"));
+        (names(&action()["inputs"]), Regex::new(r#"\b(?:input\(|parsed\(step, )"(.+?)"\)"#).unwrap());
+    let sources = files_below(&Path::new(ROOT).join("src/entry/actions"));
     let code: String = sources.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
     let read: Vec<_> = reading.captures_iter(&code).map(|found| found[1].to_string()).collect();
     assert!(!read.is_empty() && read.iter().all(|name| declared.contains(name)), "action.yml lacks one of {read:?}");

@@ -165,3 +165,15 @@ fn two_instances_never_edit_each_others_review() {
     world.assert_posted(&[&bypass(), &rounding()]);
     assert_eq!(world.reviews()[0], first);
 }
+
+#[test]
+fn a_dry_run_shows_the_comments_and_the_body_that_a_real_one_posts() {
+    let world = World::new();
+    world.model.finds(&[&rounding()]);
+    let shown = world.action().input("dry-run", "true").run().complete().stderr;
+    assert!(world.threads_on(&rounding()).is_empty());
+    assert!(
+        ["On src/stock.rs:", &rounding().mark, "1 open finding"].iter().all(|text| shown.contains(text)),
+        "{shown}"
+    );
+}

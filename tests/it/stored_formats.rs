@@ -42,12 +42,9 @@ fn a_work_directory_of_version_1_finalizes_with_its_answers() {
     let world = World::new();
     let work = world.folder("work");
     copy("work-v1", &work);
-    // The fixture names the checkout that it was prepared in, where 1.0.0 writes a report.
-    let plan = fs::read_to_string(work.join("plan.json")).unwrap();
-    let checkout = world.folder("checkout");
-    fs::write(work.join("plan.json"), plan.replace("/home/devi/depot", checkout.to_str().unwrap())).unwrap();
     let run = world.cli(&["finalize", work.to_str().unwrap(), "--format", "json"]).without_model().run().exits(0);
     assert_eq!(run.report()["status"], "complete");
+    assert!(!run.stderr.contains("Wrote"), "the work directory chose where a report goes: {}", run.stderr);
     assert_eq!(
         (run.outcome(&rounding()), &run.entry(&rounding())["verdict"]),
         ("reported".into(), &json!("confirmed"))

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use anyhow::{Result, bail};
 
 use super::runner::Outputs;
-use super::{Ending, Step, input};
+use super::step::{Ending, Step};
 use crate::config::Settings;
 use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::review::{Review, Status};
@@ -16,16 +16,16 @@ use crate::entry::exit::Exit;
 use crate::jobs::audit::{self, Answers, Audit, Request, ledger};
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
-use crate::review::Waiting;
-use crate::review::work::directory::WorkDir;
-use crate::task::Answerer;
+use crate::review::Judged;
+use crate::review::work::WorkDir;
+use crate::task::{Answerer, Waiting};
 
 /// These run for the default branch, but workflows often check a pull request out in them.
 const NEAR_PULL_REQUESTS: [&str; 3] = ["pull_request_target", "issue_comment", "workflow_run"];
 
 pub(super) async fn run(step: &Step) -> Result<Exit> {
     let audit = start(step, Answers::Model)?;
-    conclude(step, &audit, audit.run.judge(None).await?.review).await
+    conclude(step, &audit, &audit.judge().await??).await
 }
 
 pub(super) async fn prepare(step: &Step) -> Result<Exit> {
@@ -42,12 +42,11 @@ pub(super) async fn work(step: &Step) -> Result<Exit> {
 
 pub(super) async fn finalize(step: &Step) -> Result<Exit> {
     let audit = resume(step, |_| Ok(Answerer::Outside(None)))?;
-    match audit.run.judge(None).await.map_err(anyhow::Error::downcast) {
-        Ok(judged) => conclude(step, &audit, judged.review).await,
-        Err(Ok(Waiting(tasks))) => {
+    match audit.judge().await? {
+        Ok(judged) => conclude(step, &audit, &judged).await,
+        Err(Waiting(tasks)) => {
             bail!("{} left to answer; first run `command: work` with no shard", text::count(tasks.len(), "task"))
         }
-        Err(Err(error)) => Err(error),
     }
 }
 
@@ -62,8 +61,7 @@ fn start(step: &Step, answers: Answers) -> Result<Audit> {
 
 fn resume(step: &Step, answerer: impl FnOnce(&Settings) -> Result<Answerer>) -> Result<Audit> {
     let checkout = trusted_checkout(step)?;
-    let (folder, mut plan) = WorkDir::resume(Path::new(work_dir(step)?))?;
-    plan.settings = step.launcher.overrides.settings_after(&plan.settings)?;
+    let (folder, plan) = WorkDir::resume(Path::new(work_dir(step)?), &step.launcher.overrides)?;
     let answerer = answerer(&plan.settings)?;
     Audit::resume(&step.launcher, &checkout, folder, plan, answerer)
 }
@@ -71,27 +69,27 @@ fn resume(step: &Step, answerer: impl FnOnce(&Settings) -> Result<Answerer>) -> 
 /// Goes as far as the answers allow. The status is `waiting` while a later step has something to do.
 async fn advance(step: &Step, audit: &Audit) -> Result<Exit> {
     let run = &audit.run;
-    let judged = run.judge(None).await;
+    let judged = audit.judge().await;
     step.workspace.hand_over(run.work.path());
-    match judged {
-        Ok(judged) if matches!(judged.review.status, Status::Skipped | Status::OverBudget) => {
-            return conclude(step, audit, judged.review).await;
+    let waiting = match judged? {
+        Ok(judged) if matches!(judged.status(), Status::Skipped | Status::OverBudget) => {
+            return conclude(step, audit, &judged).await;
         }
-        Err(error) if !error.is::<Waiting>() => return Err(error),
-        _ => {}
-    }
-    if let Some(failure) = run.runner.records().into_iter().find_map(|record| record.failure) {
+        Ok(_) => 0,
+        Err(Waiting(tasks)) => tasks.len(),
+    };
+    if let Some(failure) = run.runner.failure() {
         bail!("not every task was answered: {failure}. Run this job again");
     }
-    log::say(&format!("waiting: {} left to answer", text::count(run.runner.waiting().len(), "task")));
+    log::say(&format!("waiting: {} left to answer", text::count(waiting, "task")));
     let so_far = Review::without_findings(run.plan.subject.clone(), Status::Partial, "The audit is not finalized.");
     let so_far = Review { usage: run.runner.spent(), ..so_far };
     Outputs { status: "waiting", ..Outputs::of(&so_far) }.write(&step.launcher.environment)?;
     Ok(Exit::Success)
 }
 
-async fn conclude(step: &Step, audit: &Audit, mut review: Review) -> Result<Exit> {
-    audit.conclude(&mut review)?;
+async fn conclude(step: &Step, audit: &Audit, judged: &Judged) -> Result<Exit> {
+    let review = audit.conclude(judged)?;
     step.workspace.hand_over(&step.workspace.own_path(ledger::STORES)?);
     audit.run.work.store_review(&review)?;
     let git_ref = step.launcher.environment.get("GITHUB_REF").map(Into::into);
@@ -121,11 +119,11 @@ fn trusted_checkout(step: &Step) -> Result<Checkout> {
 fn work_dir(step: &Step) -> Result<&str> {
     let missing =
         || Misuse("this command needs the input `work-dir`; name one folder in the workspace for all jobs".into());
-    Ok(input(&step.launcher.environment, "work-dir").ok_or_else(missing)?)
+    Ok(step.launcher.environment.input("work-dir").ok_or_else(missing)?)
 }
 
 fn parsed<T: FromStr<Err: Display>>(step: &Step, name: &str) -> Result<Option<T>> {
     let parse =
         |typed: &str| typed.parse().map_err(|error| Misuse(format!("input `{name}`: cannot use `{typed}`: {error}")));
-    Ok(input(&step.launcher.environment, name).map(parse).transpose()?)
+    Ok(step.launcher.environment.input(name).map(parse).transpose()?)
 }

@@ -3,13 +3,12 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::input;
 use crate::config::Environment;
 use crate::domain::command::Command;
 use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::pull::RepoName;
 use crate::domain::{marker, text};
-use crate::outside::forge::github::Client;
+use crate::outside::forge::Forge;
 
 pub struct Event {
     pub repo: RepoName,
@@ -57,22 +56,22 @@ impl Event {
         runs_as_fork || environment.get("GITHUB_ACTOR") == Some("dependabot[bot]")
     }
 
-    pub async fn call(&self, environment: &Environment, client: &Client) -> Result<Call> {
+    pub async fn call(&self, environment: &Environment, forge: &dyn Forge) -> Result<Call> {
         Ok(match self.name.as_str() {
             "pull_request" | "pull_request_target" => Ok((self.number("/pull_request/number")?, Occasion::Activity)),
             "workflow_dispatch" => Ok((self.dispatched(environment)?, Occasion::FullRequest)),
-            "workflow_run" => self.finished_run(client).await?,
+            "workflow_run" => self.finished_run(forge).await?,
             "issue_comment" if self.payload.pointer("/issue/pull_request").is_none() => {
                 Err("The comment is on an issue.".into())
             }
-            "issue_comment" => self.comment(client, self.number("/issue/number")?).await?,
-            "pull_request_review_comment" => self.comment(client, self.number("/pull_request/number")?).await?,
+            "issue_comment" => self.comment(forge, self.number("/issue/number")?).await?,
+            "pull_request_review_comment" => self.comment(forge, self.number("/pull_request/number")?).await?,
             other => Err(format!("A `{other}` event has no pull request to review.")),
         })
     }
 
     fn dispatched(&self, environment: &Environment) -> Result<u64> {
-        let Some(typed) = input(environment, "pr-number") else {
+        let Some(typed) = environment.input("pr-number") else {
             misuse!("workflow_dispatch needs the input `pr-number`; pass the workflow's own input on to this step");
         };
         let number = typed.trim_start_matches('#').parse().ok().filter(|&number| number > 0);
@@ -82,12 +81,12 @@ impl Event {
     }
 
     /// A fork's run names no pull request, so it is looked up by its head.
-    async fn finished_run(&self, client: &Client) -> Result<Call> {
+    async fn finished_run(&self, forge: &dyn Forge) -> Result<Call> {
         let field = |name: &str| self.text(&format!("/workflow_run/{name}"));
         if !field("event").starts_with("pull_request") {
             return Ok(Err("The finished workflow did not run for a pull request.".into()));
         }
-        let found = client
+        let found = forge
             .pull_for_head(&self.repo, field("head_repository/owner/login"), field("head_branch"), field("head_sha"))
             .await?;
         Ok(found
@@ -95,7 +94,7 @@ impl Event {
             .ok_or("No open pull request has that run's commit as its head.".into()))
     }
 
-    async fn comment(&self, client: &Client, number: u64) -> Result<Call> {
+    async fn comment(&self, forge: &dyn Forge, number: u64) -> Result<Call> {
         let (body, author) = (self.text("/comment/body"), self.text("/comment/user/login"));
         let is_reply = self.payload.pointer("/comment/in_reply_to_id").is_some_and(Value::is_number);
         let occasion = match Command::in_comment(body) {
@@ -110,7 +109,7 @@ impl Event {
             None if is_reply => Occasion::Reply,
             None => return Ok(Err("The comment asks nothing of the reviewer.".into())),
         };
-        let writes = !author.is_empty() && client.can_write(&self.repo, author).await?;
+        let writes = !author.is_empty() && forge.can_write(&self.repo, author).await?;
         Ok(if writes {
             Ok((number, occasion))
         } else {

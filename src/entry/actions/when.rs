@@ -1,8 +1,8 @@
 //! The settings that decide whether a pull request's own activity gets a review.
 
 use crate::config::{Settings, When};
-use crate::review::gather::Conversation;
-use crate::review::history::Memory;
+use crate::domain::thread::Conversation;
+use crate::review::history::state;
 
 /// A writer's request is never subject to these.
 pub fn reason_to_skip(settings: &Settings, Conversation { pull, discussion, .. }: &Conversation) -> Option<String> {
@@ -12,7 +12,7 @@ pub fn reason_to_skip(settings: &Settings, Conversation { pull, discussion, .. }
         .iter()
         .find(|label| settings.skip_labels.iter().any(|skip| skip.to_lowercase() == label.to_lowercase()));
     let was_reviewed = || {
-        Memory::latest(discussion, settings.instance.name())
+        state::latest(discussion, settings.instance.name())
             .is_some_and(|(_, memory)| memory.is_ok_and(|memory| memory.finished_once))
     };
     let reason = match (settings.mode, label) {

@@ -42,8 +42,8 @@ pub enum Command {
     Pr(pull::Pr),
     /// Review a patch from a file or standard input
     Diff(review::Diff),
-    #[command(flatten)]
-    Check(check::Command),
+    /// Judge whether a pull request's comments were addressed, and answer them
+    Check(check::CheckArgs),
     #[command(flatten)]
     Audit(audit::Command),
     /// Write a review's tasks to a work directory, for another agent or machine to answer

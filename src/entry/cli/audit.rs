@@ -7,7 +7,6 @@ use anyhow::Result;
 
 use super::output::{self, Format};
 use crate::domain::misuse::misuse;
-use crate::domain::review::Review;
 use crate::domain::text;
 use crate::entry::exit::Exit;
 use crate::jobs::audit::ledger::{self, Issue};
@@ -15,6 +14,7 @@ use crate::jobs::audit::{self, Answers, Audit, Request, pending};
 use crate::jobs::launch::Launcher;
 use crate::outside::git::Checkout;
 use crate::report::defuse;
+use crate::review::Judged;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -24,7 +24,7 @@ pub enum Command {
         #[arg(long, value_name = "REF")]
         base: Option<String>,
         #[command(flatten)]
-        scope: Scope,
+        extent: Extent,
     },
     /// List the open issues of all audits
     Unresolved {
@@ -39,7 +39,7 @@ pub enum Command {
 
 /// The flags that `audit` and `prepare --audit` share.
 #[derive(clap::Args)]
-pub struct Scope {
+pub struct Extent {
     /// Audit only what changed since the last audit, or else since the trunk, even under a new rule
     #[arg(long)]
     pr_only: bool,
@@ -57,15 +57,15 @@ pub struct Scope {
     slug: Option<String>,
 }
 
-impl Scope {
+impl Extent {
     pub const FLAGS: [&str; 5] = ["pr_only", "chunk", "max_groups", "main", "slug"];
 }
 
 pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Result<Exit> {
     match command {
-        Command::Audit { base, scope } => {
-            let audit = start(launcher, scope, base.as_deref(), Answers::Model)?;
-            conclude(launcher, format, &audit, audit.run.judge(None).await?.review)
+        Command::Audit { base, extent } => {
+            let audit = start(launcher, extent, base.as_deref(), Answers::Model)?;
+            conclude(launcher, format, &audit, &audit.judge().await??)
         }
         Command::Unresolved { path, rule } => {
             let issues =
@@ -80,24 +80,23 @@ pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Resu
     }
 }
 
-pub fn start(launcher: &Launcher, scope: &Scope, base: Option<&str>, answers: Answers) -> Result<Audit> {
+pub fn start(launcher: &Launcher, extent: &Extent, base: Option<&str>, answers: Answers) -> Result<Audit> {
     let checkout = Checkout::discover(Path::new("."))?;
     let request = Request {
-        pr_only: scope.pr_only,
-        chunk: scope.chunk.get(),
-        max_groups: scope.max_groups,
+        pr_only: extent.pr_only,
+        chunk: extent.chunk.get(),
+        max_groups: extent.max_groups,
         base: base.map(Into::into),
-        main: scope.main.clone(),
-        slug: scope.slug.clone(),
-        folder: pending::default_folder(&launcher.environment, checkout.root(), scope.slug.as_deref()),
+        main: extent.main.clone(),
+        slug: extent.slug.clone(),
+        folder: pending::default_folder(&launcher.environment, checkout.root(), extent.slug.as_deref()),
     };
     Audit::start(launcher, &checkout, &request, answers)
 }
 
 /// Writes the ledger, then the reports.
-pub fn conclude(launcher: &Launcher, format: Format, audit: &Audit, mut review: Review) -> Result<Exit> {
-    audit.conclude(&mut review)?;
-    output::conclude(launcher, format, &audit.run, &review)
+pub fn conclude(launcher: &Launcher, format: Format, audit: &Audit, judged: &Judged) -> Result<Exit> {
+    output::conclude(launcher, format, &audit.run, &audit.conclude(judged)?)
 }
 
 fn listing(issues: &[Issue]) -> String {

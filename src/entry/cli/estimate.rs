@@ -9,26 +9,28 @@ use crate::entry::exit::Exit;
 use crate::jobs::launch::Launcher;
 use crate::outside::llm::Model;
 use crate::report::defuse;
-use crate::review::gather::Target;
+use crate::review::gather::{Target, load_rules};
 use crate::review::plan::{Estimate, Plan, Reach};
 
 /// Needs no key: without one, the named model or the provider's default gives the price.
 pub fn print(launcher: &Launcher, format: Format, target: Target) -> Result<Exit> {
     let settings = launcher.overrides.settings(&*target.policy)?;
     let model = launcher.model_to_price(&settings)?;
-    let (plan, _) = Plan::of(target, settings, Reach::Review, Some(&model))?;
-    let estimate = Estimate::of(&plan, Some(&model));
+    let rules = load_rules(&*target.policy, &settings, target.repos.clone())?;
+    let plan = Plan::of(target, settings, &rules, Reach::Review, Some(&model));
+    let estimate = Estimate::of(&plan.assignment, &plan.settings, Some(&model));
     let of_agent = |agent: &str| -> Usage {
-        plan.readings
+        plan.assignment
+            .readings
             .iter()
             .zip(&estimate.readings)
             .filter(|(reading, _)| reading.agent == agent)
             .map(|(_, usage)| *usage)
             .sum()
     };
-    let agents = plan.agents.iter().map(|(agent, _)| (agent.as_str(), of_agent(agent)));
+    let agents = plan.assignment.agents.iter().map(|(agent, _)| (agent.as_str(), of_agent(agent)));
     let rows: Vec<_> = agents.chain([("verify", estimate.verification), ("total", estimate.total())]).collect();
-    let refusal = estimate.refusal(&plan, &plan.cap());
+    let refusal = estimate.refusal(&plan.assignment, &plan.settings, &plan.cap());
     if format == Format::Json {
         let (total, steps) = (estimate.total(), &rows[..rows.len() - 1]);
         let agents: Vec<_> = steps.iter().map(|(name, usage)| json!({ "name": name, "usage": usage })).collect();

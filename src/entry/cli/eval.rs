@@ -9,7 +9,7 @@ use super::output::{self, Format};
 use crate::domain::misuse::Misuse;
 use crate::domain::text;
 use crate::entry::exit::Exit;
-use crate::jobs::eval::{Bench, Case, read_lines};
+use crate::jobs::eval::{Bench, Case, fixes, read_lines, score, verdicts};
 use crate::jobs::launch::Launcher;
 use crate::outside::ui::log;
 use crate::report::defuse;
@@ -70,9 +70,11 @@ pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Resu
     }
     let mut bench = Bench { launcher, clones: &given.clones, dir: &given.dir, waiting: Vec::new() };
     let figures = match command {
-        Command::Score(_) => to_value(bench.score(&cases).await?)?,
-        Command::Verify { findings, .. } => to_value(bench.verify(&cases, &read_lines(findings)?).await?)?,
-        Command::Check { at, .. } => to_value(bench.check_fixes(&cases, at.as_deref()).await?)?,
+        Command::Score(_) => to_value(score::score(&mut bench, &cases).await?)?,
+        Command::Verify { findings, .. } => {
+            to_value(verdicts::verify(&mut bench, &cases, &read_lines(findings)?).await?)?
+        }
+        Command::Check { at, .. } => to_value(fixes::check_fixes(&mut bench, &cases, at.as_deref()).await?)?,
         _ => bench.review(&cases).await.map(|()| serde_json::json!({ "reviewed": cases.len() }))?,
     };
     if bench.waiting.is_empty() {

@@ -6,25 +6,25 @@ use anyhow::Result;
 
 use super::audit;
 use super::output::{self, Format};
-use super::pull::{self, Place, Posting};
+use super::pull::{self, Named, Place, Posting};
 use crate::domain::misuse::misuse;
 use crate::domain::review::{Mode, Status};
 use crate::domain::text;
 use crate::entry::exit::Exit;
 use crate::jobs::audit::{Answers, Audit, pending};
-use crate::jobs::launch::Launcher;
+use crate::jobs::launch::{self, Launcher};
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
 use crate::report::defuse;
-use crate::review::gather::{self, Revision, Scratch};
+use crate::review::gather::{self, Fetcher, Revision, Scratch};
 use crate::review::plan::{Plan, Reach};
-use crate::review::work::directory::WorkDir;
-use crate::review::{Judged, Run, Waiting};
-use crate::task::{Answerer, Share};
+use crate::review::work::WorkDir;
+use crate::review::{Judged, Round, Run};
+use crate::task::{Answerer, Share, Waiting};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("target").required(true))]
-#[command(group = clap::ArgGroup::new("of-audit").args(audit::Scope::FLAGS).multiple(true).conflicts_with_all(["local", "pr"]))]
+#[command(group = clap::ArgGroup::new("of-audit").args(audit::Extent::FLAGS).multiple(true).conflicts_with_all(["local", "pr"]))]
 pub struct Prepare {
     /// Prepare a branch, with its staged changes if it is checked out
     #[arg(long, group = "target")]
@@ -44,7 +44,7 @@ pub struct Prepare {
     #[arg(long, group = "target")]
     audit: bool,
     #[command(flatten)]
-    scope: audit::Scope,
+    extent: audit::Extent,
 }
 
 #[derive(clap::Args)]
@@ -87,37 +87,31 @@ pub struct Finalize {
 
 pub async fn prepare(launcher: &Launcher, prepare: &Prepare) -> Result<Exit> {
     if prepare.audit {
-        let audit = audit::start(launcher, &prepare.scope, prepare.base.as_deref(), Answers::Outside)?;
-        return offer(&audit.run).await;
+        let audit = audit::start(launcher, &prepare.extent, prepare.base.as_deref(), Answers::Outside)?;
+        return offer(&audit.run, audit.judge().await?);
     }
     let target = match &prepare.pr {
-        Some(name) => {
-            pull::fetch(launcher, &pull::connect(launcher, &Posting::default())?, name, &prepare.place).await?
-        }
+        Some(name) => Named::new(name, &prepare.place).fetch(&*launcher.forge_with_login().await?).await?,
         None => {
             gather::branch(&Checkout::discover(Path::new("."))?, prepare.branch.as_deref(), prepare.base.as_deref())?
         }
     };
     let settings = launcher.overrides.settings(&*target.policy)?;
     // No model is needed, but one that is configured gives the window and the price to plan for.
-    let models = launcher.models(&settings).ok().flatten();
-    let work = WorkDir::kept(settings.work_dir.as_deref().map(Path::new), target.base.clone())?;
-    let (plan, head) = Plan::of(target, settings, Reach::Review, models.as_ref().map(|models| models.main()))?;
-    let run = Run::new(plan, head, work, Answerer::Outside(models.map(|models| models.main().clone())));
-    offer(&run).await
+    let model = launcher.models(&settings).ok().flatten().map(|models| models.main().clone());
+    let run = launch::review(target, settings, Reach::Review, Answerer::Outside(model))?;
+    offer(&run, run.judge(Round::default()).await?)
 }
 
 pub async fn work(launcher: &Launcher, work: &Work) -> Result<Exit> {
-    let (folder, plan) = resume(launcher, &work.dir)?;
+    let (folder, plan) = WorkDir::resume(&work.dir, &launcher.overrides)?;
     let models = launcher.required_models(&plan.settings)?;
     let head = folder.head_over(&plan, commit_with_fetching(launcher, &plan).await?);
-    let run = Run::new(plan, head, folder, Answerer::Model(Box::new(models), work.shard));
-    let refusal = step(&run).await?.ok().filter(|judged| judged.review.status == Status::OverBudget);
-    if let Some(Judged { review, .. }) = refusal {
-        log::say(&format!("error: {}", review.reason.unwrap_or_default()));
+    let run = launch::run(plan, head, folder, Answerer::Model(Box::new(models), work.shard));
+    if run.judge(Round::default()).await?.is_ok_and(|judged| says_refusal(&judged)) {
         return Ok(Exit::OverBudget);
     }
-    if let Some(failure) = run.runner.records().into_iter().find_map(|record| record.failure) {
+    if let Some(failure) = run.runner.failure() {
         log::say(&format!("error: not every task was answered: {failure}. Run this again, or `finalize --partial`."));
         return Ok(Exit::Incomplete);
     }
@@ -151,12 +145,14 @@ fn prepared_audits(launcher: &Launcher, finalize: &Finalize) -> Result<Vec<PathB
 }
 
 async fn finalize_one(launcher: &Launcher, format: Format, finalize: &Finalize, dir: &Path) -> Result<Exit> {
-    let (folder, plan) = resume(launcher, dir)?;
+    let (folder, plan) = WorkDir::resume(dir, &launcher.overrides)?;
     // Whoever answered could also edit the work directory, so it has no say in where the review goes.
+    let mut forge = None;
     if let Some(name) = &finalize.pr {
-        let (repo, number) =
-            pull::locate(launcher, name, &finalize.place, Checkout::discover(Path::new(".")).ok().as_ref())?;
+        let forge = forge.insert(pull::connect(launcher, &finalize.posting).await?);
+        let (repo, number) = Named::new(name, &finalize.place).locate(&**forge)?;
         if !plan
+            .history
             .conversation
             .as_ref()
             .is_some_and(|prepared| prepared.pull.repo.is(&repo) && prepared.pull.number == number)
@@ -170,28 +166,29 @@ async fn finalize_one(launcher: &Launcher, format: Format, finalize: &Finalize, 
     let answerer = if finalize.partial { Answerer::Nobody } else { Answerer::Outside(None) };
     if plan.subject.mode == Mode::Audit {
         let audit = Audit::resume(launcher, &Checkout::discover(Path::new("."))?, folder, plan, answerer)?;
-        return match step(&audit.run).await? {
-            Ok(judged) => audit::conclude(launcher, format, &audit, judged.review),
+        return match audit.judge().await? {
+            Ok(judged) => audit::conclude(launcher, format, &audit, &judged),
             Err(waiting) => wait(format, &waiting),
         };
     }
     let head = folder.head_over(&plan, commit_nearby(&plan).unwrap_or_else(Revision::empty));
-    let run = Run::new(plan, head, folder, answerer);
-    match step(&run).await? {
-        Ok(judged) if finalize.pr.is_some() => {
-            pull::conclude(
-                launcher,
-                format,
-                &pull::connect(launcher, &finalize.posting)?,
-                &run,
-                judged,
-                &finalize.posting,
-            )
-            .await
+    let run = launch::run(plan, head, folder, answerer);
+    let review = match (run.judge(Round::default()).await?, forge) {
+        (Err(waiting), _) => return wait(format, &waiting),
+        (Ok(judged), Some(forge)) => {
+            return pull::conclude(launcher, format, &*forge, &run, judged, &finalize.posting).await;
         }
-        Ok(judged) => output::conclude(launcher, format, &run, &judged.review),
-        Err(waiting) => wait(format, &waiting),
+        (Ok(judged), None) => judged.review(),
+    };
+    let exit = output::conclude(launcher, format, &run, &review)?;
+    // For the same reason, a report goes only to the caller's checkout, and only if that has the reviewed commit.
+    if let (Mode::Local, Some(commit), Ok(here)) =
+        (review.subject.mode, &review.subject.head_sha, Checkout::discover(Path::new(".")))
+        && here.resolve(commit).is_ok()
+    {
+        output::leave_report(&here, &review)?;
     }
+    Ok(exit)
 }
 
 fn wait(format: Format, waiting: &Waiting) -> Result<Exit> {
@@ -203,22 +200,23 @@ fn wait(format: Format, waiting: &Waiting) -> Result<Exit> {
 }
 
 /// Writes the first tasks, and says where they are.
-async fn offer(run: &Run) -> Result<Exit> {
-    match step(run).await? {
-        Ok(Judged { review, .. }) if review.status == Status::OverBudget => {
-            log::say(&format!("error: {}", review.reason.unwrap_or_default()));
-            return Ok(Exit::OverBudget);
-        }
-        Ok(Judged { review, .. }) => log::say(review.reason.as_deref().unwrap_or("Every task has its answer already.")),
+fn offer(run: &Run, judged: Result<Judged, Waiting>) -> Result<Exit> {
+    match judged {
+        Ok(judged) if says_refusal(&judged) => return Ok(Exit::OverBudget),
+        Ok(judged) => log::say(judged.review().reason.as_deref().unwrap_or("Every task has its answer already.")),
         Err(waiting) => list(&waiting)?,
     }
     output::print(&format!("WORK_DIR={}", run.work.path().display()))?;
     Ok(Exit::Success)
 }
 
-/// Goes as far as the answers allow.
-async fn step(run: &Run) -> Result<Result<Judged, Waiting>> {
-    run.judge(None).await.map(Ok).or_else(|error| error.downcast().map(Err))
+/// Tells the person why the run was refused, if it was.
+fn says_refusal(judged: &Judged) -> bool {
+    let is_refused = judged.status() == Status::OverBudget;
+    if is_refused {
+        log::say(&format!("error: {}", judged.review().reason.unwrap_or_default()));
+    }
+    is_refused
 }
 
 fn list(Waiting(prompts): &Waiting) -> Result<()> {
@@ -227,12 +225,6 @@ fn list(Waiting(prompts): &Waiting) -> Result<()> {
         text::count(prompts.len(), "task")
     ));
     prompts.iter().try_for_each(|path| output::print(&defuse::terminal(&path.to_string_lossy())))
-}
-
-fn resume(launcher: &Launcher, dir: &Path) -> Result<(WorkDir, Plan)> {
-    let (folder, mut plan) = WorkDir::resume(dir)?;
-    plan.settings = launcher.overrides.settings_after(&plan.settings)?;
-    Ok((folder, plan))
 }
 
 /// The reviewed commit, from the checkout here or the one that it was prepared in.
@@ -246,16 +238,12 @@ fn commit_nearby(plan: &Plan) -> Option<Revision> {
 
 /// The model's tools need more than the snapshot.
 async fn commit_with_fetching(launcher: &Launcher, plan: &Plan) -> Result<Revision> {
-    match (commit_nearby(plan), &plan.conversation) {
+    match (commit_nearby(plan), &plan.history.conversation) {
         (Some(commit), _) => Ok(commit),
         (None, Some(prepared)) => {
-            let forge = pull::connect(launcher, &Posting::default())?;
-            forge
-                .revision(
-                    &prepared.pull.repo,
-                    &prepared.pull.head_sha,
-                    Checkout::discover(Path::new(".")).ok().as_ref(),
-                )
+            let (forge, lender) = (launcher.forge_with_login().await?, Checkout::discover(Path::new(".")).ok());
+            Fetcher { forge: &*forge, lender, may_fetch: true }
+                .revision(&prepared.pull.repo, &prepared.pull.head_sha)
                 .await
         }
         (None, None) => {

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::check::{self, Check};
+use super::check::{self, CheckArgs};
 use super::output::{self, Format};
-use super::pull::{self, Place, Posting, Pr, Source};
+use super::pull::{self, Named, Place, Posting, Pr};
 use super::review::{self, Local};
 use crate::domain::misuse::misuse;
 use crate::entry::exit::Exit;
@@ -22,7 +22,7 @@ enum Job {
     Check,
 }
 
-/// The author of the last commit probably wants to mend it, and anyone else to comment on it.
+/// The author of the last commit probably wants to fix it, and anyone else to comment on it.
 pub async fn open(launcher: &Launcher, format: Format) -> Result<Exit> {
     let Some(dialog) = output::dialog(launcher) else {
         misuse!("no command was given, and there is no terminal for the menu; see `reviewer --help`");
@@ -37,17 +37,17 @@ pub async fn open(launcher: &Launcher, format: Format) -> Result<Exit> {
         jobs.swap(0, 1);
         handlings.reverse();
     }
-    let (place, source) = (Place::default(), Source::default());
-    let job = dialog.choose("What do you want to do?", &jobs)?;
+    let which_pull = || dialog.line(WHICH_PULL).map(|pull| Named::new(&pull, &Place::default()));
+    let job = dialog.pick("What do you want to do?", &jobs)?;
     if job == Job::Check {
-        let pull = dialog.line(WHICH_PULL)?;
-        let just_me = dialog.choose("Whose comments?", &[(false, "All authors"), (true, "Just me")])?;
-        return check::check(launcher, format, &Check { pull, place, source, just_me, assume_yes: false }).await;
+        let pull = which_pull()?;
+        let just_me = dialog.pick("Whose comments?", &[(false, "All authors"), (true, "Just me")])?;
+        return check::check(launcher, format, &CheckArgs { pull, just_me, assume_yes: false }).await;
     }
-    if dialog.choose("And with the findings?", &handlings)? {
+    if dialog.pick("And with the findings?", &handlings)? {
         let local = Local { fix: true, run_tests: job == Job::ReviewAndTest, ..Local::default() };
         return review::local(launcher, format, &local).await;
     }
     let posting = Posting { post_comments: true, assume_yes: false };
-    pull::review(launcher, format, &Pr { pull: dialog.line(WHICH_PULL)?, posting, ..Pr::default() }).await
+    pull::review(launcher, format, &Pr { pull: which_pull()?, posting, ..Pr::default() }).await
 }

@@ -3,13 +3,12 @@
 mod args;
 mod audit;
 mod check;
-mod consent;
+mod credentials;
 mod estimate;
 mod eval;
 mod hand_off;
 mod interrupt;
 
-mod mend;
 mod menu;
 mod output;
 mod pull;
@@ -85,9 +84,9 @@ async fn run(arguments: Arguments, flags: &[(&str, String)]) -> Result<Exit> {
         Command::Work(work) => hand_off::work(launcher, &work).await,
         Command::Finalize(finalize) => hand_off::finalize(launcher, format, &finalize).await,
         Command::Rules(command) => rules::run(launcher, format, &command).await,
-        Command::Check(command) => check::run(launcher, format, &command).await,
+        Command::Check(command) => check::check(launcher, format, &command).await,
         Command::Audit(command) => audit::run(launcher, format, &command).await,
-        Command::Setup(command) => setup::run(launcher, format, &command).await,
+        Command::Setup(command) => setup::run(launcher, format, &command, args::interface).await,
         Command::Eval(command) => eval::run(launcher, format, &command).await,
     }
 }

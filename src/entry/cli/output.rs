@@ -6,13 +6,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use tracing::warn;
 
-use crate::domain::diff::Side;
-use crate::domain::finding::Finding;
-use crate::domain::review::{AgentState, Mode, Review, Status};
+use crate::domain::review::{AgentState, Review, Status};
 use crate::entry::exit::Exit;
 use crate::jobs::launch::{self, Launcher};
 use crate::outside::file;
-use crate::outside::ui::{Dialog, log};
+use crate::outside::git::Checkout;
+use crate::outside::ui::{Dialog, Terminal, log};
 use crate::report::{defuse, markdown, terminal};
 use crate::review::Run;
 
@@ -37,7 +36,11 @@ pub fn conclude(launcher: &Launcher, format: Format, run: &Run, review: &Review)
         false => None,
     };
     match (format, sarif) {
-        (Format::Text, _) => print(&terminal::render(review, &|finding| source(run, finding), has_color(launcher)))?,
+        (Format::Text, _) => print(&terminal::render(
+            review,
+            &|finding| run.code.side_text(&finding.file, finding.side),
+            has_color(launcher),
+        ))?,
         (Format::Json, _) => print(&serde_json::to_string_pretty(review)?)?,
         (Format::Markdown, _) => print(&defuse::terminal(&markdown::render(review)))?,
         (Format::Sarif, Some(sarif)) => print(&sarif)?,
@@ -45,19 +48,21 @@ pub fn conclude(launcher: &Launcher, format: Format, run: &Run, review: &Review)
             warn!("no SARIF is printed for a {} run, since it would close open alerts", review.status.name())
         }
     }
-    if let Some(reason) = review.reason.as_ref().filter(|_| matches!(format, Format::Json | Format::Sarif)) {
+    if let (Some(reason), Format::Json | Format::Sarif) = (&review.reason, format) {
         log::say(reason);
     }
     warn_of_silence(review);
-    if let (Mode::Local, Some(root), Some(branch)) = (review.subject.mode, &run.plan.root, &review.subject.branch)
-        && review.status != Status::OverBudget
-    {
-        let slug: String = branch.replace(['/', '\\'], "-").chars().take(60).collect();
-        let path = root.join(format!("REVIEW_{slug}.md"));
-        file::replace(&path, markdown::render(review))?;
-        log::say(&format!("Wrote {}", path.display()));
-    }
     Ok(Exit::of_review(review, settings.fail_on.0))
+}
+
+/// Leaves a branch's review in the caller's checkout.
+pub fn leave_report(checkout: &Checkout, review: &Review) -> Result<()> {
+    let (Some(branch), false) = (&review.subject.branch, review.status == Status::OverBudget) else { return Ok(()) };
+    let slug: String = branch.replace(['/', '\\'], "-").chars().take(60).collect();
+    let path = checkout.root().join(format!("REVIEW_{slug}.md"));
+    file::replace(&path, markdown::render(review))?;
+    log::say(&format!("Wrote {}", path.display()));
+    Ok(())
 }
 
 /// A reader that stops early, as `head` does, is no error.
@@ -73,23 +78,9 @@ pub fn has_color(launcher: &Launcher) -> bool {
 }
 
 /// None without a terminal.
-pub fn dialog(launcher: &Launcher) -> Option<Dialog> {
+pub fn dialog(launcher: &Launcher) -> Option<Box<dyn Dialog>> {
     let variable = |name| launcher.environment.get(name);
-    Dialog::open(variable("VISUAL").or(variable("EDITOR")), variable("NO_COLOR").is_none())
-}
-
-/// The finding's side of its file. Lines that only the base has, and no hunk shows, are left empty.
-pub fn source(run: &Run, finding: &Finding) -> Option<String> {
-    if let Some(text) = run.code.text(&finding.file).filter(|_| finding.side == Side::Right) {
-        return Some(text.to_string());
-    }
-    let (mut text, mut next) = (String::new(), 1);
-    // A patch can claim any line number.
-    for (number, line) in run.code.lines(&finding.file, finding.side).iter().filter(|(number, _)| *number < 1 << 22) {
-        text += &format!("{}{line}\n", "\n".repeat(number.saturating_sub(next) as usize));
-        next = number + 1;
-    }
-    Some(text).filter(|text| !text.is_empty())
+    Some(Box::new(Terminal::open(variable("VISUAL").or(variable("EDITOR")), variable("NO_COLOR").is_none())?))
 }
 
 /// Tells a model that cannot review from a pipeline that never asked it.

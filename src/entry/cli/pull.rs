@@ -5,28 +5,24 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tracing::warn;
 
-use super::consent;
 use super::output::{self, Format};
 use crate::domain::misuse::misuse;
 use crate::domain::pull::RepoName;
 use crate::domain::review::Status;
 use crate::entry::exit::Exit;
+use crate::jobs::consent;
 use crate::jobs::launch::{self, Launcher};
-use crate::outside::forge::github::login;
+use crate::jobs::post::{self, Posted};
+use crate::outside::forge::Forge;
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
-use crate::review::gather::{self, Forge, Target};
-use crate::review::{Judged, Publication, Run};
+use crate::review::gather::{self, Fetcher, Target};
+use crate::review::{Judged, Round, Run};
 
 #[derive(Default, clap::Args)]
 pub struct Pr {
-    /// The pull request's number or address
-    #[arg(value_name = "N|URL")]
-    pub pull: String,
     #[command(flatten)]
-    pub place: Place,
-    #[command(flatten)]
-    pub source: Source,
+    pub pull: Named,
     #[command(flatten)]
     pub posting: Posting,
     /// Show the findings first, to approve them, have them revised, or abort
@@ -37,21 +33,27 @@ pub struct Pr {
     pub estimate: bool,
 }
 
+// The flags that name a pull request, and say where its commits come from.
 #[derive(Default, clap::Args)]
+pub struct Named {
+    /// The pull request's number or address
+    #[arg(value_name = "N|URL")]
+    pub pull: String,
+    #[command(flatten)]
+    pub place: Place,
+    /// Take commits from this checkout, and fetch only what it lacks [default: the current one]
+    #[arg(long, value_name = "PATH")]
+    pub clone_repo: Option<PathBuf>,
+    /// Fetch nothing: the commits must be in the checkout
+    #[arg(long)]
+    pub no_clone: bool,
+}
+
+#[derive(Default, Clone, clap::Args)]
 pub struct Place {
     /// The repository [default: that of the upstream remote, else origin]
     #[arg(long, value_name = "OWNER/NAME")]
     pub repo: Option<RepoName>,
-}
-
-#[derive(Default, clap::Args)]
-pub struct Source {
-    /// Take commits from this checkout, and fetch only what it lacks [default: the current one]
-    #[arg(long, value_name = "PATH")]
-    clone_repo: Option<PathBuf>,
-    /// Fetch nothing: the commits must be in the checkout
-    #[arg(long)]
-    no_clone: bool,
 }
 
 #[derive(Default, clap::Args)]
@@ -64,42 +66,33 @@ pub struct Posting {
     pub assume_yes: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Delivery {
-    Done,
-    /// A person said no.
-    Declined,
-    /// GitHub refused, or there was nobody to ask.
-    Failed,
-}
-
 pub async fn review(launcher: &Launcher, format: Format, pr: &Pr) -> Result<Exit> {
-    let gate = output::dialog(launcher).filter(|_| pr.findings_gate);
+    let gate = if pr.findings_gate { output::dialog(launcher) } else { None };
     if pr.findings_gate && gate.is_none() {
         misuse!("--findings-gate needs a terminal to ask on; run it in one, or leave the flag out");
     }
-    let (forge, target) = pr.source.open(launcher, connect(launcher, &pr.posting)?, &pr.pull, &pr.place).await?;
+    let forge = connect(launcher, &pr.posting).await?;
+    let target = pr.pull.fetch(&*forge).await?;
     if pr.estimate {
         return super::estimate::print(launcher, format, target);
     }
     let run = super::review::start(launcher, target)?;
-    let mut judged = run.judge(None).await?;
-    if let Some(dialog) = &gate {
-        let Some(approved) = consent::gate(dialog, &run, judged).await? else {
+    let mut judged = run.judge(Round::default()).await??;
+    if let Some(dialog) = gate {
+        let Some(approved) = consent::gate(&*dialog, &run, judged).await? else {
             log::say("Aborted. Nothing was posted.");
             return Ok(Exit::Incomplete);
         };
         judged = approved;
     }
-    conclude(launcher, format, &forge, &run, judged, &pr.posting).await
+    conclude(launcher, format, &*forge, &run, judged, &pr.posting).await
 }
 
 /// Also says what stands in the way of posting, before anything is spent.
-pub fn connect(launcher: &Launcher, posting: &Posting) -> Result<Forge> {
-    let token = launcher.github_token().or_else(|| login::from_gh(&launcher.environment.github_endpoints()));
-    let forge = launcher.forge(token)?;
+pub async fn connect(launcher: &Launcher, posting: &Posting) -> Result<Box<dyn Forge>> {
+    let forge = launcher.forge_with_login().await?;
     if posting.post_comments && !forge.has_token() {
-        misuse!("posting needs a GitHub token; give --github-token, set GITHUB_TOKEN, or run `gh auth login`");
+        misuse!("posting needs a {} token; {}", forge.profile().name, forge.profile().token_remedy);
     }
     if posting.post_comments && !posting.assume_yes && output::dialog(launcher).is_none() {
         warn!("nothing will be posted, as there is no terminal to ask on; add --assume-yes to post unasked");
@@ -107,119 +100,72 @@ pub fn connect(launcher: &Launcher, posting: &Posting) -> Result<Forge> {
     Ok(forge)
 }
 
-pub async fn fetch(launcher: &Launcher, forge: &Forge, name: &str, place: &Place) -> Result<Target> {
-    fetch_with(launcher, forge, name, place, Checkout::discover(Path::new(".")).ok()).await
-}
-
 /// Posts if that was asked for and agreed to, then reports. The report is printed after a refusal too, as it is paid for.
 pub async fn conclude(
     launcher: &Launcher,
     format: Format,
-    forge: &Forge,
+    forge: &dyn Forge,
     run: &Run,
     mut judged: Judged,
     posting: &Posting,
 ) -> Result<Exit> {
     let settings = &run.plan.settings;
-    let posts = posting.post_comments && !settings.dry_run && judged.review.status != Status::OverBudget;
-    let delivery = if posts { deliver(launcher, forge, run, &mut judged, posting).await } else { Ok(Delivery::Done) };
-    let review = &mut judged.review;
-    let may_upload =
-        settings.upload_sarif && !settings.dry_run && matches!(delivery, Ok(Delivery::Done | Delivery::Failed));
-    if let Some(number) = review.subject.pr_number.filter(|_| may_upload)
-        && let Some(sarif) = launch::write_sarif(review, settings, None)?
+    let dialog = if posting.assume_yes { None } else { output::dialog(launcher) };
+    let may_post = dialog.is_some() || posting.assume_yes || settings.dry_run || judged.status() == Status::OverBudget;
+    let (mut review, posted) = match (posting.post_comments, may_post) {
+        (false, _) => (judged.review(), Ok(Posted::Done)),
+        (true, false) => (judged.review(), Ok(Posted::Refused)),
+        (true, true) => match post::post(forge, run, &mut judged, dialog.as_deref()).await {
+            Ok((review, posted)) => (review, Ok(posted)),
+            Err(cancelled) => (judged.review(), Err(cancelled)),
+        },
+    };
+    if settings.upload_sarif
+        && !settings.dry_run
+        && matches!(posted, Ok(Posted::Done | Posted::Refused))
+        && let Some(number) = review.subject.pr_number
+        && let Some(sarif) = launch::write_sarif(&review, settings, None)?
     {
-        launch::upload_sarif(forge, review, &format!("refs/pull/{number}/head"), &sarif).await;
+        launch::upload_sarif(forge, &mut review, &forge.profile().head_ref(number), &sarif).await;
     }
-    let exit = output::conclude(launcher, format, run, review)?;
-    if !matches!(delivery, Ok(Delivery::Done)) {
+    let exit = output::conclude(launcher, format, run, &review)?;
+    if !matches!(posted, Ok(Posted::Done)) {
         log::say("Nothing was posted.");
     }
-    Ok(if delivery? == Delivery::Failed { Exit::Incomplete } else { exit })
+    Ok(if posted? == Posted::Refused { Exit::Incomplete } else { exit })
 }
 
-impl Source {
-    /// Also gives the forge back, which with `--no-clone` fetches nothing.
-    pub async fn open(&self, launcher: &Launcher, forge: Forge, name: &str, place: &Place) -> Result<(Forge, Target)> {
-        let lender = match &self.clone_repo {
-            Some(path) => Some(Checkout::discover(path).context("cannot use --clone-repo")?),
-            None => Checkout::discover(Path::new(".")).ok(),
-        };
-        let forge = if self.no_clone { forge.without_fetching() } else { forge };
-        let target = fetch_with(launcher, &forge, name, place, lender).await?;
-        Ok((forge, target))
+impl Named {
+    pub fn new(pull: &str, place: &Place) -> Self {
+        Self { pull: pull.into(), place: place.clone(), ..Self::default() }
     }
-}
 
-/// The repository and number that `123`, `#123` or an address names.
-pub fn locate(launcher: &Launcher, name: &str, place: &Place, checkout: Option<&Checkout>) -> Result<(RepoName, u64)> {
-    if let Ok(number) = name.trim().trim_start_matches('#').parse() {
-        let Some(repo) = place.repo.clone().or_else(|| checkout.map(gather::repos_of)?.into_iter().next()) else {
-            misuse!("no remote here names a repository; give --repo OWNER/NAME, or the pull request's address");
-        };
-        return Ok((repo, number));
+    pub async fn fetch(&self, forge: &dyn Forge) -> Result<Target> {
+        let fetcher = Fetcher { forge, lender: self.lender()?, may_fetch: !self.no_clone };
+        let (repo, number) = self.locate(forge)?;
+        fetcher.target(forge.pull(&repo, number).await?).await
     }
-    let address = url::Url::parse(name.trim()).ok();
-    let parts: Vec<&str> = address.iter().flat_map(url::Url::path_segments).flatten().collect();
-    let found = match parts[..] {
-        [owner, repo, "pull", number, ..] => {
-            format!("{owner}/{repo}").parse::<RepoName>().ok().zip(number.parse().ok())
+
+    /// The repository and number that `123`, `#123` or an address names.
+    pub fn locate(&self, forge: &dyn Forge) -> Result<(RepoName, u64)> {
+        let given = self.place.repo.clone();
+        if let Ok(number) = self.pull.trim().trim_start_matches('#').parse() {
+            let Some(repo) = given.or(self.lender()?.iter().flat_map(gather::repos_of).next()) else {
+                misuse!("no remote here names a repository; give --repo OWNER/NAME, or the pull request's address");
+            };
+            return Ok((repo, number));
         }
-        _ => None,
-    };
-    let Some(((repo, number), address)) = found.zip(address.as_ref()) else {
-        misuse!(
-            "`{name}` is not a pull request; give its number, or its address like https://github.com/OWNER/NAME/pull/7"
-        );
-    };
-    // The token goes only to the server that it was given for.
-    let server = launcher.environment.github_endpoints().server;
-    if url::Url::parse(&server)
-        .is_ok_and(|server| server.host_str() != address.host_str().map(|host| host.trim_start_matches("www.")))
-    {
-        misuse!(
-            "that pull request is not on {server}; set GITHUB_SERVER_URL to {}",
-            address.origin().ascii_serialization()
-        );
+        let (repo, number) = forge.locate(&self.pull)?;
+        if let Some(given) = given.filter(|given| !given.is(&repo)) {
+            misuse!("the address is in {repo}, and --repo is {given}; give only one of them");
+        }
+        Ok((repo, number))
     }
-    if let Some(given) = place.repo.as_ref().filter(|given| !given.is(&repo)) {
-        misuse!("the address is in {repo}, and --repo is {given}; give only one of them");
-    }
-    Ok((repo, number))
-}
 
-async fn fetch_with(
-    launcher: &Launcher,
-    forge: &Forge,
-    name: &str,
-    place: &Place,
-    lender: Option<Checkout>,
-) -> Result<Target> {
-    let (repo, number) = locate(launcher, name, place, lender.as_ref())?;
-    forge.target(forge.client.pull(&repo, number).await?, lender.as_ref()).await
-}
-
-async fn deliver(
-    launcher: &Launcher,
-    forge: &Forge,
-    run: &Run,
-    judged: &mut Judged,
-    posting: &Posting,
-) -> Result<Delivery> {
-    let dialog = output::dialog(launcher).filter(|_| !posting.assume_yes);
-    if dialog.is_none() && !posting.assume_yes {
-        return Ok(Delivery::Failed);
+    fn lender(&self) -> Result<Option<Checkout>> {
+        match &self.clone_repo {
+            Some(path) => Checkout::discover(path).map(Some).context("cannot use --clone-repo"),
+            None => Ok(Checkout::discover(Path::new(".")).ok()),
+        }
     }
-    run.approve(judged);
-    let agreed = dialog.map_or(Ok(true), |dialog| {
-        let agreed = consent::to_post(&dialog, run, judged);
-        dialog.heading("Report");
-        agreed
-    });
-    if !matches!(agreed, Ok(true)) {
-        judged.review.mark_unsent();
-        return agreed.map(|_| Delivery::Declined);
-    }
-    let refused = run.publish(&forge.client, judged).await == Publication::Refused;
-    Ok(if refused { Delivery::Failed } else { Delivery::Done })
 }

@@ -7,16 +7,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tracing::warn;
 
-use super::mend;
+use super::credentials;
 use super::output::{self, Format};
 use crate::domain::misuse::{Misuse, misuse};
 use crate::entry::exit::Exit;
-use crate::jobs::fix::Workspace;
+use crate::jobs::fix::{self, Workspace};
 use crate::jobs::launch::{self, Launcher};
 use crate::outside::git::{self, Checkout};
-use crate::review::Run;
 use crate::review::gather::{self, Target};
 use crate::review::plan::Reach;
+use crate::review::{Round, Run};
 
 #[derive(Default, clap::Args)]
 pub struct Local {
@@ -48,7 +48,9 @@ pub struct Diff {
 pub async fn local(launcher: &Launcher, format: Format, local: &Local) -> Result<Exit> {
     let checkout = Checkout::discover(Path::new("."))?;
     let elsewhere = |branch: &&str| *branch != "HEAD" && checkout.current_branch().as_deref() != Some(branch);
-    if let Some(branch) = local.branch.as_deref().filter(elsewhere).filter(|_| local.fix || local.run_tests) {
+    if (local.fix || local.run_tests)
+        && let Some(branch) = local.branch.as_deref().filter(elsewhere)
+    {
         misuse!("--fix and --run-tests work on the files on disk; check `{branch}` out first");
     }
     let target = gather::branch(&checkout, local.branch.as_deref(), local.base.as_deref())?;
@@ -64,17 +66,19 @@ pub async fn local(launcher: &Launcher, format: Format, local: &Local) -> Result
     if unattended {
         warn!("nothing will be fixed or run, as there is no terminal to ask on");
     }
-    let review = run.judge(None).await?.review;
+    let review = run.judge(Round::default()).await??.review();
     let exit = output::conclude(launcher, format, &run, &review)?;
+    output::leave_report(&checkout, &review)?;
     if exit == Exit::OverBudget {
         return Ok(exit);
     }
-    let workspace = Workspace { checkout: &checkout, excluded: &run.plan.settings.exclude };
+    let workspace = Workspace { checkout: &checkout, door: run.code.door() };
     let fixed = match &dialog {
-        Some(dialog) if local.fix => mend::fix(dialog, &run, &workspace, &review).await?,
+        Some(dialog) if local.fix => fix::fix(&**dialog, &run, &workspace, &review).await?,
         _ => BTreeSet::new(),
     };
-    let passed = !local.run_tests || mend::run_tests(dialog.as_ref(), &run, &workspace, &fixed).await?;
+    let passed = !local.run_tests
+        || fix::run_tests(dialog.as_deref(), &run.plan, &checkout, &fixed, &credentials::variables()).await?;
     Ok(if unattended || !passed { Exit::Incomplete } else { exit })
 }
 
@@ -85,13 +89,13 @@ pub async fn diff(launcher: &Launcher, format: Format, diff: &Diff) -> Result<Ex
         return super::estimate::print(launcher, format, target);
     }
     let run = start(launcher, target)?;
-    output::conclude(launcher, format, &run, &run.judge(None).await?.review)
+    output::conclude(launcher, format, &run, &run.judge(Round::default()).await??.review())
 }
 
 pub fn start(launcher: &Launcher, target: Target) -> Result<Run> {
     let settings = launcher.overrides.settings(&*target.policy)?;
-    let models = launcher.models(&settings)?;
-    launch::start(target, settings, Reach::Review, models)
+    let answerer = launcher.answerer(&settings)?;
+    launch::review(target, settings, Reach::Review, answerer)
 }
 
 fn read_patch(path: Option<&Path>) -> Result<Vec<u8>> {

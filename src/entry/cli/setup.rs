@@ -6,16 +6,16 @@ use anyhow::Result;
 use clap_complete::Shell;
 use schemars::generate::SchemaSettings;
 
+use super::estimate;
 use super::output::{self, Format};
 use super::pull::Place;
-use super::{args, estimate};
 use crate::config::{Provider, Settings};
 use crate::domain::review::Review;
 use crate::domain::text;
 use crate::domain::tree::{MemoryTree, Tree};
 use crate::entry::exit::Exit;
 use crate::jobs::launch::Launcher;
-use crate::jobs::setup::doctor::{self, Check, State};
+use crate::jobs::setup::doctor::{self, Diagnosis, Health};
 use crate::jobs::setup::scaffold::{self, Draft};
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
@@ -67,11 +67,17 @@ pub enum Document {
     Findings,
 }
 
-pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Result<Exit> {
+/// `interface` gives the whole command line, for completions.
+pub async fn run(
+    launcher: &Launcher,
+    format: Format,
+    command: &Command,
+    interface: fn() -> clap::Command,
+) -> Result<Exit> {
     let text = match command {
         Command::Doctor(options) => return examine(launcher, format, options).await,
         Command::Init(options) => init(launcher, options)?,
-        Command::Completions { shell } => completions(*shell),
+        Command::Completions { shell } => completions(*shell, interface()),
         Command::Schema { of } => schema(*of)?,
     };
     output::print(&text).map(|()| Exit::Success)
@@ -122,7 +128,7 @@ async fn examine(launcher: &Launcher, format: Format, options: &Doctor) -> Resul
     let remotes = checkout.as_ref().map(gather::repos_of).unwrap_or_default();
     let repos: Vec<_> = options.place.repo.iter().cloned().chain(remotes).collect();
     let checks = doctor::examine(launcher, &*tree, &repos).await?;
-    let failures = checks.iter().filter(|check| check.state == State::Failed).count();
+    let failures = checks.iter().filter(|check| check.state == Health::Failed).count();
     let report = match format {
         Format::Json => serde_json::to_string_pretty(&checks)?,
         _ => checks.iter().map(row).chain([format!("\n{}", text::count(failures, "failure"))]).collect(),
@@ -131,19 +137,19 @@ async fn examine(launcher: &Launcher, format: Format, options: &Doctor) -> Resul
     Ok(if failures == 0 { Exit::Success } else { Exit::Incomplete })
 }
 
-fn row(Check { name, state, detail }: &Check) -> String {
+fn row(Diagnosis { name, state, detail }: &Diagnosis) -> String {
     let state = match state {
-        State::Ok => "ok",
-        State::Warning => "warning",
-        State::Failed => "FAILED",
+        Health::Ok => "ok",
+        Health::Warning => "warning",
+        Health::Failed => "FAILED",
     };
     format!("{state:9}{name:15}{}\n", defuse::terminal(&text::one_line(detail)))
 }
 
-fn completions(shell: Shell) -> String {
+fn completions(shell: Shell, mut interface: clap::Command) -> String {
     // clap_complete panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut args::interface(), "reviewer", &mut script);
+    clap_complete::generate(shell, &mut interface, "reviewer", &mut script);
     text::decode(&script)
 }
 

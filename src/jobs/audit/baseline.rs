@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use anyhow::Result;
 use tracing::warn;
 
-use super::{DEFAULT_MODE, Request, ledger};
+use super::ledger;
+use super::request::{DEFAULT_MODE, Request};
 use crate::outside::git::{self, Checkout, Store};
 use crate::rules::RuleSet;
 
@@ -29,7 +30,7 @@ impl Baselines {
         checkout: &Checkout,
         head: &str,
         request: &Request,
-        earlier: &[ledger::Run],
+        earlier: &[ledger::AuditRun],
         rules: &RuleSet,
     ) -> Result<Self> {
         // A ledger grows long, and most audits need only its newest run's place in history.
@@ -86,7 +87,7 @@ impl Deltas<'_> {
 }
 
 /// The ancestor of `head` that stands for a run: its own commit or, after a squash, the one that landed its store.
-fn landing(checkout: &Checkout, head: &str, run: &ledger::Run) -> Option<String> {
+fn landing(checkout: &Checkout, head: &str, run: &ledger::AuditRun) -> Option<String> {
     // Only an id will do, since a name such as `HEAD` moves.
     let own = checkout.merge_base(&run.commit, head).ok().filter(|common| common.starts_with(&run.commit));
     own.or_else(|| checkout.commit_that_added(&ledger::review_path(&run.slug), head))

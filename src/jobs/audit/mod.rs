@@ -5,49 +5,31 @@ mod carry;
 pub mod ledger;
 pub mod pending;
 mod plan;
+mod request;
 
 use std::fs::File;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Result;
 use tracing::warn;
 
 use self::baseline::Baselines;
-use super::launch::Launcher;
-use crate::code::overlay::Overlay;
+pub use self::request::{DEFAULT_CHUNK, DEFAULT_MAX_GROUPS, Request};
+use self::request::{DEFAULT_MODE, PR_ONLY_MODE};
+use super::launch::{self, Launcher};
+use crate::domain::fate::Fate;
 use crate::domain::misuse::misuse;
 use crate::domain::review::{Mode, Review, Status, Subject};
 use crate::domain::text;
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
-use crate::review::Run;
-use crate::review::gather::{self, Scratch};
-use crate::review::plan::{Plan, Reach, SetAside, load_rules, shard_limit};
-use crate::review::work::directory::WorkDir;
-use crate::task::Answerer;
+use crate::review::gather::{self, Scratch, load_rules};
+use crate::review::plan::{Plan, SetAside};
+use crate::review::work::WorkDir;
+use crate::review::{Judged, Round, Run};
+use crate::task::{Answerer, Waiting};
 
-pub const DEFAULT_CHUNK: NonZeroUsize = NonZeroUsize::new(15).unwrap();
-pub const DEFAULT_MAX_GROUPS: usize = 20;
 const SLUG_CHARS: usize = 10;
-const DEFAULT_MODE: &str = "default";
-const PR_ONLY_MODE: &str = "pr-only";
-
-/// What to audit, beyond the settings.
-#[derive(Default)]
-pub struct Request {
-    /// No rule gets a full pass.
-    pub pr_only: bool,
-    pub chunk: usize,
-    pub max_groups: usize,
-    pub base: Option<String>,
-    /// The trunk, for `pr_only`.
-    pub main: Option<String>,
-    pub slug: Option<String>,
-    /// The work directory if the settings name none. Without either it is temporary.
-    pub folder: Option<PathBuf>,
-}
 
 /// Who answers the tasks.
 #[derive(Clone, Copy)]
@@ -59,7 +41,7 @@ pub enum Answers {
 pub struct Audit {
     pub run: Run,
     /// What the ledger will say of this audit, apart from its issues.
-    record: ledger::Run,
+    record: ledger::AuditRun,
     /// The checkout that holds the ledger.
     root: PathBuf,
     /// Keeps a second audit from planning into the work directory.
@@ -76,12 +58,12 @@ impl Audit {
             warn!("there is uncommitted work, and an audit reads only the files and rules of HEAD; commit it first");
         }
         let scratch = Scratch::borrowing(Some(checkout))?;
-        let mut head = scratch.revision(&commit, &commit, None)?;
+        let head = scratch.revision(&commit, &commit, None)?;
         let tree = head.tree.clone();
         let mut settings = launcher.overrides.settings(&*tree)?;
         // Triage chooses among agents, and an audit has none.
         settings.triage = false;
-        head.tree = Arc::new(Overlay::hiding(tree.clone(), &settings.exclude));
+
         let repos = gather::repos_of(checkout);
         let subject = Subject {
             repo: launcher
@@ -101,11 +83,13 @@ impl Audit {
         let models = launcher.required_models(&settings);
         let model = models.as_ref().ok().map(|models| models.main().clone());
         let set_aside = SetAside::new(&settings, &rules, &*tree, &*tree);
-        let mut plan = Plan { root: Some(root.into()), ..Plan::empty(subject, settings, Reach::Review) };
-        plan.subject.base_sha.clone_from(&baselines.newest);
-        let planner = plan::Planner { rules: &rules, tree: &*tree, set_aside, limit: shard_limit(model.as_ref()) };
-        let groups = planner.fill(&mut plan, &baselines.deltas(&scratch.store, &commit)?, request);
-        let record = ledger::Run {
+        let bare = Plan::bare(Subject { base_sha: baselines.newest.clone(), ..subject }, settings).under(&rules);
+        let frame = bare.frame(model.as_ref());
+        let planner = plan::Planner { rules: &rules, tree: &*tree, set_aside, frame };
+        let plan::Dealt { files, assignment, groups } =
+            planner.deal(&baselines.deltas(&scratch.store, &commit)?, request);
+        let plan = Plan { root: Some(root.into()), files, assignment, ..bare };
+        let record = ledger::AuditRun {
             slug,
             branch: plan.subject.branch.clone().unwrap_or("HEAD".into()),
             commit,
@@ -115,23 +99,21 @@ impl Audit {
             groups: groups.len(),
             rules: rules.mdl_rules().map(|rule| rule.id.clone()).collect(),
             digests: rules.mdl_rules().map(|rule| (rule.id.clone(), rule.digest())).collect(),
-            ..ledger::Run::default()
+            ..ledger::AuditRun::default()
         };
         announce(root, &record, &groups)?;
 
         let answerer = match answers {
             Answers::Model if groups.is_empty() => Answerer::Nobody,
-            Answers::Model => Answerer::Model(Box::new(models?), None),
+            Answers::Model => models?.into(),
             Answers::Outside => Answerer::Outside(model),
         };
-        let work = match (plan.settings.work_dir.as_deref().map(Path::new), request.folder.as_deref(), answers) {
-            (Some(given), ..) => WorkDir::kept(Some(given), tree.clone())?,
-            (None, Some(default), _) => WorkDir::kept(Some(pending::make_private(default)?), tree.clone())?,
-            (None, None, Answers::Outside) => WorkDir::kept(None, tree.clone())?,
-            (None, None, Answers::Model) => WorkDir::temporary()?,
+        let work = match (&plan.settings.work_dir, &request.folder) {
+            (None, Some(default)) => WorkDir::kept(Some(pending::make_private(default)?), tree.clone())?,
+            _ => launch::work_dir(&plan.settings, &tree, &answerer)?,
         };
         let lock = pending::begin(work.path(), &record)?;
-        Ok(Self { run: Run::new(plan, head, work, answerer), record, root: root.into(), _lock: Some(lock) })
+        Ok(Self { run: launch::run(plan, head, work, answerer), record, root: root.into(), _lock: Some(lock) })
     }
 
     /// Takes up a prepared audit in the caller's checkout, which need not be the one that it was prepared in.
@@ -153,30 +135,37 @@ impl Audit {
         (plan.settings.sarif_file, plan.settings.upload_sarif) = (own.sarif_file, own.upload_sarif);
         plan.settings.work_dir = own.work_dir;
         let head = work.head_over(&plan, head);
-        Ok(Self { run: Run::new(plan, head, work, answerer), record, root: checkout.root().into(), _lock: None })
+        Ok(Self { run: launch::run(plan, head, work, answerer), record, root: checkout.root().into(), _lock: None })
     }
 
-    /// Adds the ledger's open issues to the review and, if the audit is complete, its findings to the ledger.
-    pub fn conclude(&self, review: &mut Review) -> Result<()> {
-        let Self { run, record, root, .. } = self;
-        if review.status == Status::OverBudget {
-            return Ok(());
-        }
-        let own = store_for(root, &record.slug, &record.commit)?.filter(|own| own.finalized);
-        let own_issues = own.as_ref().map_or(&[][..], |own| &own.issues);
-        let new = carry::reconcile(run, review, &ledger::issues(root)?, own_issues);
-        let done = ledger::Run { finalized: true, ..record.clone() };
+    /// Goes as far as the answers allow. The ledger's open issues are among the findings.
+    pub async fn judge(&self) -> Result<Result<Judged, Waiting>> {
+        let recorded = carry::recorded(&self.run.code, &ledger::issues(&self.root)?, self.own_entry()?.as_ref());
+        self.run.judge(Round { recorded: &recorded, ..Round::default() }).await
+    }
+
+    /// An earlier audit of the same commit.
+    fn own_entry(&self) -> Result<Option<ledger::AuditRun>> {
+        Ok(store_for(&self.root, &self.record.slug, &self.record.commit)?.filter(|own| own.finalized))
+    }
+
+    /// Adds the new findings to the ledger, if the audit is complete.
+    pub fn conclude(&self, judged: &Judged) -> Result<Review> {
+        let (Self { run, record, root, .. }, mut review) = (self, judged.review());
+        let done = ledger::AuditRun { finalized: true, ..record.clone() };
         match review.status {
+            Status::OverBudget => {}
             Status::Skipped => {
                 review.reason = Some(self.reason_to_skip().into());
-                pending::write(run.work.path(), &done)
+                pending::write(run.work.path(), &done)?;
             }
             Status::Complete if run.plan.settings.dry_run => {
                 log::say("This is a dry run, so the ledger was not written.");
-                Ok(())
             }
             Status::Complete => {
-                let entry = merged(own, ledger::Run { issues: new, ..done.clone() });
+                let new = judged.findings.iter().filter(|finding| finding.open && finding.fate == Fate::New);
+                let issues = new.map(|finding| carry::issue_of(&finding.candidate)).collect();
+                let entry = merged(self.own_entry()?, ledger::AuditRun { issues, ..done.clone() });
                 let paths = ledger::write(root, &entry)?;
                 let errors = entry.issues.iter().filter(|issue| issue.is_error).count();
                 log::say(&format!(
@@ -186,13 +175,13 @@ impl Audit {
                     paths.review.display(),
                     paths.resolution.display(),
                 ));
-                pending::write(run.work.path(), &done)
+                pending::write(run.work.path(), &done)?;
             }
             _ => {
                 review.notes.push("The audit is not complete, so the ledger was not written. Run it again.".into());
-                Ok(())
             }
         }
+        Ok(review)
     }
 
     fn reason_to_skip(&self) -> &'static str {
@@ -205,7 +194,7 @@ impl Audit {
 }
 
 /// What the store already holds. It may only be about the same commit, since its line numbers are.
-fn store_for(root: &Path, slug: &str, commit: &str) -> Result<Option<ledger::Run>> {
+fn store_for(root: &Path, slug: &str, commit: &str) -> Result<Option<ledger::AuditRun>> {
     match ledger::read(root, slug)? {
         Some(other) if other.commit != commit => {
             misuse!("{} is the audit of another commit; choose another --slug", ledger::review_path(slug))
@@ -215,13 +204,13 @@ fn store_for(root: &Path, slug: &str, commit: &str) -> Result<Option<ledger::Run
 }
 
 /// A second audit of one commit adds to the first.
-fn merged(first: Option<ledger::Run>, mut second: ledger::Run) -> ledger::Run {
+fn merged(first: Option<ledger::AuditRun>, mut second: ledger::AuditRun) -> ledger::AuditRun {
     let Some(mut first) = first else { return second };
     first.issues.append(&mut second.issues);
     // The rules of a `pr-only` run have not seen the whole tree, so they must never join those that have.
     match (first.mode == DEFAULT_MODE, second.mode == DEFAULT_MODE) {
         (true, false) => first,
-        (false, true) => ledger::Run { issues: first.issues, ..second },
+        (false, true) => ledger::AuditRun { issues: first.issues, ..second },
         _ => {
             second.rules.retain(|rule| !first.rules.contains(rule));
             first.rules.extend(second.rules);
@@ -231,9 +220,9 @@ fn merged(first: Option<ledger::Run>, mut second: ledger::Run) -> ledger::Run {
     }
 }
 
-fn announce(root: &Path, record: &ledger::Run, groups: &[String]) -> Result<()> {
+fn announce(root: &Path, record: &ledger::AuditRun, groups: &[String]) -> Result<()> {
     let ledger::Paths { review, resolution } = ledger::Paths::of(root, &record.slug)?;
-    let ledger::Run { base, mode, .. } = record;
+    let ledger::AuditRun { base, mode, .. } = record;
     let lines: String = (1..).zip(groups).map(|(number, group)| format!("  {number:02} {group}\n")).collect();
     log::say(&format!(
         "review:     {}\nresolution: {}\nbase:       {base}\nmode:       {mode}\ngroups:     {}\n{lines}",

@@ -22,7 +22,7 @@ pub fn default_folder(environment: &Environment, root: &Path, slug: Option<&str>
 }
 
 /// The audits in a checkout's default folders, oldest first.
-pub fn all(environment: &Environment, root: &Path) -> Vec<(PathBuf, ledger::Run)> {
+pub fn all(environment: &Environment, root: &Path) -> Vec<(PathBuf, ledger::AuditRun)> {
     let entries = folder_of_checkout(environment, root).into_iter().flat_map(fs::read_dir).flatten().flatten();
     let mut audits: Vec<_> = entries.filter_map(|entry| Some((entry.path(), read(&entry.path())?))).collect();
     audits.sort_by(|(_, one), (_, other)| one.created_at.cmp(&other.created_at));
@@ -37,7 +37,7 @@ pub(super) fn make_private(folder: &Path) -> Result<&Path> {
 }
 
 /// Claims a work directory for as long as the result lives. The answers of an unfinished audit stay.
-pub(super) fn begin(folder: &Path, record: &ledger::Run) -> Result<File> {
+pub(super) fn begin(folder: &Path, record: &ledger::AuditRun) -> Result<File> {
     let lock = File::create(folder.join(LOCK)).with_context(|| format!("cannot write in {}", folder.display()))?;
     if let Err(TryLockError::WouldBlock) = lock.try_lock() {
         misuse!("another audit is running in {}; wait for it, or give another --work-dir", folder.display());
@@ -53,11 +53,11 @@ pub(super) fn begin(folder: &Path, record: &ledger::Run) -> Result<File> {
     write(folder, record).map(|()| lock)
 }
 
-pub(super) fn read(folder: &Path) -> Option<ledger::Run> {
+pub(super) fn read(folder: &Path) -> Option<ledger::AuditRun> {
     serde_json::from_slice(&fs::read(folder.join(RECORD)).ok()?).ok()
 }
 
-pub(super) fn write(folder: &Path, record: &ledger::Run) -> Result<()> {
+pub(super) fn write(folder: &Path, record: &ledger::AuditRun) -> Result<()> {
     file::replace_json(&folder.join(RECORD), record)
 }
 

@@ -4,30 +4,35 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::baseline::Deltas;
-use super::{Request, ledger};
-use crate::code::context;
+use super::ledger;
+use super::request::Request;
 use crate::domain::coverage::{FileCoverage, FileState};
 use crate::domain::text;
 use crate::domain::tree::{Tree, Unreadable};
-use crate::review::plan::{Plan, SetAside, View};
-use crate::rules::checks::secrets;
+use crate::review::plan::{Assignment, Frame, SetAside, View};
 use crate::rules::{self, RuleSet};
 
 pub(super) struct Planner<'a> {
     pub rules: &'a RuleSet,
     pub tree: &'a dyn Tree,
     pub set_aside: SetAside<'a>,
-    /// How many bytes of code one prompt may hold.
-    pub limit: usize,
+    pub frame: Frame,
+}
+
+#[derive(Default)]
+pub(super) struct Dealt {
+    pub files: Vec<FileCoverage>,
+    pub assignment: Assignment,
+    /// A line that describes each group.
+    pub groups: Vec<String>,
 }
 
 /// A file's text, or why no rule may read it.
 type Loaded = Result<String, FileState>;
 
 impl Planner<'_> {
-    /// Gives a line that describes each group.
-    pub fn fill(&self, plan: &mut Plan, deltas: &Deltas, request: &Request) -> Vec<String> {
-        plan.adopt(self.rules);
+    pub fn deal(&self, deltas: &Deltas, request: &Request) -> Dealt {
+        let mut dealt = Dealt::default();
         let has_full_pass = self.rules.mdl_rules().any(|rule| deltas.of(&rule.id).is_none());
         let (all, stores) = (self.tree.paths(), format!("{}/", ledger::STORES));
         let is_due = |path: &&str| !path.starts_with(&stores) && (has_full_pass || deltas.any_holds(path));
@@ -45,24 +50,25 @@ impl Planner<'_> {
                 }
                 if !views.contains_key(path) {
                     let loaded = searched.remove(path).unwrap_or_else(|| self.load(path));
-                    views.insert(path.clone(), self.add_file(plan, path, loaded));
+                    views.insert(path.clone(), self.add_file(&mut dealt, path, loaded));
                 }
                 !views[path].is_empty()
             });
         }
         // A `grep` might have selected these, had they been readable.
         for (path, loaded) in searched.into_iter().filter(|(_, loaded)| loaded.is_err()) {
-            self.add_file(plan, &path, loaded);
+            self.add_file(&mut dealt, &path, loaded);
         }
-        plan.files.sort_by(|one, other| one.path.cmp(&other.path));
+        dealt.files.sort_by(|one, other| one.path.cmp(&other.path));
 
         let groups = rules::split_groups(matches, request.chunk, request.max_groups).into_iter().map(|group| {
             let shown: Vec<usize> = group.files.iter().flat_map(|path| views[path].clone()).collect();
-            plan.add_group(self.rules, &group, &shown, self.limit);
+            dealt.assignment.add_group(&self.frame, self.rules, &group, &shown);
             let pass = if deltas.of(&group.rule).is_some() { "delta" } else { "full" };
             format!("{} ({}, {pass})", group.rule, text::count(group.files.len(), "file"))
         });
-        groups.collect()
+        dealt.groups = groups.collect();
+        dealt
     }
 
     fn load(&self, path: &str) -> Loaded {
@@ -80,18 +86,15 @@ impl Planner<'_> {
     }
 
     /// Accounts for a file, and gives its views: none if it is set aside.
-    fn add_file(&self, plan: &mut Plan, path: &str, loaded: Loaded) -> Range<usize> {
-        let first = plan.views.len();
-        let (state, changed_lines) = match loaded {
+    fn add_file(&self, dealt: &mut Dealt, path: &str, loaded: Loaded) -> Range<usize> {
+        let (state, changed_lines, views) = match loaded {
             Ok(text) => {
-                let mut numbered = context::numbered(&secrets::mask(&text), 1, u32::MAX);
-                numbered.shrink_to_fit();
-                plan.views.extend(View::of_file(path, numbered).into_parts(self.limit));
-                (FileState::Reviewed, text.lines().count())
+                let view = View::of_file(&self.frame.door, path, &text);
+                (FileState::Incomplete, text.lines().count(), dealt.assignment.add_view(&self.frame, view))
             }
-            Err(state) => (state, 0),
+            Err(state) => (state, 0, 0..0),
         };
-        plan.files.push(FileCoverage { path: path.into(), state, changed_lines, reason: None });
-        first..plan.views.len()
+        dealt.files.push(FileCoverage { path: path.into(), state, changed_lines, reason: None });
+        views
     }
 }

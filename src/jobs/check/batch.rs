@@ -4,28 +4,24 @@ use anyhow::{Context, Result, bail};
 
 use super::concern::{Action, Concern};
 use crate::domain::marker::{self, Kind};
-use crate::domain::pull::PullRequest;
-use crate::domain::thread::{Discussion, Thread};
-use crate::outside::forge::github::{self, Client};
+use crate::domain::thread::{Conversation, Discussion};
+use crate::outside::forge::{Forge, Update};
 use crate::report::defuse;
-use crate::review::gather::Conversation;
+use crate::review::history::threads::is_dismissed;
 use crate::review::recheck::check::Assessment;
-use crate::review::recheck::is_dismissed;
 
-/// One write to GitHub.
-pub struct Update<'a> {
+/// One write about a concern.
+pub struct Decision<'a> {
     concern: Concern<'a>,
-    change: Change<'a>,
-}
-
-enum Change<'a> {
-    Reply(String),
-    Resolve(&'a Thread),
-    Reopen(&'a Thread),
+    update: Update<'a>,
 }
 
 /// With nobody to ask, only our own threads are touched, a dismissal is respected, and we never answer ourselves.
-pub fn unattended<'a>(then: &Conversation, instance: &str, assessed: &[(Concern<'a>, Assessment)]) -> Vec<Update<'a>> {
+pub fn unattended<'a>(
+    then: &Conversation,
+    instance: &str,
+    assessed: &[(Concern<'a>, Assessment)],
+) -> Vec<Decision<'a>> {
     let updates = assessed.iter().filter_map(|(concern, assessment)| {
         let thread = concern.thread.filter(|thread| !is_dismissed(thread, then, instance))?;
         marker::ours(&thread.opening, Kind::Finding, instance)?;
@@ -37,23 +33,23 @@ pub fn unattended<'a>(then: &Conversation, instance: &str, assessed: &[(Concern<
             let marker = marker::write(Kind::Reply, instance, &last.id.to_string());
             format!("{}\n\n{marker}", defuse::markdown(&assessment.reply).trim_end())
         });
-        Some(Update::for_action(*concern, action, reply))
+        Some(Decision::for_action(*concern, action, reply))
     });
     updates.flatten().collect()
 }
 
 /// Gives the number sent. It stops at the first failure, whose error says how far it got.
 pub async fn send(
-    client: &Client,
+    forge: &dyn Forge,
     then: &Conversation,
     assessed: &[Concern<'_>],
-    updates: &[Update<'_>],
+    updates: &[Decision<'_>],
 ) -> Result<usize> {
     if updates.is_empty() {
         return Ok(0);
     }
     let (repo, number) = (&then.pull.repo, then.pull.number);
-    let (pull, discussion) = tokio::try_join!(client.pull(repo, number), client.discussion(repo, number))
+    let (pull, discussion) = tokio::try_join!(forge.pull(repo, number), forge.discussion(&then.pull))
         .context("nothing was sent, as the pull request could not be read again")?;
     if pull.head_sha != then.pull.head_sha {
         bail!("nothing was sent, as the head has moved since the comments were assessed; run `check` again");
@@ -62,7 +58,7 @@ pub async fn send(
         bail!("nothing was sent, as {} has changed since it was assessed; run `check` again", changed.opening.url);
     }
     for (sent, update) in updates.iter().enumerate() {
-        if let Err(error) = update.send(client, &pull).await {
+        if let Err(error) = forge.update(&pull, &update.update).await {
             let lines = updates.iter().enumerate().map(|(index, update)| {
                 let fate = if index < sent {
                     "sent"
@@ -79,32 +75,25 @@ pub async fn send(
     Ok(updates.len())
 }
 
-impl<'a> Update<'a> {
+impl<'a> Decision<'a> {
     pub fn for_action(concern: Concern<'a>, action: Action, reply: Option<String>) -> Vec<Self> {
         let resolution = concern.thread.and_then(|thread| match action {
-            Action::Resolve if !thread.resolved => Some(Change::Resolve(thread)),
-            Action::Reopen if thread.resolved => Some(Change::Reopen(thread)),
+            Action::Resolve if !thread.resolved => Some(Update::Resolve(thread)),
+            Action::Reopen if thread.resolved => Some(Update::Reopen(thread)),
             _ => None,
         });
-        reply.map(Change::Reply).into_iter().chain(resolution).map(|change| Self { concern, change }).collect()
-    }
-
-    async fn send(&self, client: &Client, pull: &PullRequest) -> Result<(), github::Error> {
-        match (&self.change, self.concern.thread) {
-            (Change::Reply(text), Some(thread)) => client.reply(pull, thread, text).await,
-            (Change::Reply(text), None) => {
-                client.say(pull, &format!("In reply to {}\n\n{text}", self.concern.opening.url)).await
-            }
-            (Change::Resolve(thread), _) => client.set_resolved(thread, true).await,
-            (Change::Reopen(thread), _) => client.set_resolved(thread, false).await,
-        }
+        let reply = reply.map(|text| match concern.thread {
+            Some(thread) => Update::Reply(thread, text),
+            None => Update::Say(format!("In reply to {}\n\n{text}", concern.opening.url)),
+        });
+        reply.into_iter().chain(resolution).map(|update| Self { concern, update }).collect()
     }
 
     fn describe(&self) -> String {
-        let verb = match self.change {
-            Change::Reply(_) => "reply to",
-            Change::Resolve(_) => "resolve",
-            Change::Reopen(_) => "reopen",
+        let verb = match self.update {
+            Update::Resolve(_) => "resolve",
+            Update::Reopen(_) => "reopen",
+            _ => "reply to",
         };
         format!(
             "{verb} {}",

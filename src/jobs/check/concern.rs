@@ -5,8 +5,7 @@ use serde::Serialize;
 use crate::domain::diff::Side;
 use crate::domain::text::shorten;
 use crate::domain::thread::{Discussion, Post, Thread};
-use crate::review::recheck::check::{Assessment, Item, State};
-use crate::review::recheck::words;
+use crate::review::recheck::check::{Assessment, Item, Standing};
 
 const MAX_OPENING_CHARS: usize = 6_000;
 const MAX_REPLY_CHARS: usize = 1_500;
@@ -43,19 +42,15 @@ impl<'a> Concern<'a> {
         let reviews = reviews.iter().map(|opening| Self { opening, thread: None, responses: comments });
         let comments =
             (1..).zip(comments).map(|(next, opening)| Self { opening, thread: None, responses: &comments[next..] });
-        threads.chain(reviews.chain(comments).filter(|concern| !words(concern.opening).is_empty())).collect()
+        threads.chain(reviews.chain(comments).filter(|concern| !concern.opening.words().is_empty())).collect()
     }
 
-    /// Such as `src/a.rs:7 (resolved)`.
     pub fn place(&self) -> String {
-        let Some(thread) = self.thread else { return "The conversation".into() };
-        let line = thread.line.or(thread.original_line).map(|line| format!(":{line}")).unwrap_or_default();
-        let outdated = if thread.line.is_none() && thread.original_line.is_some() { " (outdated)" } else { "" };
-        format!("{}{line}{outdated}{}", thread.path, if thread.resolved { " (resolved)" } else { "" })
+        Thread::place(self.thread)
     }
 
     pub fn item(&self) -> Item {
-        let said = |post: &Post, limit| format!("{}: {}", post.author, shorten(&words(post), limit));
+        let said = |post: &Post, limit| format!("{}: {}", post.author, shorten(&post.words(), limit));
         let mut lines = vec![format!("at: {}", self.place()), said(self.opening, MAX_OPENING_CHARS)];
         let label = if self.thread.is_some() { "reply" } else { "conversation" };
         let latest = &self.responses[self.responses.len().saturating_sub(MAX_REPLIES)..];
@@ -79,9 +74,9 @@ impl<'a> Concern<'a> {
     pub fn best_action(&self, assessment: &Assessment) -> Action {
         let has_draft = !assessment.reply.is_empty();
         match (assessment.state, self.thread) {
-            (State::Fixed, Some(thread)) if !thread.resolved && thread.can_resolve => Action::Resolve,
-            (State::Open, Some(thread)) if thread.resolved || has_draft => Action::Reopen,
-            (State::Open | State::Discussion, _) if has_draft => Action::Reply,
+            (Standing::Fixed, Some(thread)) if !thread.resolved && thread.can_resolve => Action::Resolve,
+            (Standing::Open, Some(thread)) if thread.resolved || has_draft => Action::Reopen,
+            (Standing::Open | Standing::Discussion, _) if has_draft => Action::Reply,
             _ => Action::Leave,
         }
     }

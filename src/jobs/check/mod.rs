@@ -2,3 +2,6 @@
 
 pub mod batch;
 pub mod concern;
+mod decide;
+
+pub use self::decide::decide;

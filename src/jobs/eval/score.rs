@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Bench;
+use super::bench::Bench;
 use super::cases::Case;
 use crate::domain::finding::Finding;
 use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::severity::Severity;
+use crate::jobs::launch;
 use crate::review::Run;
-use crate::review::judge::verify;
-use crate::review::plan::Reach;
 use crate::task::answer::{self, Answer};
 use crate::task::{Step, Task, prompts};
 
@@ -57,45 +56,41 @@ impl Answer for Judgements {
     const KEY: &'static str = "judgements";
 }
 
-impl Bench<'_> {
-    /// By case, and in all under `total`.
-    pub async fn score(&mut self, cases: &[Case]) -> Result<BTreeMap<String, Score>> {
-        let (mut scores, mut total) = (BTreeMap::new(), Score::default());
-        for case in cases {
-            let path = self.dir.join(&case.id).join("findings.json");
-            let unfinished = |problem: String| {
-                Misuse(format!("cannot read {}: {problem}; finish `eval review` first", path.display()))
-            };
-            let bytes = std::fs::read(&path).map_err(|error| unfinished(error.to_string()))?;
-            let Reviewed { findings } =
-                serde_json::from_slice(&bytes).map_err(|error| unfinished(error.to_string()))?;
-            // A folder of its own keeps the labels from whoever answers the review.
-            let run =
-                self.start(&format!("judging/{}", case.id), self.target(case, &case.head_sha)?, Reach::ChecksOnly)?;
-            let open: Vec<&Finding> = findings.iter().filter(|finding| finding.open).collect();
-            let judged = if open.is_empty() {
-                Ok(Judgements::default())
-            } else {
-                run.runner.run(&task(&run, case, &open)).await
-            };
-            self.collect_unanswered(&run)?;
-            let Ok(Judgements { judgements }) = judged else { continue };
-            let of = |index| judgements.iter().find(|each| answer::index(Some(&each.finding), 'F') == Some(index));
-            let judged = open.iter().enumerate().map(|(index, &finding)| Some((finding, of(index)?)));
-            let Some(judged) = judged.collect::<Option<Vec<_>>>() else {
-                misuse!(
-                    "the judge passed over a finding; delete its answer in {} and answer again",
-                    run.work.path().display()
-                );
-            };
-            for score in [scores.entry(case.id.clone()).or_default(), &mut total] {
-                score.add(case, &judged, run.plan.settings.min_severity);
-                score.advice += findings.iter().filter(|finding| finding.is_advice()).count();
-            }
+/// By case, and in all under `total`.
+pub async fn score(bench: &mut Bench<'_>, cases: &[Case]) -> Result<BTreeMap<String, Score>> {
+    let (mut scores, mut total) = (BTreeMap::new(), Score::default());
+    for case in cases {
+        let path = bench.dir.join(&case.id).join("findings.json");
+        let unfinished =
+            |problem: String| Misuse(format!("cannot read {}: {problem}; finish `eval review` first", path.display()));
+        let bytes = std::fs::read(&path).map_err(|error| unfinished(error.to_string()))?;
+        let Reviewed { findings } = serde_json::from_slice(&bytes).map_err(|error| unfinished(error.to_string()))?;
+        // A folder of its own keeps the labels from whoever answers the review.
+        let run = bench.start(
+            &format!("judging/{}", case.id),
+            bench.target(case, &case.head_sha)?,
+            launch::without_readings,
+        )?;
+        let open: Vec<&Finding> = findings.iter().filter(|finding| finding.open).collect();
+        let judged =
+            if open.is_empty() { Ok(Judgements::default()) } else { run.runner.run(&task(&run, case, &open)).await };
+        bench.collect_unanswered(&run)?;
+        let Ok(Judgements { judgements }) = judged else { continue };
+        let of = |index| judgements.iter().find(|each| answer::index(Some(&each.finding), 'F') == Some(index));
+        let judged = open.iter().enumerate().map(|(index, &finding)| Some((finding, of(index)?)));
+        let Some(judged) = judged.collect::<Option<Vec<_>>>() else {
+            misuse!(
+                "the judge passed over a finding; delete its answer in {} and answer again",
+                run.work.path().display()
+            );
+        };
+        for score in [scores.entry(case.id.clone()).or_default(), &mut total] {
+            score.add(case, &judged, run.plan.settings.min_severity);
+            score.advice += findings.iter().filter(|finding| finding.is_advice()).count();
         }
-        scores.insert("total".into(), total);
-        Ok(scores)
     }
+    scores.insert("total".into(), total);
+    Ok(scores)
 }
 
 impl Score {
@@ -124,7 +119,7 @@ fn task(run: &Run, case: &Case, findings: &[&Finding]) -> Task {
     }
     for (finding, number) in findings.iter().zip(1..) {
         prompt += &prompts::block("code", None, &run.code.excerpt(&finding.file, finding.side, finding.line));
-        prompt += &prompts::block("finding", Some(&format!("F{number}")), &verify::describe(finding));
+        prompt += &prompts::block("finding", Some(&format!("F{number}")), &finding.candidate().describe());
     }
-    Task::numbered(Step::Judge, 1, prompt)
+    Task::numbered(Step::Judge, 1, run.code.door().text(&prompt))
 }

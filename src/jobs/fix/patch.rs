@@ -4,18 +4,15 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
-use crate::code::overlay::Overlay;
-use crate::config::Globs;
 use crate::domain::tree::{Tree, Unreadable, stays_inside};
+use crate::door::{Door, Visible, secrets};
 use crate::outside::git::Checkout;
-use crate::rules::checks::secrets;
 
 /// After this the diff that is shown is longer than it need be, and still right.
 const DIFF_TIME: Duration = Duration::from_secs(2);
@@ -23,7 +20,7 @@ const DIFF_TIME: Duration = Duration::from_secs(2);
 /// The files that a fix may read and write.
 pub struct Workspace<'a> {
     pub checkout: &'a Checkout,
-    pub excluded: &'a Globs,
+    pub door: &'a Door,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,8 +42,8 @@ struct Rewrite {
 
 impl Workspace<'_> {
     /// As they are on disk now.
-    pub fn files(&self) -> Arc<dyn Tree> {
-        Arc::new(Overlay::hiding(self.checkout.working_tree(), self.excluded))
+    pub fn files(&self) -> Visible {
+        Visible::new(self.checkout.working_tree(), self.door)
     }
 
     pub(super) fn patch(&self, edits: &[Edit]) -> Result<Patch> {
@@ -56,7 +53,7 @@ impl Workspace<'_> {
             let rewrite = match rewrites.entry(edit.path.clone()) {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => {
-                    let before = self.read(&*files, &edit.path).with_context(cannot)?;
+                    let before = self.read(&files, &edit.path).with_context(cannot)?;
                     entry.insert(Rewrite { after: before.clone().unwrap_or_default(), before })
                 }
             };
@@ -71,7 +68,7 @@ impl Workspace<'_> {
     pub fn apply(&self, patch: &Patch) -> Result<()> {
         let (root, files) = (self.checkout.root(), self.files());
         let is_unchanged = || {
-            patch.0.iter().try_for_each(|(path, rewrite)| match self.read(&*files, path) {
+            patch.0.iter().try_for_each(|(path, rewrite)| match self.read(&files, path) {
                 Ok(now) if now == rewrite.before => Ok(()),
                 _ => bail!("{path} has changed since the patch was made"),
             })
@@ -97,7 +94,7 @@ impl Workspace<'_> {
     fn read(&self, files: &dyn Tree, path: &str) -> Result<Option<String>> {
         let is_plain = stays_inside(path) && !path.split('/').any(|part| part == ".");
         ensure!(is_plain, "it is not a plain path inside the repository and outside .git");
-        ensure!(!self.excluded.matches(path), "it is excluded");
+        ensure!(self.door.admits(path), "it is excluded");
         let place = self.checkout.root().canonicalize()?.join(path);
         let folder = place.parent().unwrap_or(&place);
         ensure!(folder.canonicalize().context("its folder is missing")? == folder, "its folder is a symbolic link");

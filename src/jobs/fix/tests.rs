@@ -3,15 +3,16 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use tempfile::TempDir;
 
-use super::*;
-use crate::config::Globs;
-use crate::domain::tree::MemoryTree;
+use super::patch::{Edit, Patch, Workspace};
+use super::suites;
+use crate::domain::tree::{MemoryTree, Tree};
+use crate::door::{Door, secrets};
 use crate::outside::git::Checkout;
 
 struct Repository {
     folder: TempDir,
     checkout: Checkout,
-    excluded: Globs,
+    door: Door,
 }
 
 impl Repository {
@@ -20,12 +21,12 @@ impl Repository {
         let root = folder.path().join("repository");
         git2::Repository::init(&root).unwrap();
         files.iter().for_each(|(path, text)| crate::outside::file::replace(&root.join(path), text).unwrap());
-        let excluded = vec!["private/".to_owned()].try_into().unwrap();
-        Self { checkout: Checkout::discover(&root).unwrap(), folder, excluded }
+        let door = Door::new(&vec!["private/".to_owned()].try_into().unwrap());
+        Self { checkout: Checkout::discover(&root).unwrap(), folder, door }
     }
 
     fn workspace(&self) -> Workspace<'_> {
-        Workspace { checkout: &self.checkout, excluded: &self.excluded }
+        Workspace { checkout: &self.checkout, door: &self.door }
     }
 
     fn patch(&self, edits: &[(&str, &str, &str)]) -> anyhow::Result<Patch> {

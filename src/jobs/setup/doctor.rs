@@ -9,20 +9,20 @@ use crate::domain::pull::RepoName;
 use crate::domain::text;
 use crate::domain::tree::{MemoryTree, Tree, Unreadable};
 use crate::jobs::launch::Launcher;
-use crate::outside::forge::github::{self, Access};
+use crate::outside::forge::{self, Access};
 use crate::outside::llm::Model;
-use crate::review::plan::load_rules;
+use crate::review::gather::load_rules;
 
 #[derive(Debug, Serialize)]
-pub struct Check {
+pub struct Diagnosis {
     pub name: &'static str,
-    pub state: State,
+    pub state: Health,
     pub detail: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum State {
+pub enum Health {
     Ok,
     /// Reviews work, with less than they could have.
     Warning,
@@ -30,51 +30,51 @@ pub enum State {
 }
 
 /// `repos` are the repository's names, the one that reviews go to first.
-pub async fn examine(launcher: &Launcher, tree: &dyn Tree, repos: &[RepoName]) -> Result<Vec<Check>> {
+pub async fn examine(launcher: &Launcher, tree: &dyn Tree, repos: &[RepoName]) -> Result<Vec<Diagnosis>> {
     let (settings, configuration) = match launcher.overrides.settings(tree) {
         Ok(settings) if tree.read(config::FILE) == Err(Unreadable::Missing) => {
-            (settings, State::Ok.of("configuration", format!("there is no {}, so the defaults apply", config::FILE)))
+            (settings, Health::Ok.of("configuration", format!("there is no {}, so the defaults apply", config::FILE)))
         }
-        Ok(settings) => (settings, State::Ok.of("configuration", format!("{} is valid", config::FILE))),
+        Ok(settings) => (settings, Health::Ok.of("configuration", format!("{} is valid", config::FILE))),
         // The other checks still say something with the defaults.
         Err(error) => (launcher.overrides.settings(&MemoryTree::default())?, failure("configuration", &error)),
     };
-    let (github, models) = tokio::join!(github(launcher, repos.first()), models(launcher, &settings));
-    let groups = [vec![configuration], rules(tree, &settings, repos), workflows(tree, &settings), github, models];
+    let (token, models) = tokio::join!(token(launcher, repos.first()), models(launcher, &settings));
+    let groups = [vec![configuration], rules(tree, &settings, repos), workflows(tree, &settings), token, models];
     Ok(groups.into_iter().flatten().collect())
 }
 
-impl State {
-    fn of(self, name: &'static str, detail: impl Into<String>) -> Check {
-        Check { name, state: self, detail: detail.into() }
+impl Health {
+    fn of(self, name: &'static str, detail: impl Into<String>) -> Diagnosis {
+        Diagnosis { name, state: self, detail: detail.into() }
     }
 }
 
-fn failure(name: &'static str, error: &anyhow::Error) -> Check {
-    State::Failed.of(name, format!("{error:#}"))
+fn failure(name: &'static str, error: &anyhow::Error) -> Diagnosis {
+    Health::Failed.of(name, format!("{error:#}"))
 }
 
-fn rules(tree: &dyn Tree, settings: &Settings, repos: &[RepoName]) -> Vec<Check> {
+fn rules(tree: &dyn Tree, settings: &Settings, repos: &[RepoName]) -> Vec<Diagnosis> {
     let rules = match load_rules(tree, settings, repos.into()) {
         Ok(rules) => rules,
         Err(error) => return vec![failure("rules", &error)],
     };
     let covered = tree.paths().iter().filter(|path| rules.covers(path) && !settings.exclude.matches(path)).count();
     let reach = match covered {
-        0 => State::Warning.of("rules", "no rule covers a file here; check exclude and disable, or write a rule"),
+        0 => Health::Warning.of("rules", "no rule covers a file here; check exclude and disable, or write a rule"),
         _ => {
             let (rules, files) = (text::count(rules.rules().len(), "rule"), text::count(covered, "file"));
-            State::Ok.of("rules", format!("{rules} in force, covering {files}"))
+            Health::Ok.of("rules", format!("{rules} in force, covering {files}"))
         }
     };
     let problems = rules.problems().iter().map(|problem| {
-        let state = if problem.is_error { State::Failed } else { State::Warning };
+        let state = if problem.is_error { Health::Failed } else { Health::Warning };
         state.of("rules", problem.to_string())
     });
     [reach].into_iter().chain(problems).collect()
 }
 
-fn workflows(tree: &dyn Tree, settings: &Settings) -> Vec<Check> {
+fn workflows(tree: &dyn Tree, settings: &Settings) -> Vec<Diagnosis> {
     let mut checks = Vec::new();
     for workflow in workflow::all(tree).iter().filter(|workflow| workflow.mentions_action()) {
         let path = &workflow.path;
@@ -82,78 +82,79 @@ fn workflows(tree: &dyn Tree, settings: &Settings) -> Vec<Check> {
             Ok(jobs) => checks.extend(jobs.iter().map(|job| job_rights(path, job, settings))),
             Err(problem) => {
                 let problem = problem.lines().next().unwrap_or_default().trim_start_matches("error: ");
-                checks.push(State::Failed.of("workflow", format!("{path}: {problem}; correct its YAML")));
+                checks.push(Health::Failed.of("workflow", format!("{path}: {problem}; correct its YAML")));
             }
         }
     }
     if checks.is_empty() {
-        checks.push(State::Warning.of("workflow", "no workflow here posts reviews; `reviewer init` writes one"));
+        checks.push(Health::Warning.of("workflow", "no workflow here posts reviews; `reviewer init` writes one"));
     }
     checks
 }
 
-fn job_rights(path: &str, job: &Job, settings: &Settings) -> Check {
+fn job_rights(path: &str, job: &Job, settings: &Settings) -> Diagnosis {
     let place = format!("job `{}` in {path}", job.name);
     let needed = ["pull-requests"].into_iter().chain(settings.upload_sarif.then_some("security-events"));
     let lacking = needed.map(|name| (name, job.grant(name))).find(|(_, grant)| *grant != Grant::Write);
     match lacking {
-        None => State::Ok.of("workflow", format!("{place} may post")),
-        Some((name, Grant::Unstated)) => {
-            State::Warning.of("workflow", format!("{place} relies on the default permissions; give it `{name}: write`"))
+        None => Health::Ok.of("workflow", format!("{place} may post")),
+        Some((name, Grant::Unstated)) => Health::Warning
+            .of("workflow", format!("{place} relies on the default permissions; give it `{name}: write`")),
+        Some((name, _)) => {
+            Health::Failed.of("workflow", format!("{place} lacks a permission; give it `{name}: write`"))
         }
-        Some((name, _)) => State::Failed.of("workflow", format!("{place} lacks a permission; give it `{name}: write`")),
     }
 }
 
-async fn github(launcher: &Launcher, repo: Option<&RepoName>) -> Vec<Check> {
-    let Some(token) = launcher.github_token() else {
+async fn token(launcher: &Launcher, repo: Option<&RepoName>) -> Vec<Diagnosis> {
+    if launcher.forge_token().is_none() {
         let detail = "there is none here; a workflow has its own, and to post from a terminal set GITHUB_TOKEN";
-        return vec![State::Warning.of("token", detail)];
-    };
+        return vec![Health::Warning.of("token", detail)];
+    }
     let Some(repo) = repo else {
-        return vec![State::Warning.of("token", "not tried, as no remote names a repository; give --repo OWNER/NAME")];
+        return vec![Health::Warning.of("token", "not tried, as no remote names a repository; give --repo OWNER/NAME")];
     };
-    let access = async { anyhow::Ok(launcher.forge(Some(token))?.client.access(repo).await?) };
+    let access = async { anyhow::Ok(launcher.forge()?.access(repo).await?) };
     match access.await {
         Ok(access) => {
-            vec![State::Ok.of("token", format!("{} can read {repo}", access.viewer)), token_rights(&access, repo)]
+            vec![Health::Ok.of("token", format!("{} can read {repo}", access.viewer)), token_rights(&access, repo)]
         }
-        Err(error) if matches!(error.downcast_ref(), Some(github::Error::Forbidden(_))) => {
+        Err(error) if matches!(error.downcast_ref(), Some(forge::Error::Forbidden(_))) => {
             vec![failure("permissions", &error)]
         }
         Err(error) => vec![failure("token", &error)],
     }
 }
 
-fn token_rights(Access { viewer, can_push, scopes }: &Access, repo: &RepoName) -> Check {
+fn token_rights(Access { viewer, can_push, scopes }: &Access, repo: &RepoName) -> Diagnosis {
     let may_post = scopes.as_ref().map(|scopes| scopes.iter().any(|scope| scope == "repo" || scope == "public_repo"));
     let (state, detail) = match (may_post, can_push) {
-        (Some(false), _) => (State::Failed, "the token cannot post; give it the `repo` or `public_repo` scope".into()),
+        (Some(false), _) => (Health::Failed, "the token cannot post; give it the `repo` or `public_repo` scope".into()),
         (_, Some(false)) => {
-            (State::Warning, format!("{viewer} cannot write to {repo}; ask for write access to resolve threads"))
+            (Health::Warning, format!("{viewer} cannot write to {repo}; ask for write access to resolve threads"))
         }
-        (Some(true), _) => (State::Ok, "the token may post".into()),
+        (Some(true), _) => (Health::Ok, "the token may post".into()),
         (None, _) => {
-            (State::Ok, "GitHub does not list this token's rights; posting needs `pull-requests: write`".into())
+            (Health::Ok, "GitHub does not list this token's rights; posting needs `pull-requests: write`".into())
         }
     };
-    Check { name: "permissions", state, detail }
+    Diagnosis { name: "permissions", state, detail }
 }
 
-async fn models(launcher: &Launcher, settings: &Settings) -> Vec<Check> {
+async fn models(launcher: &Launcher, settings: &Settings) -> Vec<Diagnosis> {
     let models = match launcher.models(settings) {
         Ok(Some(models)) => models,
         Ok(None) => {
             let detail = "none is set up here, so only built-in checks run; set ANTHROPIC_API_KEY or OPENAI_API_KEY";
-            return vec![State::Warning.of("model", detail)];
+            return vec![Health::Warning.of("model", detail)];
         }
         Err(error) => return vec![failure("model", &error)],
     };
     let check = |(model, answer): (&Model, _)| match (answer, &model.name) {
-        (Err(problem), name) => State::Failed.of("model", format!("{name}: {problem}")),
-        (Ok(()), name) if model.price.is_none() => State::Warning
+        (Err(problem), name) => Health::Failed.of("model", format!("{name}: {problem}")),
+        (Ok(()), name) if model.price.is_none() => Health::Warning
             .of("model", format!("{name} answers, but its cost is unknown; set input-price and output-price")),
-        (Ok(()), name) => State::Ok.of("model", format!("{name} answers")),
+        (Ok(()), name) => Health::Ok.of("model", format!("{name} answers")),
     };
     models.probe().await.into_iter().map(check).collect()
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::product::{REPOSITORY, TAG, action};
 use super::workflow::{self, Workflow};
-use super::{REPOSITORY, TAG, action};
 use crate::config::{self, Provider};
 use crate::domain::misuse::misuse;
 use crate::domain::tree::Tree;

@@ -67,5 +67,5 @@ fn posts_review(step: &Value) -> bool {
 }
 
 fn names_action(text: &str) -> bool {
-    text.to_lowercase().contains(&format!("{}@", super::action().to_lowercase()))
+    text.to_lowercase().contains(&format!("{}@", super::product::action().to_lowercase()))
 }

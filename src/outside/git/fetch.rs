@@ -13,9 +13,9 @@ use reqwest::StatusCode;
 use url::Url;
 
 use super::error::Error;
-use super::remote::Remote;
 use super::transport::Session;
 use super::{libgit2, objects};
+use crate::outside::net::Remote;
 
 const SNAPSHOT: Extent = Extent { depth: 1, time: Duration::from_secs(600) };
 /// History only helps a review along, so it is not worth a long wait.

@@ -11,10 +11,10 @@ use super::error::Error;
 use super::fetch::Fetcher;
 use super::libgit2::SharedRepository;
 use super::objects::{self, Entry, Kind};
-use super::remote::Remote;
 use crate::domain::diff::Hunk;
 use crate::domain::text;
 use crate::domain::tree::History;
+use crate::outside::net::Remote;
 
 const MAX_LOG_ENTRIES: usize = 100;
 const MAX_BLAME_LINES: u32 = 500;

@@ -11,12 +11,12 @@ use super::error::Error;
 use super::fetch::{self, Fetcher};
 use super::history::CommitHistory;
 use super::libgit2::{self, SharedRepository};
-use super::remote::Remote;
 use super::snapshot::Snapshot;
 use super::{ancestry, apply, change, objects};
 use crate::domain::change::Change;
 use crate::domain::text;
 use crate::domain::tree::{History, Tree};
+use crate::outside::net::Remote;
 
 #[derive(Debug, Clone)]
 pub struct Store {

@@ -12,8 +12,8 @@ use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use secrecy::ExposeSecret;
 use url::Url;
 
-use super::remote::Remote;
 use crate::domain::text;
+use crate::outside::net::Remote;
 
 /// The longest silence between two pieces of an answer.
 const STALL_TIMEOUT: Duration = Duration::from_secs(60);

@@ -73,10 +73,10 @@ impl<'a> Request<'a> {
         let (prompt, turns) = (&self.transcript.prompt, &self.transcript.turns);
         let caches = self.takes_breakpoints();
         let text = |text: Cow<'a, str>, breakpoint| (!text.trim().is_empty()).then_some(Text { text, breakpoint });
-        let shared = text(prompt.shared.into(), caches && prompt.cache);
+        let shared = text(prompt.shared.as_str().into(), caches && prompt.cache);
         let system = text(self.system(), caches && prompt.cache && shared.is_none());
         let mut entries = Vec::from_iter(system.map(Entry::System));
-        entries.push(Entry::User(shared.into_iter().chain(text(prompt.own.into(), false)).collect()));
+        entries.push(Entry::User(shared.into_iter().chain(text(prompt.own.as_str().into(), false)).collect()));
         for (index, turn) in turns.iter().enumerate() {
             match turn {
                 Turn::Model(items) => entries.push(Entry::Model(items)),
@@ -124,7 +124,7 @@ impl<'a> Request<'a> {
             return;
         }
         let prompt = &self.transcript.prompt;
-        body["prompt_cache_key"] = digest([prompt.system, &shorten(prompt.shared, CACHE_KEY_CHARS)]).into();
+        body["prompt_cache_key"] = digest([prompt.system.as_str(), &shorten(prompt.shared, CACHE_KEY_CHARS)]).into();
         if self.takes_breakpoints() {
             // The implicit breakpoint would pay to store each task's own ending.
             body["prompt_cache_options"] = json!({"mode": "explicit"});
@@ -140,8 +140,8 @@ impl<'a> Request<'a> {
     fn system(&self) -> Cow<'a, str> {
         let prompt = &self.transcript.prompt;
         if self.schema.is_some() && self.model.family != Family::Other {
-            return prompt.system.into();
+            return prompt.system.as_str().into();
         }
-        format!("{}\n\n{SCHEMA_PREFACE}{}", prompt.system, prompt.schema).into()
+        format!("{}\n\n{SCHEMA_PREFACE}{}", prompt.system.as_str(), prompt.schema).into()
     }
 }

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::dialect::Protocol;
+use crate::door::Cleared;
 
 /// Schemas are closed; an optional property is left out of `required`.
 #[derive(Debug, Clone, Deserialize)]
@@ -17,10 +18,10 @@ pub struct ToolSpec {
 pub struct Prompt<'a> {
     /// The task's id, which the host sees in a header.
     pub task: &'a str,
-    pub system: &'a str,
+    pub system: &'a Cleared,
     /// What other tasks send too.
-    pub shared: &'a str,
-    pub own: &'a str,
+    pub shared: &'a Cleared,
+    pub own: &'a Cleared,
     pub tools: &'a [ToolSpec],
     /// The answer's schema: closed, with every property required.
     pub schema: &'a Value,
@@ -45,7 +46,7 @@ pub struct ToolCall {
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolResult {
     pub id: String,
-    pub text: String,
+    pub text: Cleared,
     pub is_error: bool,
 }
 
@@ -84,14 +85,14 @@ impl<'a> Transcript<'a> {
     }
 
     /// Answers every call of the last reply. The note follows the results.
-    pub fn add_results(&mut self, results: Vec<ToolResult>, note: Option<&str>) {
-        let text = note.unwrap_or_default().to_owned();
+    pub fn add_results(&mut self, results: Vec<ToolResult>, note: Option<&Cleared>) {
+        let text = note.map(|note| note.to_string()).unwrap_or_default();
         self.bytes += text.len() + results.iter().map(|result| result.id.len() + result.text.len()).sum::<usize>();
         self.turns.push(Turn::User { results, text });
     }
 
     /// Asks for another answer.
-    pub fn add_message(&mut self, text: &str) {
+    pub fn add_message(&mut self, text: &Cleared) {
         self.add_results(Vec::new(), Some(text));
     }
 
@@ -112,7 +113,7 @@ impl<'a> Transcript<'a> {
             Turn::Model(_) => &[],
         });
         let opening = [self.prompt.system, self.prompt.shared, self.prompt.own];
-        let texts = opening.into_iter().chain(results.map(|result| result.text.as_str()));
+        let texts = opening.into_iter().chain(results.map(|result| &result.text));
         let words = |text: &str| text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).count();
         texts.map(|text| words(text).min(text.len() / 6) as u64).sum()
     }

@@ -1,8 +1,10 @@
-//! The terminal: logs, progress and questions.
+//! The person who runs us: logs, progress and questions.
 
 mod dialog;
 pub mod log;
 mod progress;
+mod terminal;
 
-pub use self::dialog::{Cancelled, Dialog};
+pub use self::dialog::{Cancelled, Dialog, Screen};
 pub use self::progress::Progress;
+pub use self::terminal::Terminal;

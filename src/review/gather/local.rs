@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Revision, Scratch, Target, subject_of_today};
+use super::target::{Revision, Scratch, Target, subject_of_today};
 use crate::code::overlay::Overlay;
-use crate::domain::change::{Change, FileStatus};
-use crate::domain::diff::Side;
 use crate::domain::pull::RepoName;
 use crate::domain::review::{Mode, Subject};
 use crate::outside::git::{self, Checkout};
@@ -84,19 +82,13 @@ pub fn patch(bytes: &[u8], checkout: Option<&Checkout>) -> Result<Target> {
         target.head = scratch.revision(&commit, &commit, None)?;
         target.notes.push("The patch does not fit HEAD, so of its files only the patch's own lines were read.".into());
     }
-    target.head.tree = Arc::new(Overlay::replacing(target.head.tree, texts_in(&target.change)));
+    // A patch holds the whole of a file only if it adds it.
+    let texts = target.change.files.iter().map(|file| (file.path.clone(), file.added_text()));
+    target.head.tree = Arc::new(Overlay::replacing(target.head.tree, texts));
     Ok(target)
 }
 
 /// The repositories that a checkout's remotes name, `upstream` first.
 pub fn repos_of(checkout: &Checkout) -> Vec<RepoName> {
     checkout.remotes().iter().filter_map(|(_, address)| RepoName::from_remote(address)).collect()
-}
-
-/// A patch holds the whole of a file only if it adds it.
-fn texts_in(change: &Change) -> impl Iterator<Item = (String, Option<String>)> {
-    change.files.iter().map(|file| {
-        let text = || file.changed(Side::Right).flat_map(|(_, line)| [line, "\n"]).collect();
-        (file.path.clone(), (file.status == FileStatus::Added).then(text))
-    })
 }

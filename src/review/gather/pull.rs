@@ -1,63 +1,49 @@
-//! A pull request: its facts from GitHub, and its code fetched by id.
+//! A pull request: its facts from the forge, and its code fetched by id.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
-use secrecy::SecretString;
 
-use super::{Conversation, Revision, Scratch, Target, subject_of_today};
+use super::target::{Revision, Scratch, Target, subject_of_today};
 use crate::domain::misuse::misuse;
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::review::{Mode, Subject};
-use crate::outside::forge::github::{self, Endpoints};
-use crate::outside::git::{Checkout, Remote};
-use crate::outside::net::Network;
-use crate::review::recheck;
+use crate::domain::thread::Conversation;
+use crate::outside::forge::Forge;
+use crate::outside::git::Checkout;
+use crate::outside::net::Remote;
+use crate::review::history::threads;
 
-/// GitHub, as an API and as a git server.
-pub struct Forge {
-    pub client: github::Client,
-    endpoints: Endpoints,
-    token: Option<SecretString>,
-    network: Network,
-    may_fetch: bool,
+/// Where a pull request's commits come from.
+pub struct Fetcher<'a> {
+    pub forge: &'a dyn Forge,
+    /// A checkout whose commits need not be fetched.
+    pub lender: Option<Checkout>,
+    /// If not, the lender must have them all.
+    pub may_fetch: bool,
 }
 
-impl Forge {
-    pub fn new(endpoints: Endpoints, token: Option<SecretString>, network: Network) -> Result<Self> {
-        let client = github::Client::new(&endpoints, token.as_ref(), network.client()?)?;
-        Ok(Self { client, endpoints, token, network, may_fetch: true })
+pub fn subject_of(forge: &dyn Forge, pull: &PullRequest) -> Subject {
+    Subject {
+        repo: Some(pull.repo.to_string()),
+        pr_number: Some(pull.number),
+        repo_url: Some(forge.repo_url(&pull.repo)),
+        branch: Some(pull.head_branch.clone()),
+        head_sha: Some(pull.head_sha.clone()),
+        title: pull.title.clone(),
+        description: pull.description.clone(),
+        ..subject_of_today(Mode::Pr)
     }
+}
 
-    /// Commits must then be in the checkout that lends them.
-    pub fn without_fetching(self) -> Self {
-        Self { may_fetch: false, ..self }
-    }
-
-    pub fn has_token(&self) -> bool {
-        self.token.is_some()
-    }
-
-    pub fn subject(&self, pull: &PullRequest) -> Subject {
-        Subject {
-            repo: Some(pull.repo.to_string()),
-            pr_number: Some(pull.number),
-            repo_url: Some(self.endpoints.repo_url(&pull.repo)),
-            branch: Some(pull.head_branch.clone()),
-            head_sha: Some(pull.head_sha.clone()),
-            title: pull.title.clone(),
-            description: pull.description.clone(),
-            ..subject_of_today(Mode::Pr)
-        }
-    }
-
-    /// The merge base against the head, whatever `lender` has checked out. It only saves fetching.
-    pub async fn target(&self, pull: PullRequest, lender: Option<&Checkout>) -> Result<Target> {
-        let scratch = Scratch::borrowing(lender)?;
+impl Fetcher<'_> {
+    /// The merge base against the head, whatever the lender has checked out.
+    pub async fn target(&self, pull: PullRequest) -> Result<Target> {
+        let scratch = Scratch::borrowing(self.lender.as_ref())?;
         let code = async {
-            let comparison = self.client.compare(&pull).await?;
+            let comparison = self.forge.compare(&pull).await?;
             let commits = [pull.head_sha.clone(), comparison.merge_base.clone(), comparison.base_tip.clone()];
             self.fetch(&scratch, &pull.repo, commits.into()).await.map(|()| comparison)
         };
@@ -70,7 +56,7 @@ impl Forge {
             subject: Subject {
                 base_sha: Some(comparison.merge_base),
                 commits: comparison.subjects,
-                ..self.subject(&pull)
+                ..subject_of(self.forge, &pull)
             },
             repos: vec![pull.repo],
             root: None,
@@ -80,16 +66,16 @@ impl Forge {
     }
 
     /// One commit of a repository.
-    pub async fn revision(&self, repo: &RepoName, commit: &str, lender: Option<&Checkout>) -> Result<Revision> {
-        let scratch = Scratch::borrowing(lender)?;
+    pub async fn revision(&self, repo: &RepoName, commit: &str) -> Result<Revision> {
+        let scratch = Scratch::borrowing(self.lender.as_ref())?;
         self.fetch(&scratch, repo, vec![commit.into()]).await?;
         scratch.revision(commit, commit, self.remote(repo))
     }
 
     async fn conversation(&self, pull: &PullRequest) -> Result<Conversation> {
-        let discussion = self.client.discussion(&pull.repo, pull.number).await?;
-        let lookups = stream::iter(recheck::speakers(&discussion)).map(|login| async move {
-            self.client.can_write(&pull.repo, login).await.map(|writes| writes.then(|| login.to_owned()))
+        let discussion = self.forge.discussion(pull).await?;
+        let lookups = stream::iter(threads::speakers(&discussion)).map(|login| async move {
+            self.forge.can_write(&pull.repo, login).await.map(|writes| writes.then(|| login.to_owned()))
         });
         let writers: BTreeSet<Option<String>> = lookups.buffer_unordered(4).try_collect().await?;
         let writers = writers.into_iter().flatten().collect();
@@ -109,12 +95,6 @@ impl Forge {
     }
 
     fn remote(&self, repo: &RepoName) -> Option<Remote> {
-        let url = format!("{}.git", self.endpoints.repo_url(repo));
-        self.may_fetch.then(|| Remote {
-            url,
-            user: "x-access-token".into(),
-            token: self.token.clone(),
-            network: self.network.clone(),
-        })
+        self.may_fetch.then(|| self.forge.remote(repo))
     }
 }

@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-
 use crate::domain::change::FileChange;
 use crate::domain::diff::{DiffLine, Side};
 use crate::domain::text;
@@ -12,20 +10,20 @@ use crate::domain::text;
 const MIN_PASSAGE_LINES: usize = 2;
 
 /// Digests at three grains. The finer ones are given up when the marker runs out of room.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reviewed {
     /// A digest of the rules and the model.
     pub basis: String,
     /// The reviewed commit. Mixed into each digest, it rules out two versions prepared to collide.
-    salt: String,
-    change: String,
-    files: BTreeSet<String>,
-    passages: BTreeSet<String>,
+    pub salt: String,
+    pub change: String,
+    pub files: BTreeSet<String>,
+    pub passages: BTreeSet<String>,
 }
 
 /// Changed lines that were reviewed before, by path.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Seen(BTreeMap<String, BTreeSet<(Side, u32)>>);
+#[derive(Debug, Clone, Default)]
+pub struct Seen(pub BTreeMap<String, BTreeSet<(Side, u32)>>);
 
 /// Neighbouring changed lines.
 struct Passage {
@@ -118,7 +116,9 @@ fn paragraphs(run: &[DiffLine]) -> impl Iterator<Item = &[DiffLine]> {
     run.split_inclusive(move |line| {
         length += 1;
         let ends = length > MIN_PASSAGE_LINES && line.text.trim().is_empty();
-        length *= usize::from(!ends);
+        if ends {
+            length = 0;
+        }
         ends
     })
 }

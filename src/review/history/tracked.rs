@@ -1,18 +1,17 @@
 //! A finding that is followed from push to push.
 
-use serde::{Deserialize, Serialize};
-
 use crate::code::source::Code;
-use crate::domain::finding::{Finding, Outcome, Verdict};
+use crate::domain::candidate::Verdict;
+use crate::domain::finding::{Finding, Outcome};
 use crate::domain::text;
 
 const MAX_QUOTE_CHARS: usize = 200;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Tracked {
     /// Its outcome is the one that it had when it was found.
     pub finding: Finding,
-    /// A digest of the lines around it, to tell its line from a twin.
+    /// See [`around`].
     pub around: String,
     /// A digest of its file's change when it was last found or judged open.
     pub judged: String,
@@ -20,7 +19,6 @@ pub struct Tracked {
     /// The number of the review that says what is said of it only once.
     pub shown_in: Option<u32>,
     /// Whether this run found its line beyond doubt.
-    #[serde(skip)]
     pub pinned: bool,
 }
 
@@ -96,6 +94,7 @@ impl Tracked {
     }
 }
 
-fn around(lines: &[(u32, String)], index: usize) -> String {
+/// A digest of a line and its neighbours, to tell it from a twin.
+pub fn around(lines: &[(u32, String)], index: usize) -> String {
     text::digest(lines.iter().take(index + 2).skip(index.max(1) - 1).map(|(_, text)| text.trim()))
 }

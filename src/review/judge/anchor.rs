@@ -4,61 +4,66 @@ use std::collections::HashMap;
 
 use super::suggestion;
 use crate::code::source::Code;
+use crate::domain::candidate::Candidate;
 use crate::domain::change::FileStatus;
 use crate::domain::diff::Side;
-use crate::domain::finding::{Finding, Outcome};
+use crate::domain::fate::Why;
 use crate::domain::review::Mode;
 use crate::domain::text;
-use crate::review::history::Tracked;
-use crate::review::plan::Plan;
-use crate::review::read::readings::Read;
+use crate::review::history::{Tracked, around};
+use crate::review::plan::{ARCHITECT, Plan};
+use crate::review::read::Read;
 
-/// The built-in checks' findings and the agents', each with its rule's say applied and a fingerprint.
-pub fn all(plan: &Plan, code: &Code, reads: &[Read]) -> Vec<Finding> {
-    let mut findings = plan.checks.clone();
-    for Read { reading, findings: claimed, .. } in reads {
-        let strays = claimed.iter().filter(|finding| !reading.module.contains(&finding.id)).count();
+/// A candidate at its true place, with a fingerprint.
+#[derive(Debug, Clone)]
+pub struct Anchored {
+    pub candidate: Candidate,
+    /// Whether a comment can sit where it does.
+    pub on_the_change: bool,
+    /// See [`around`].
+    pub around: String,
+    /// Why it does not count, whatever a verifier would say.
+    pub barred: Option<Why>,
+}
+
+/// What the built-in checks found and what the agents claim, each with its rule's say applied.
+pub fn all(plan: &Plan, code: &Code, reads: &[Read]) -> Vec<Anchored> {
+    let mut lineless = HashMap::new();
+    let mut anchored: Vec<_> =
+        plan.checks.iter().map(|check| identify(plan, code, check.clone(), &mut lineless)).collect();
+    for Read { reading, candidates, .. } in reads {
+        let strays = candidates.iter().filter(|finding| !reading.rules_text.contains(&finding.id)).count();
         if strays > 0 {
             tracing::info!("{}: kept {} outside its own rules", reading.agent, text::count(strays, "finding"));
         }
-        for mut finding in claimed.iter().cloned() {
+        for mut finding in candidates.iter().cloned() {
             finding.file = true_path(code, &finding.file);
             place(plan, code, &mut finding);
-            if let Some(rule) = &reading.rule {
-                finding.id.clone_from(rule);
-                if !plan.paths_in(reading.shard).contains(&finding.file.as_str()) {
-                    finding.close(Outcome::Dropped, "the file is not in this rule's group");
-                }
-            }
+            finding.id = reading.rule.clone().unwrap_or(finding.id);
             if let Some(rule) = plan.rules.get(&finding.id).filter(|rule| rule.fixed_severity) {
                 finding.severity = rule.note.severity;
             }
-            findings.push(finding);
+            let is_outside =
+                reading.rule.is_some() && plan.assignment.views_in(reading.shard).all(|view| view.path != finding.file);
+            let found = identify(plan, code, finding, &mut lineless);
+            anchored.push(if is_outside { Anchored { barred: Some(Why::OutsideGroup), ..found } } else { found });
         }
     }
-    let mut lineless = HashMap::new();
-    for finding in &mut findings {
-        identify(code, finding, &mut lineless);
-        if let Some(reason) = suppression(code, finding) {
-            finding.close(Outcome::Dropped, reason);
-        }
-    }
-    findings
+    anchored
 }
 
-/// Whether a comment can sit where the finding does.
-pub fn is_anchored(plan: &Plan, code: &Code, finding: &Finding) -> bool {
+fn is_anchored(plan: &Plan, code: &Code, finding: &Candidate) -> bool {
     if plan.subject.mode == Mode::Audit {
         return finding.line.is_none_or(|line| code.lines(&finding.file, Side::Right).len() >= line as usize);
     }
     code.change.file(&finding.file).is_some_and(|file| match finding.line {
         Some(line) => file.changed(finding.side).any(|(number, _)| number == line),
-        None => file.status == FileStatus::Deleted || finding.agent == "architecture",
+        None => file.status == FileStatus::Deleted || finding.agent == ARCHITECT,
     })
 }
 
 /// The line that now bears the fingerprint of an earlier finding, if it is still there.
-pub fn locate(code: &Code, finding: &Finding) -> Option<u32> {
+pub fn locate(code: &Code, finding: &Candidate) -> Option<u32> {
     let mut twins: HashMap<String, usize> = HashMap::new();
     code.lines(&finding.file, finding.side).iter().find_map(|(number, text)| {
         let quote = Tracked::quote_of(text);
@@ -87,15 +92,18 @@ fn true_path(code: &Code, claimed: &str) -> String {
     known.unwrap_or_else(|| claimed.into())
 }
 
-fn place(plan: &Plan, code: &Code, finding: &mut Finding) {
+fn place(plan: &Plan, code: &Code, finding: &mut Candidate) {
     let claimed = (finding.side, finding.line);
     let quoted: Vec<String> = finding.quote.lines().map(text::one_line).filter(|line| !line.is_empty()).collect();
     let lines = code.lines(&finding.file, finding.side);
     let claimed_text =
         lines.iter().find(|(number, _)| Some(*number) == finding.line).map(|(_, text)| text::one_line(text));
     let holds_quote = claimed_text.is_some_and(|text| quoted.iter().any(|quote| text.contains(quote)));
-    let whole_file = finding.line.is_none() && is_anchored(plan, code, finding) && finding.agent == "architecture";
-    if let Some(quote) = quoted.first().filter(|_| !holds_quote && !whole_file) {
+    let whole_file = finding.line.is_none() && is_anchored(plan, code, finding) && finding.agent == ARCHITECT;
+    if !holds_quote
+        && !whole_file
+        && let Some(quote) = quoted.first()
+    {
         let holds = |text: &str| text::one_line(text).contains(quote);
         let holders: Vec<(Side, u32)> = match (plan.subject.mode, code.change.file(&finding.file)) {
             (Mode::Audit, _) => {
@@ -119,34 +127,42 @@ fn place(plan: &Plan, code: &Code, finding: &mut Finding) {
     if finding.line.is_none() {
         finding.side = Side::Right;
     }
-    let suggested =
-        finding.suggestion.take().filter(|_| plan.settings.suggestions && claimed == (finding.side, finding.line));
-    finding.suggestion = suggested.and_then(|suggested| suggestion::checked(code, finding, suggested));
+    let may_suggest = plan.settings.suggestions && claimed == (finding.side, finding.line);
+    finding.suggestion = match finding.suggestion.take() {
+        Some(suggested) if may_suggest => suggestion::checked(code, finding, suggested),
+        _ => None,
+    };
 }
 
 /// The fingerprint rests on the rule and the line's text, so it outlives new wording and new line numbers.
-fn identify(code: &Code, finding: &mut Finding, lineless: &mut HashMap<String, usize>) {
+fn identify(plan: &Plan, code: &Code, mut finding: Candidate, lineless: &mut HashMap<String, usize>) -> Anchored {
     let lines = code.lines(&finding.file, finding.side);
     let index = lines.iter().position(|(number, _)| Some(*number) == finding.line);
     finding.quote = index.map(|index| Tracked::quote_of(&lines[index].1)).unwrap_or_default();
     let twins_above =
         lines[..index.unwrap_or(0)].iter().filter(|(_, text)| Tracked::is_quoted(text, &finding.quote)).count();
-    let print = |ordinal| fingerprint(finding, &finding.quote, ordinal);
+    let print = |ordinal| fingerprint(&finding, &finding.quote, ordinal);
     finding.fingerprint = match index {
         Some(_) => print(twins_above),
         // With no line to tell them apart, findings of one rule and file are counted.
         None => print(*lineless.entry(print(0)).and_modify(|count| *count += 1).or_default()),
     };
+    Anchored {
+        on_the_change: is_anchored(plan, code, &finding),
+        around: index.map(|index| around(&lines, index)).unwrap_or_default(),
+        barred: suppression(code, &finding),
+        candidate: finding,
+    }
 }
 
 /// `ordinal` tells apart the lines of one file that read the same.
-fn fingerprint(finding: &Finding, quote: &str, ordinal: usize) -> String {
-    text::digest([&finding.id, &finding.file, &format!("{:?}", finding.side), quote, &ordinal.to_string()])
+fn fingerprint(finding: &Candidate, quote: &str, ordinal: usize) -> String {
+    text::digest([finding.id.as_str(), &finding.file, finding.side.word(), quote, &ordinal.to_string()])
 }
 
-fn suppression(code: &Code, finding: &Finding) -> Option<String> {
-    let line = finding.line.filter(|_| finding.side == Side::Right)?;
+fn suppression(code: &Code, finding: &Candidate) -> Option<Why> {
+    let (Side::Right, Some(line)) = (finding.side, finding.line) else { return None };
     let suppressions = code.suppressions(&finding.file);
     let found = suppressions.iter().find(|each| each.covers == line && each.rule.eq_ignore_ascii_case(&finding.id))?;
-    Some(format!("suppressed on line {}: {}", found.line, found.reason))
+    Some(Why::Suppressed { line: found.line, reason: found.reason.clone() })
 }

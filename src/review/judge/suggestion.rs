@@ -2,14 +2,14 @@
 
 use crate::code::source::Code;
 use crate::code::syntax;
+use crate::domain::candidate::{Candidate, Suggestion};
 use crate::domain::diff::Side;
-use crate::domain::finding::{Finding, Suggestion};
-use crate::rules::checks::secrets;
+use crate::door::secrets;
 
 const MAX_LINES: usize = 12;
 
-pub fn checked(code: &Code, finding: &Finding, suggestion: Suggestion) -> Option<Suggestion> {
-    let first = finding.line.filter(|_| finding.side == Side::Right)?;
+pub fn checked(code: &Code, finding: &Candidate, suggestion: Suggestion) -> Option<Suggestion> {
+    let (Side::Right, Some(first)) = (finding.side, finding.line) else { return None };
     let range = first..=suggestion.end_line;
     let added = code.change.file(&finding.file)?.changed(Side::Right);
     let old: Vec<&str> = added.filter(|(number, _)| range.contains(number)).map(|(_, text)| text).collect();

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Plan, Reading};
+use super::assignment::{Assignment, Reading};
+use super::shards::View;
+use crate::config::Settings;
 use crate::domain::usage::Usage;
 use crate::outside::llm::Model;
 use crate::task::{self, Cap, Step, expected_tokens};
@@ -27,13 +29,14 @@ pub struct Estimate {
 
 impl Estimate {
     /// The costs are unknown without a model that has a price.
-    pub fn of(plan: &Plan, model: Option<&Model>) -> Self {
+    pub fn of(assignment: &Assignment, settings: &Settings, model: Option<&Model>) -> Self {
         let unpriced = Model::lookup("", None, None);
         let model = model.unwrap_or(&unpriced);
         let priced = |usage: Usage| Usage { cost: model.cost(&usage), ..usage };
         let mut cached = HashSet::new();
         let mut estimate = |reading: &Reading| {
-            let (shared, own) = (expected_tokens(plan.shared_bytes(reading)), expected_tokens(reading.module.len()));
+            let (shared, own) =
+                (expected_tokens(shared_bytes(assignment, reading)), expected_tokens(reading.rules_text.len()));
             let (written, read) = if cached.insert(reading.shard) { (shared, 0) } else { (0, shared) };
             let opening = Usage {
                 input_tokens: written + own,
@@ -50,13 +53,17 @@ impl Estimate {
             };
             [opening, answer].into_iter().map(priced).sum()
         };
-        let readings = plan.readings.iter().map(&mut estimate).collect();
+        let readings = assignment.readings.iter().map(&mut estimate).collect();
         let verifying =
             priced(Usage { input_tokens: VERIFIED_TOKENS, output_tokens: OUTPUT_TOKENS, ..Usage::default() });
-        let largest = plan.readings.iter().map(|reading| plan.shared_bytes(reading) + reading.module.len()).max();
+        let largest = assignment
+            .readings
+            .iter()
+            .map(|reading| shared_bytes(assignment, reading) + reading.rules_text.len())
+            .max();
         Self {
             readings,
-            verification: std::iter::repeat_n(verifying, if plan.settings.verify { cached.len() } else { 0 }).sum(),
+            verification: std::iter::repeat_n(verifying, if settings.verify { cached.len() } else { 0 }).sum(),
             headroom: largest.map(|bytes| task::worst_case(model, bytes, 0)).unwrap_or_default(),
         }
     }
@@ -73,14 +80,14 @@ impl Estimate {
     }
 
     /// Why the plan may not start, if it does not fit.
-    pub fn refusal(&self, plan: &Plan, cap: &Cap) -> Option<String> {
+    pub fn refusal(&self, assignment: &Assignment, settings: &Settings, cap: &Cap) -> Option<String> {
         let needed: Usage = [self.total(), self.headroom].into_iter().sum();
         let shortfall = match (needed.cost, cap.cost) {
             _ if needed.tokens() > cap.tokens => {
                 format!("about {} tokens, and `max-total-tokens` is {}", needed.tokens(), cap.tokens)
             }
             (Some(cost), Some(left)) if cost > left => {
-                let own_cap = plan.settings.max_cost.is_some_and(|cap| cap.0 <= left);
+                let own_cap = settings.max_cost.is_some_and(|cap| cap.0 <= left);
                 let limit = if own_cap { "`max-cost` is" } else { "`max-cost-per-pr` leaves" };
                 format!("about ${cost:.2}, and {limit} ${:.*}", if left < 0.01 { 4 } else { 2 }, left)
             }
@@ -89,30 +96,20 @@ impl Estimate {
         Some(format!(
             "The review needs {shortfall}. Nothing was spent. Raise the cap, `exclude` files, or set `depth` to `quick`. \
              The heaviest files, in tokens: {}.",
-            heaviest(plan),
+            heaviest(assignment),
         ))
     }
 }
 
-impl Plan {
-    /// The cap on this run: the settings', and what earlier runs left of the pull request's.
-    pub fn cap(&self) -> Cap {
-        let spent = self.memory.as_ref().map_or(0.0, |memory| memory.spent);
-        let left = self.settings.max_cost_per_pr.map(|cap| (cap.0 - spent).max(0.0));
-        let cost = self.settings.max_cost.map(|cap| cap.0).into_iter().chain(left).reduce(f64::min);
-        Cap { tokens: self.settings.max_total_tokens, cost }
-    }
-
-    fn shared_bytes(&self, reading: &Reading) -> usize {
-        let shard = &self.shards[reading.shard];
-        let code: usize = shard.views.iter().map(|&view| self.views[view].bytes()).sum();
-        Step::Review.instructions().len() + TOOL_BYTES + shard.intro.len() + code + shard.context.len()
-    }
+fn shared_bytes(assignment: &Assignment, reading: &Reading) -> usize {
+    let shard = &assignment.shards[reading.shard];
+    let code: usize = assignment.views_in(reading.shard).map(View::bytes).sum();
+    Step::Review.instructions().len() + TOOL_BYTES + shard.intro.len() + code + shard.context.len()
 }
 
-fn heaviest(plan: &Plan) -> String {
+fn heaviest(assignment: &Assignment) -> String {
     let mut bytes: BTreeMap<&str, usize> = BTreeMap::new();
-    for view in plan.shards.iter().flat_map(|shard| &shard.views).map(|&view| &plan.views[view]) {
+    for view in (0..assignment.shards.len()).flat_map(|shard| assignment.views_in(shard)) {
         *bytes.entry(&view.path).or_default() += view.bytes();
     }
     let mut files = Vec::from_iter(bytes);

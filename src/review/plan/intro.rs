@@ -1,11 +1,11 @@
 //! The opening of a prompt: what the change says of itself.
 
-use super::Plan;
 use super::shards::{shown, status};
-use crate::domain::coverage::FileState;
+use crate::domain::change::Change;
+use crate::domain::coverage::{FileCoverage, FileState};
 use crate::domain::review::Subject;
 use crate::domain::text;
-use crate::rules::checks::secrets;
+use crate::door::secrets;
 use crate::task::prompts;
 
 const MAX_DESCRIPTION_CHARS: usize = 8_000;
@@ -20,21 +20,29 @@ pub(super) fn masked(mut subject: Subject) -> Subject {
     subject
 }
 
-impl Plan {
-    /// The title, the description and the latest commit subjects. Empty if there are none.
-    pub fn statement(&self) -> String {
-        let Subject { title, description, commits, .. } = &self.subject;
-        let commits = commits.iter().skip(commits.len().saturating_sub(MAX_COMMITS));
-        let commits: Vec<_> =
-            commits.filter(|commit| *commit != title).map(|commit| text::shorten(commit, 200)).collect();
-        let parts = [("title", title.into()), ("description", text::shorten(description, MAX_DESCRIPTION_CHARS))];
-        let parts = parts.into_iter().chain([("commits", commits.join("\n").into())]);
-        parts.filter(|(_, text)| !text.trim().is_empty()).map(|(tag, text)| prompts::block(tag, None, &text)).collect()
-    }
+/// The title, the description and the latest commit subjects. Empty if there are none.
+pub fn statement(subject: &Subject) -> String {
+    let Subject { title, description, commits, .. } = subject;
+    let commits = commits.iter().skip(commits.len().saturating_sub(MAX_COMMITS));
+    let commits: Vec<_> = commits.filter(|commit| *commit != title).map(|commit| text::shorten(commit, 200)).collect();
+    let parts = [("title", title.into()), ("description", text::shorten(description, MAX_DESCRIPTION_CHARS))];
+    let parts = parts.into_iter().chain([("commits", commits.join("\n").into())]);
+    parts.filter(|(_, text)| !text.trim().is_empty()).map(|(tag, text)| prompts::block(tag, None, &text)).collect()
+}
 
-    /// `here` are the sorted paths that the prompt goes on to show, and `earlier` outlines of what was reviewed before.
-    pub(super) fn intro(&self, here: &[&str], toolchain: &str, earlier: &[String]) -> String {
-        let mut intro = format!("# The change\n\n{}", self.statement());
+pub(super) struct Intro<'a> {
+    pub statement: &'a str,
+    pub change: &'a Change,
+    pub files: &'a [FileCoverage],
+    pub is_later_push: bool,
+    /// Outlines of what was reviewed before.
+    pub earlier: &'a [String],
+}
+
+impl Intro<'_> {
+    /// `here` are the sorted paths that the prompt goes on to show.
+    pub fn before(&self, here: &[&str], toolchain: &str) -> String {
+        let mut intro = format!("# The change\n\n{}", self.statement);
         if !toolchain.is_empty() {
             intro += &prompts::block("toolchain", None, toolchain);
         }
@@ -48,11 +56,12 @@ impl Plan {
         if !listed.is_empty() {
             intro += &prompts::block("also-changed", None, &listed);
         }
-        if !self.seen.is_empty() {
+        if self.is_later_push {
             intro += &format!("\n{}\n", prompts::fill("later-push", &[]));
         }
-        if !earlier.is_empty() {
-            intro += &prompts::block("reviewed-earlier", None, &text::shorten(&earlier.concat(), MAX_OUTLINE_CHARS));
+        if !self.earlier.is_empty() {
+            intro +=
+                &prompts::block("reviewed-earlier", None, &text::shorten(&self.earlier.concat(), MAX_OUTLINE_CHARS));
         }
         intro
     }

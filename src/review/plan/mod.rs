@@ -1,38 +1,40 @@
 //! Decides what will be read and by whom, before anything is spent.
 
 mod agents;
+mod assignment;
 mod estimate;
 mod files;
 mod intro;
-mod rule_set;
+pub mod rule_set;
 mod scope;
 mod shards;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
-use serde::{Deserialize, Serialize};
-
+use self::agents::Dealer;
+pub use self::agents::{ARCHITECT, is_specialist};
+pub use self::assignment::{Assignment, Frame, Reading};
 pub use self::estimate::Estimate;
-pub use self::rule_set::load_rules;
-pub use self::scope::{SetAside, is_lock_file};
-pub use self::shards::{Shard, View, render, shard_limit};
-use super::gather::{Conversation, Revision, Target};
-use super::history::{Memory, Reviewed, Seen};
-use crate::code::overlay::Overlay;
-use crate::config::Settings;
-use crate::domain::change::Change;
+use self::intro::Intro;
+use self::rule_set::PlannedRules;
+pub use self::scope::{Reach, SetAside};
+pub use self::shards::{Shard, View, render};
+use super::gather::Target;
+use super::history::{History, Reviewed};
+use crate::code::source::Code;
+use crate::config::{Depth, Settings};
+use crate::domain::candidate::Candidate;
+use crate::domain::change::{Change, FileChange};
 use crate::domain::coverage::{FileCoverage, FileState};
-use crate::domain::finding::Finding;
-use crate::domain::review::{AgentState, RuleNote, Subject};
+use crate::domain::review::Subject;
 use crate::domain::text;
+use crate::door::{Door, Visible};
 use crate::outside::llm::Model;
 use crate::rules::RuleSet;
+use crate::task::{Cap, prompts};
 
-/// All that the later stages need, apart from the code. Stored, it is the work directory's `plan.json`.
-#[derive(Serialize, Deserialize)]
+/// All that the later stages need, apart from the code.
 pub struct Plan {
     pub subject: Subject,
     pub settings: Settings,
@@ -41,140 +43,185 @@ pub struct Plan {
     pub root: Option<PathBuf>,
     /// With secrets masked, and without the files that were set aside.
     pub change: Arc<Change>,
-    /// Each changed file, in the state that it has if every task finishes.
+    /// Each changed file, in the state that it has if no reading finishes.
     pub files: Vec<FileCoverage>,
-    pub views: Vec<View>,
-    pub shards: Vec<Shard>,
-    pub readings: Vec<Reading>,
-    /// In reporting order, each with the state that it has if every task finishes.
-    pub agents: Vec<(String, AgentState)>,
-    pub rules: BTreeMap<String, PlannedRule>,
-    /// The repository's rules for the triage and summary steps.
-    pub step_rules: BTreeMap<String, String>,
-    pub rule_files: BTreeSet<String>,
+    pub assignment: Assignment,
+    pub rules: PlannedRules,
     /// What the built-in checks found.
-    pub checks: Vec<Finding>,
+    pub checks: Vec<Candidate>,
     pub notes: Vec<String>,
-    pub conversation: Option<Conversation>,
-    /// What our latest review remembers.
-    pub memory: Option<Memory>,
-    /// The changed lines that an earlier run reviewed.
-    pub seen: Seen,
-    /// What to remember as reviewed if this run completes.
-    pub reviewed: Option<Reviewed>,
-}
-
-/// How much a run does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Reach {
-    Review,
-    /// There is no model.
-    ChecksOnly,
-    /// Someone replied in a thread. Code that is still unreviewed stays so.
-    RepliesOnly,
-}
-
-/// One agent reading one shard.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Reading {
-    pub agent: String,
-    /// Counts this agent's readings from 1.
-    pub number: usize,
-    pub shard: usize,
-    /// The agent's own part of the prompt.
-    pub module: String,
-    /// Set if the agent is one `.mdl` rule, which then names all its findings.
-    pub rule: Option<String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct PlannedRule {
-    pub note: RuleNote,
-    pub fixed_severity: bool,
-    /// A breach is never mere advice.
-    pub binding: bool,
+    pub history: History,
 }
 
 impl Plan {
-    /// Also gives the head as the model may see it. `model` is none if the answers will come from outside.
-    pub fn of(target: Target, settings: Settings, reach: Reach, model: Option<&Model>) -> Result<(Self, Revision)> {
-        let Target { subject, mut change, mut head, base, policy, repos, root, conversation, notes } = target;
-        head.tree = Arc::new(Overlay::hiding(head.tree, &settings.exclude));
-        let rules = load_rules(&*policy, &settings, repos)?;
-        let mut plan = Self { root, notes, conversation, ..Self::empty(subject, settings, reach) };
-        plan.adopt(&rules);
-        let set_aside = SetAside::new(&plan.settings, &rules, &*policy, &*base);
-        let scope = scope::decide(&mut change, &set_aside, &rules, &*head.tree);
-        (plan.change, plan.files) = (Arc::new(change), scope.files);
-        plan.recall(&rules, model);
-        let read = files::read(&mut plan, &rules, &*head.tree, scope.secrets, shard_limit(model));
-        if plan.reach == Reach::Review {
-            agents::assign(&mut plan, &rules, &*head.tree, read, scope.groups, shard_limit(model));
+    /// `model` is none if the answers will come from outside.
+    pub fn of(target: Target, settings: Settings, rules: &RuleSet, reach: Reach, model: Option<&Model>) -> Self {
+        let Target { subject, change, head, base, policy, root, conversation, mut notes, .. } = target;
+        let bare = Self::bare(subject, settings);
+        let (settings, frame) = (&bare.settings, bare.frame(model));
+        let head = Visible::new(head.tree, &frame.door);
+        let scope = scope::decide(change, &SetAside::new(settings, rules, &*policy, &*base), rules, &head);
+        let code = Code::new(Arc::new(scope.change), head);
+        let due = scope.files.iter().filter(|file| file.state == FileState::Incomplete);
+        let covered: Vec<&FileChange> = due.filter_map(|file| code.change.file(&file.path)).collect();
+
+        let (history, lost_state) = History::recall(conversation, settings.instance.name());
+        let history = with_progress(history, &covered, basis(rules, model, settings.depth), settings, reach);
+        let files = with_earlier_work(scope.files, &code.change, &history, reach);
+        let (studied, views) = files::study(&code, &covered, &history.seen, reach);
+        let assignment = if reach == Reach::Review {
+            let (statement, is_later_push) = (&frame.statement, !history.seen.is_empty());
+            let intro =
+                Intro { statement, change: &code.change, files: &files, is_later_push, earlier: &studied.earlier };
+            let paths: Vec<&str> = covered.iter().map(|file| file.path.as_str()).collect();
+            Dealer { frame: &frame, intro, rules, code: &code, studied: &studied }.deal(
+                &paths,
+                views,
+                scope.groups,
+                settings.depth,
+            )
+        } else {
+            Assignment::default()
+        };
+        let checks = in_force(scope.secrets.into_iter().chain(studied.checks), rules, &code);
+        let mut planned_rules = rule_set::of_rules(rules);
+        if !checks.is_empty() {
+            planned_rules.extend(rule_set::of_checks());
         }
-        Ok((plan, head))
+        notes.extend(rule_set::problems(rules).into_iter().chain(lost_state).chain(studied.notes));
+        Self {
+            reach,
+            root,
+            change: code.change,
+            files,
+            assignment,
+            rules: planned_rules,
+            checks,
+            notes,
+            history,
+            ..bare
+        }
     }
 
-    /// A plan with nothing to read yet.
-    pub fn empty(subject: Subject, settings: Settings, reach: Reach) -> Self {
+    /// A plan that reads nothing, for a job that has tasks of its own about a change.
+    pub fn without_readings(target: Target, settings: Settings, rules: &RuleSet) -> Self {
+        let change = Door::new(&settings.exclude).change(target.change).into();
+        let history = History { conversation: target.conversation, ..History::default() };
+        Self { change, history, ..Self::bare(target.subject, settings).under(rules) }
+    }
+
+    /// A plan with no change and no rules, for the caller to fill in.
+    pub fn bare(subject: Subject, settings: Settings) -> Self {
         Self {
             subject: intro::masked(subject),
             settings,
-            reach,
+            reach: Reach::Review,
             root: None,
             change: Arc::default(),
             files: Vec::new(),
-            views: Vec::new(),
-            shards: Vec::new(),
-            readings: Vec::new(),
-            agents: Vec::new(),
-            rules: BTreeMap::new(),
-            step_rules: BTreeMap::new(),
-            rule_files: BTreeSet::new(),
+            assignment: Assignment::default(),
+            rules: PlannedRules::new(),
             checks: Vec::new(),
             notes: Vec::new(),
-            conversation: None,
-            memory: None,
-            seen: Seen::default(),
-            reviewed: None,
+            history: History::default(),
         }
+    }
+
+    pub fn under(self, rules: &RuleSet) -> Self {
+        Self { rules: rule_set::of_rules(rules), notes: rule_set::problems(rules), ..self }
+    }
+
+    pub fn frame(&self, model: Option<&Model>) -> Frame {
+        Frame {
+            door: self.door(),
+            statement: self.statement(),
+            language: self.language(),
+            limit: shards::shard_limit(model),
+        }
+    }
+
+    pub fn door(&self) -> Door {
+        Door::new(&self.settings.exclude)
+    }
+
+    pub fn statement(&self) -> String {
+        intro::statement(&self.subject)
+    }
+
+    /// What a prompt says to ask for the team's language.
+    pub fn language(&self) -> String {
+        prompts::language(self.settings.language.as_deref())
     }
 
     pub fn instance(&self) -> &str {
         self.settings.instance.name()
     }
 
-    pub fn is_reviewed(&self, path: &str) -> bool {
-        self.files
-            .binary_search_by(|file| file.path.as_str().cmp(path))
-            .is_ok_and(|index| self.files[index].state.is_reviewed())
+    /// Whether a rule reaches a changed file.
+    pub fn covers(&self, path: &str) -> bool {
+        let index = self.files.binary_search_by(|file| file.path.as_str().cmp(path));
+        index.is_ok_and(|index| matches!(self.files[index].state, FileState::Incomplete | FileState::ReviewedEarlier))
     }
 
-    /// Whether any file is, or was, in reach of a rule.
-    pub fn covers_a_file(&self) -> bool {
-        self.files
-            .iter()
-            .any(|file| file.state.is_reviewed() || matches!(file.state, FileState::ChecksOnly | FileState::Incomplete))
+    /// The cap on this run: the settings', and what earlier runs left of the pull request's.
+    pub fn cap(&self) -> Cap {
+        let spent = self.history.memory.as_ref().map_or(0.0, |memory| memory.spent);
+        let left = self.settings.max_cost_per_pr.map(|cap| (cap.0 - spent).max(0.0));
+        let cost = self.settings.max_cost.map(|cap| cap.0).into_iter().chain(left).reduce(f64::min);
+        Cap { tokens: self.settings.max_total_tokens, cost }
     }
+}
 
-    /// Reads our latest review, to leave out what it already covered.
-    fn recall(&mut self, rules: &RuleSet, model: Option<&Model>) {
-        let Some(conversation) = &self.conversation else { return };
-        match Memory::latest(&conversation.discussion, self.instance()) {
-            Some((_, Ok(memory))) => self.memory = Some(memory),
-            Some((_, Err(problem))) => {
-                self.notes.push(format!("The last review's state {problem}, so all was reviewed again."))
-            }
-            None => {}
+/// Identifies how a change is read. An earlier review counts only if this is the same.
+fn basis(rules: &RuleSet, model: Option<&Model>, depth: Depth) -> String {
+    // Markers hold digests of these words, so they never change.
+    let depth = match depth {
+        Depth::Full => "Full",
+        Depth::Quick => "Quick",
+    };
+    text::digest([rules.digest().as_str(), model.map_or("", |model| &model.name), depth])
+}
+
+/// Adds which lines an earlier run reviewed, and which this one will have.
+fn with_progress(
+    history: History,
+    covered: &[&FileChange],
+    basis: String,
+    settings: &Settings,
+    reach: Reach,
+) -> History {
+    let Some(conversation) = &history.conversation else { return history };
+    let seen = match history.memory.as_ref().and_then(|memory| memory.reviewed.as_ref()) {
+        Some(earlier) if reach == Reach::RepliesOnly || (!settings.full && earlier.basis == basis) => {
+            earlier.seen_in(covered)
         }
-        let (model, depth) = (model.map_or("", |model| &model.name), format!("{:?}", self.settings.depth));
-        let basis = text::digest([&rules.digest(), model, &depth]);
-        let files: Vec<_> = self.change.files.iter().filter(|file| self.is_reviewed(&file.path)).collect();
-        let earlier = self.memory.as_ref().and_then(|memory| memory.reviewed.as_ref());
-        let counts =
-            |earlier: &&Reviewed| self.reach == Reach::RepliesOnly || (!self.settings.full && earlier.basis == basis);
-        let seen = earlier.filter(counts).map(|earlier| earlier.seen_in(&files)).unwrap_or_default();
-        self.reviewed = Some(Reviewed::of(&files, basis, &conversation.pull.head_sha));
-        self.seen = seen;
+        _ => Default::default(),
+    };
+    History { seen, reviewed: Some(Reviewed::of(covered, basis, &conversation.pull.head_sha)), ..history }
+}
+
+/// Marks the files that are due no reading: none is without a model, nor one that an earlier run reviewed.
+fn with_earlier_work(
+    mut files: Vec<FileCoverage>,
+    change: &Change,
+    history: &History,
+    reach: Reach,
+) -> Vec<FileCoverage> {
+    for file in files.iter_mut().filter(|file| file.state == FileState::Incomplete) {
+        if reach == Reach::ChecksOnly {
+            file.state = FileState::ChecksOnly;
+        } else if change.file(&file.path).is_some_and(|file| history.seen.has_all_of(file)) {
+            file.state = FileState::ReviewedEarlier;
+        }
     }
+    files
+}
+
+/// What the checks found, at the team's severities, apart from checks that are off and lines that were only moved.
+fn in_force(found: impl Iterator<Item = Candidate>, rules: &RuleSet, code: &Code) -> Vec<Candidate> {
+    let only_moved = |found: &Candidate| found.line.is_some_and(|line| code.moved_from(&found.file, line).is_some());
+    let standing = found.filter(|found| !rules.switches_off(&found.id) && !only_moved(found));
+    standing
+        .map(|found| Candidate { severity: rules.severity_override(&found.id).unwrap_or(found.severity), ..found })
+        .collect()
 }

@@ -1,13 +1,16 @@
 //! Gives every changed file a state: to be reviewed, or set aside with a reason.
 
+use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 
+use crate::code::language::is_lock_file;
 use crate::config::{Globs, Settings};
+use crate::domain::candidate::Candidate;
 use crate::domain::change::{Change, Content, FileChange, FileStatus};
 use crate::domain::coverage::{FileCoverage, FileState};
 use crate::domain::diff::Side;
-use crate::domain::finding::Finding;
 use crate::domain::tree::{Tree, stays_inside};
+use crate::door::Visible;
 use crate::rules::checks::secrets;
 use crate::rules::{self, Group, RuleSet};
 
@@ -16,10 +19,24 @@ const GENERATED_NAMES: [&str; 9] =
     [".pb.", "_pb2", "generated", ".gen.", "_gen.", ".g.", "_easyjson.", "bindings.", ".designer."];
 const MINIFIED: [&str; 3] = [".min.js", ".min.css", ".js.map"];
 
+/// How much a run does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reach {
+    Review,
+    /// There is no model.
+    ChecksOnly,
+    /// Someone replied in a thread. Code that is still unreviewed stays so.
+    RepliesOnly,
+}
+
 pub(super) struct Scope {
+    /// With secrets masked, and without the files that are set aside.
+    pub change: Change,
+    /// Those that a rule reaches are `incomplete`, as nothing has read them yet.
     pub files: Vec<FileCoverage>,
     pub groups: Vec<Group>,
-    pub secrets: Vec<Finding>,
+    pub secrets: Vec<Candidate>,
 }
 
 /// Which files a repository does not want reviewed. The change itself has no say in this.
@@ -80,15 +97,9 @@ impl<'a> SetAside<'a> {
     }
 }
 
-/// Generated, yet reviewed for where its packages come from. It is shown as a diff and never whole.
-pub fn is_lock_file(path: &str) -> bool {
-    path.rsplit('/').next() == Some("Cargo.lock")
-}
-
-/// Removes from `change` what is set aside, and masks the secrets in the rest.
-pub(super) fn decide(change: &mut Change, set_aside: &SetAside, rules: &RuleSet, head: &dyn Tree) -> Scope {
+pub(super) fn decide(mut change: Change, set_aside: &SetAside, rules: &RuleSet, head: &Visible) -> Scope {
     let (mut files, mut found) = (Vec::new(), Vec::new());
-    change.files.retain_mut(|file| {
+    change.files.retain(|file| {
         let state = set_aside.state(file);
         let changed_lines = file.changed_lines();
         files.push(FileCoverage {
@@ -99,10 +110,10 @@ pub(super) fn decide(change: &mut Change, set_aside: &SetAside, rules: &RuleSet,
         });
         if state.is_none() {
             found.extend(secrets::added(file));
-            secrets::mask_change(file);
         }
         state.is_none()
     });
+    let change = head.door.change(change);
     let present = change.files.iter().filter(|file| file.status != FileStatus::Deleted);
     let paths: Vec<&str> = present.map(|file| file.path.as_str()).collect();
     // Of a patch that fits no commit, only the hunks are known.
@@ -111,10 +122,10 @@ pub(super) fn decide(change: &mut Change, set_aside: &SetAside, rules: &RuleSet,
     let grouped: HashSet<&String> = groups.iter().flat_map(|group| &group.files).collect();
     for file in files.iter_mut().filter(|file| file.state == FileState::NoRule) {
         if rules.covers(&file.path) || grouped.contains(&file.path) {
-            file.state = FileState::Reviewed;
+            file.state = FileState::Incomplete;
         }
     }
-    Scope { files, groups, secrets: found }
+    Scope { change, files, groups, secrets: found }
 }
 
 fn has_generated_header<'a>(lines: impl Iterator<Item = &'a str>) -> bool {

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
+use crate::code::context;
 use crate::domain::change::{FileChange, FileStatus};
+use crate::door::{Cleared, Door};
 use crate::outside::llm::Model;
 use crate::task::prompts;
 
@@ -13,23 +13,24 @@ const MAX_SHARD_BYTES: usize = 360_000;
 const MIN_SHARD_BYTES: usize = 4_000;
 /// What instructions, tools and an agent's rules take of the window.
 const FRAME_BYTES: usize = 14_000;
+const IN_PART: &str = ", in part";
 
 /// A file as a prompt shows it, or a part of one.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct View {
     pub path: String,
-    pub heading: String,
-    pub text: String,
+    pub heading: Cleared,
+    pub text: Cleared,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Shard {
     /// What the change is about.
-    pub intro: String,
+    pub intro: Cleared,
     /// Indexes into the plan's views.
     pub views: Vec<usize>,
     /// Unchanged code that bears on these files.
-    pub context: String,
+    pub context: Cleared,
 }
 
 /// How many bytes of code one prompt may hold, leaving room in the window for tool results and the answer.
@@ -38,15 +39,16 @@ pub fn shard_limit(model: Option<&Model>) -> usize {
     room.saturating_sub(FRAME_BYTES).clamp(MIN_SHARD_BYTES, MAX_SHARD_BYTES)
 }
 
-pub fn render<'a>(intro: &str, views: impl IntoIterator<Item = &'a View>, context: &str) -> String {
-    let mut prompt = intro.to_owned();
+pub fn render<'a>(intro: &Cleared, views: impl IntoIterator<Item = &'a View>, context: &Cleared) -> Cleared {
+    let [before_heading, line_break, related] = ["\n## ", "\n", prompts::text("related")].map(Cleared::literal);
+    let mut parts = vec![intro];
     for view in views {
-        prompt.extend(["\n## ", &view.heading, "\n", &view.text]);
+        parts.extend([&before_heading, &view.heading, &line_break, &view.text]);
     }
     if !context.is_empty() {
-        prompt.extend(["\n", &prompts::fill("related", &[]), "\n\n", context]);
+        parts.extend([&line_break, &related, &line_break, &line_break, context]);
     }
-    prompt
+    Cleared::join(parts)
 }
 
 /// Cuts a run of sizes into few ranges of about equal weight, none above `limit` unless one size is.
@@ -71,13 +73,18 @@ pub(super) fn shown(path: &str) -> String {
 }
 
 impl View {
-    pub(super) fn of(file: &FileChange, text: String) -> Self {
-        Self { path: file.path.clone(), heading: format!("{} ({})", shown(&file.path), status(file)), text }
+    /// Has no text if the file is excluded, and so covers none of its lines.
+    pub fn new(door: &Door, path: &str, heading: &str, text: &str) -> Self {
+        Self { path: path.into(), heading: door.text(heading), text: door.file(path, text).unwrap_or_default() }
     }
 
-    /// A file that is shown for itself, not for a change.
-    pub fn of_file(path: &str, text: String) -> Self {
-        Self { path: path.into(), heading: shown(path), text }
+    pub(super) fn of_change(door: &Door, file: &FileChange, text: &str) -> Self {
+        Self::new(door, &file.path, &format!("{} ({})", shown(&file.path), status(file)), text)
+    }
+
+    /// A file that is shown for itself, not for a change. It is masked before it is numbered, which would hide a key.
+    pub fn of_file(door: &Door, path: &str, text: &str) -> Self {
+        Self::new(door, path, &shown(path), &context::numbered(&door.file(path, text).unwrap_or_default(), 1, u32::MAX))
     }
 
     pub fn bytes(&self) -> usize {
@@ -89,19 +96,22 @@ impl View {
         if self.text.len() <= limit {
             return vec![self];
         }
-        let lines: Vec<&str> = self.text.split_inclusive('\n').collect();
-        let ranges = balanced(&lines.iter().map(|line| line.len()).collect::<Vec<_>>(), limit);
-        let heading = format!("{}, in part", self.heading.trim_end_matches(", in part"));
-        ranges
-            .into_iter()
-            .map(|range| Self { path: self.path.clone(), heading: heading.clone(), text: lines[range].concat() })
-            .collect()
+        let sizes: Vec<usize> = self.text.split_inclusive('\n').map(str::len).collect();
+        let name = self.heading.part(0..self.heading.trim_end_matches(IN_PART).len());
+        let heading = Cleared::join([&name, &Cleared::literal(IN_PART)]);
+        let (mut parts, mut start) = (Vec::new(), 0);
+        for lines in balanced(&sizes, limit) {
+            let end = start + sizes[lines].iter().sum::<usize>();
+            parts.push(Self { path: self.path.clone(), heading: heading.clone(), text: self.text.part(start..end) });
+            start = end;
+        }
+        parts
     }
 }
 
 pub(super) fn status(file: &FileChange) -> String {
     match file.status {
         FileStatus::Renamed => format!("renamed from {}", shown(file.base_path())),
-        status => format!("{status:?}").to_lowercase(),
+        status => status.name().into(),
     }
 }

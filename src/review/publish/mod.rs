@@ -1,5 +1,12 @@
-//! From findings to the pull request.
+//! From findings to the pull request: `place` and `compose` decide, and `send` writes.
 
-pub mod approve;
-pub mod send;
-pub mod threads;
+mod compose;
+mod place;
+mod send;
+#[cfg(test)]
+mod tests;
+mod threads;
+
+pub use self::compose::Composer;
+pub use self::place::{Placing, place};
+pub use self::send::send;

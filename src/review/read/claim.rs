@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::domain::candidate::{Candidate, Suggestion};
 use crate::domain::diff::Side;
-use crate::domain::finding::{Finding, Suggestion};
 use crate::domain::severity::Severity;
 use crate::domain::text;
-use crate::rules::checks::secrets;
+use crate::door::secrets;
 use crate::task::answer::{Answer, loose};
 
 const MAX_FINDINGS: usize = 2_000;
@@ -71,12 +71,12 @@ impl TryFrom<Unchecked> for Claims {
 }
 
 impl Claim {
-    pub fn into_finding(self, agent: &str) -> Finding {
+    pub fn into_candidate(self, agent: &str) -> Candidate {
         let id = Some(text::one_line(&self.id)).filter(|id| !id.is_empty()).unwrap_or("DEFECT".into());
         let line = self.line.filter(|&line| line > 0);
         let either =
             |first: &str, second: &str, limit| tidy(if first.trim().is_empty() { second } else { first }, limit);
-        Finding {
+        Candidate {
             line,
             side: if self.side.is_some_and(|side| side.trim().eq_ignore_ascii_case("left")) {
                 Side::Left
@@ -92,7 +92,7 @@ impl Claim {
                 .suggestion
                 .zip(self.end_line.or(line))
                 .map(|(text, end_line)| Suggestion { end_line, text }),
-            ..Finding::new(&text::shorten(&id, 120), agent, &text::shorten(&self.file, 4096), self.severity)
+            ..Candidate::new(&text::shorten(&id, 120), agent, &text::shorten(&self.file, 4096), self.severity)
         }
     }
 }

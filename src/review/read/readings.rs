@@ -7,7 +7,8 @@ use std::sync::Arc;
 use futures::{StreamExt, stream};
 
 use super::claim::Claims;
-use crate::domain::finding::Finding;
+use crate::domain::candidate::Candidate;
+use crate::door::Cleared;
 use crate::review::plan::{self, Estimate, Plan, Reading, View};
 use crate::task::{Failure, Runner, Step, Task, prompts};
 
@@ -19,7 +20,9 @@ const READINGS_AT_ONCE: usize = 64;
 /// What one agent made of one shard.
 pub struct Read<'a> {
     pub reading: &'a Reading,
-    pub findings: Vec<Finding>,
+    pub candidates: Vec<Candidate>,
+    /// The views that were in requests which finished, by index.
+    pub shown: Vec<usize>,
     /// The files that it did not finish, and why.
     pub unread: Vec<(String, Failure)>,
 }
@@ -28,8 +31,8 @@ struct Reader<'a> {
     plan: &'a Plan,
     runner: &'a Runner,
     /// Set for the shards that several agents read.
-    shared: HashMap<usize, OnceCell<Arc<str>>>,
-    feedback: String,
+    shared: HashMap<usize, OnceCell<Arc<Cleared>>>,
+    feedback: Cleared,
 }
 
 /// `wanted` says which readings to make, and `feedback` is what a person asked of this round.
@@ -40,7 +43,7 @@ pub async fn all<'a>(
     wanted: impl Fn(&Reading) -> bool,
     feedback: Option<&str>,
 ) -> Vec<Read<'a>> {
-    let chosen = plan.readings.iter().zip(&estimate.readings).filter(|(reading, _)| wanted(reading));
+    let chosen = plan.assignment.readings.iter().zip(&estimate.readings).filter(|(reading, _)| wanted(reading));
     let readings: Vec<_> = chosen.map(|(reading, expected)| (reading, runner.promise(*expected))).collect();
     let twice_read = readings.windows(2).filter(|pair| pair[0].0.shard == pair[1].0.shard);
     let reader = Reader {
@@ -48,7 +51,7 @@ pub async fn all<'a>(
         runner,
         shared: twice_read.map(|pair| (pair[0].0.shard, OnceCell::new())).collect(),
         feedback: feedback
-            .map(|text| format!("\n{}\n", prompts::fill("feedback", &[("feedback", text)])))
+            .map(|text| plan.door().text(&format!("\n{}\n", prompts::fill("feedback", &[("feedback", text)]))))
             .unwrap_or_default(),
     };
     let reader = &reader;
@@ -64,8 +67,8 @@ pub async fn all<'a>(
 
 impl<'a> Reader<'a> {
     async fn read(&self, reading: &'a Reading, position: usize) -> Read<'a> {
-        let shard = &self.plan.shards[reading.shard];
-        let views = || shard.views.iter().map(|&view| &self.plan.views[view]);
+        let shard = &self.plan.assignment.shards[reading.shard];
+        let views = || self.plan.assignment.views_in(reading.shard);
         let render = || plan::render(&shard.intro, views(), &shard.context).into();
         let code = self.shared.get(&reading.shard).map_or_else(render, |shared| shared.get_or_init(render).clone());
         let task = self.task(reading, reading.number, code);
@@ -80,11 +83,11 @@ impl<'a> Reader<'a> {
             }
             Err(failure) => (Claims::default(), views().map(|view| (view.path.clone(), failure.clone())).collect()),
         };
-        Read {
-            reading,
-            findings: claims.findings.into_iter().map(|claim| claim.into_finding(&reading.agent)).collect(),
-            unread,
-        }
+        let finished =
+            shard.views.iter().zip(views()).filter(|(_, view)| unread.iter().all(|(path, _)| *path != view.path));
+        let shown = finished.map(|(&index, _)| index).collect();
+        let candidates = claims.findings.into_iter().map(|claim| claim.into_candidate(&reading.agent)).collect();
+        Read { reading, candidates, shown, unread }
     }
 
     /// One part at a time: a host with a small window is seldom a parallel one, and a hopeless case ends early.
@@ -94,13 +97,13 @@ impl<'a> Reader<'a> {
         position: usize,
         views: Vec<View>,
     ) -> (Claims, Vec<(String, Failure)>) {
-        let planned = self.plan.readings.iter().filter(|each| each.agent == reading.agent).count();
+        let planned = self.plan.assignment.readings.iter().filter(|each| each.agent == reading.agent).count();
         let (mut claims, mut unread) = (Claims::default(), Vec::new());
         // Parts are numbered as the nodes of a binary tree, so that a resumed run finds their answers.
         let mut parts: Vec<(usize, Vec<View>)> = (1..3).zip(halves(views)).rev().collect();
         let mut hopeless = false;
         while let Some((node, views)) = parts.pop() {
-            let code = plan::render(&self.plan.shards[reading.shard].intro, &views, "");
+            let code = plan::render(&self.plan.assignment.shards[reading.shard].intro, &views, &Cleared::default());
             let task = self.task(reading, reading.number + planned * node, code.into());
             let can_halve = views.iter().map(View::bytes).sum::<usize>() > MIN_PART_BYTES && node < 1 << 16;
             let result =
@@ -119,11 +122,13 @@ impl<'a> Reader<'a> {
         (claims, unread)
     }
 
-    fn task(&self, reading: &Reading, number: usize, code: Arc<str>) -> Task {
-        let own = format!("{}{}", reading.module, self.feedback);
+    fn task(&self, reading: &Reading, number: usize, code: Arc<Cleared>) -> Task {
+        let own = [&reading.rules_text, &self.feedback];
         // Writing the cache costs extra, and pays only if another agent reads it.
-        let (shared, own) =
-            if self.shared.contains_key(&reading.shard) { (code, own) } else { ("".into(), format!("{code}\n{own}")) };
+        let (shared, own) = match self.shared.contains_key(&reading.shard) {
+            true => (code, Cleared::join(own)),
+            false => (Arc::default(), Cleared::join([&*code, &Cleared::literal("\n")].into_iter().chain(own))),
+        };
         let step = if reading.rule.is_some() { Step::Group } else { Step::Review };
         Task { id: format!("review.{}.{number}", reading.agent), step, shared, own }
     }
@@ -138,8 +143,11 @@ fn halves(mut views: Vec<View>) -> std::vec::IntoIter<Vec<View>> {
             .collect();
     }
     let half = views.iter().map(View::bytes).sum::<usize>() / 2;
-    let totals = views.iter().scan(0, |total, view| Some(*total + view.bytes()).inspect(|sum| *total = *sum));
-    let middle = totals.take_while(|&total| total <= half).count().max(1);
-    let second = views.split_off(middle.min(views.len()));
+    let (mut middle, mut weight) = (0, 0);
+    while middle < views.len() && (middle == 0 || weight + views[middle].bytes() <= half) {
+        weight += views[middle].bytes();
+        middle += 1;
+    }
+    let second = views.split_off(middle);
     [views, second].into_iter().filter(|half| !half.is_empty()).collect::<Vec<_>>().into_iter()
 }

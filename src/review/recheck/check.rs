@@ -7,7 +7,6 @@ use crate::code::source::Code;
 use crate::domain::diff::Side;
 use crate::domain::{patch, text};
 use crate::review::read::claim::tidy;
-use crate::rules::checks::secrets;
 use crate::task::answer::{self, Answer, loose};
 use crate::task::{Runner, Step, Task, prompts};
 
@@ -25,14 +24,14 @@ pub struct Item {
 
 #[derive(Debug, Clone, Default)]
 pub struct Assessment {
-    pub state: State,
+    pub state: Standing,
     pub reason: String,
     /// A draft for the thread; may be empty.
     pub reply: String,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum State {
+pub enum Standing {
     Fixed,
     Open,
     Discussion,
@@ -44,12 +43,12 @@ pub enum State {
 #[derive(Serialize, Deserialize)]
 struct Checks {
     #[serde(default)]
-    checks: Vec<Check>,
+    checks: Vec<Answered>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Check {
+struct Answered {
     #[serde(deserialize_with = "loose")]
     item: Option<String>,
     #[serde(deserialize_with = "loose")]
@@ -64,7 +63,7 @@ impl Answer for Checks {
     const KEY: &'static str = "checks";
 }
 
-impl State {
+impl Standing {
     pub fn name(self) -> &'static str {
         match self {
             Self::Fixed => "fixed",
@@ -75,6 +74,14 @@ impl State {
     }
 }
 
+impl Assessment {
+    /// Its parts for a person to read, each with a title.
+    pub fn passages(&self) -> impl Iterator<Item = (String, &str)> {
+        let reply = (!self.reply.is_empty()).then(|| ("Proposed reply".to_owned(), self.reply.as_str()));
+        [(format!("Verdict: {}", self.state.name()), self.reason.as_str())].into_iter().chain(reply)
+    }
+}
+
 impl Item {
     /// `then` is the code as it was, ending at the comment's line. `line` is none if that line is gone.
     pub fn new(said: &str, then: &str, file: Option<&str>, side: Side, line: Option<u32>) -> Self {
@@ -82,15 +89,18 @@ impl Item {
         let then: Vec<_> = then.lines().map(|line| text::shorten(line, 300)).collect();
         let then = then[then.len().saturating_sub(MAX_OLD_LINES)..].join("\n");
         let said = if then.is_empty() { said.into() } else { format!("{said}\nthe code then:\n{then}") };
-        Self { said: secrets::mask(&said).into(), file: file.map(Into::into), side, line }
+        Self { said, file: file.map(Into::into), side, line }
     }
 }
 
-/// One assessment for each item.
-pub async fn assess(code: &Code, runner: &Runner, items: &[Item], language: Option<&str>) -> Vec<Assessment> {
+/// One assessment for each item. One about an excluded file is shown to no model, and stays uncertain.
+pub async fn assess(code: &Code, runner: &Runner, items: &[Item], language: &str) -> Vec<Assessment> {
     let batches = items.chunks(ITEMS_A_BATCH).enumerate().map(|(position, batch)| async move {
-        let task = Task::numbered(Step::Check, position + 1, prompt(code, batch) + &prompts::language(language));
-        let mut assessments = vec![Assessment::default(); batch.len()];
+        let (prompt, mut assessments) = (prompt(code, batch), vec![Assessment::default(); batch.len()]);
+        if prompt.is_empty() {
+            return assessments;
+        }
+        let task = Task::numbered(Step::Check, position + 1, code.door().text(&(prompt + language)));
         for check in runner.run_within::<Checks>(&task, position).await.map(|answer| answer.checks).unwrap_or_default()
         {
             if let Some(assessment) =
@@ -117,20 +127,25 @@ pub(super) fn code_now(code: &Code, file: &str, side: Side, line: Option<u32>) -
 fn prompt(code: &Code, batch: &[Item]) -> String {
     let mut blocks = Vec::new();
     for (item, number) in batch.iter().zip(1..) {
+        let said = match &item.file {
+            Some(file) => code.door().file(file, &item.said),
+            None => Some(code.door().text(&item.said)),
+        };
+        let Some(said) = said else { continue };
         let now = item.file.as_ref().map(|file| code_now(code, file, item.side, item.line));
         blocks.extend(now.filter(|now| !blocks.contains(now)));
-        blocks.push(prompts::block("item", Some(&format!("C{number}")), &item.said));
+        blocks.push(prompts::block("item", Some(&format!("C{number}")), &said));
     }
     blocks.concat()
 }
 
-impl From<Check> for Assessment {
-    fn from(check: Check) -> Self {
+impl From<Answered> for Assessment {
+    fn from(check: Answered) -> Self {
         let state = match check.state.unwrap_or_default().trim().to_lowercase().as_str() {
-            "fixed" => State::Fixed,
-            "open" => State::Open,
-            "discussion" => State::Discussion,
-            _ => State::Uncertain,
+            "fixed" => Standing::Fixed,
+            "open" => Standing::Open,
+            "discussion" => Standing::Discussion,
+            _ => Standing::Uncertain,
         };
         let [reason, reply] = [check.reason, check.reply].map(|text| tidy(&text.unwrap_or_default(), 2_000));
         Self { state, reason, reply }

@@ -2,55 +2,28 @@
 
 pub mod check;
 
+mod follow_up;
 mod replies;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
 use futures::future::join_all;
-use regex::Regex;
 
-use self::check::{Item, State};
+use self::check::{Item, Standing};
+pub use self::follow_up::{FollowUp, Reply};
 use self::replies::Decision;
-pub use self::replies::{is_dismissed, speakers};
-use super::gather::Conversation;
 use super::history::Tracked;
-use super::judge::verify;
+use super::history::threads::{is_dismissed, thread_of};
 use super::plan::{Plan, Reach};
 use crate::code::source::Code;
-use crate::domain::finding::{Finding, Verdict};
-use crate::domain::marker::{self, Kind};
-use crate::domain::thread::{Post, Thread};
+use crate::domain::candidate::Verdict;
+use crate::domain::finding::Finding;
+use crate::domain::thread::Conversation;
 use crate::task::Runner;
 
-/// Opens a comment whose finding is fixed, where the token may not resolve the thread.
-pub const FIXED_LABEL: &str = "**Fixed in ";
-
-#[derive(Default)]
-pub struct FollowUp {
-    /// Every earlier finding, at its place in the new head.
-    pub tracked: Vec<Tracked>,
-    /// Those judged fixed, by fingerprint, with the reason.
-    pub fixed: HashMap<String, String>,
-    /// Fingerprints. A thread that someone reopens after its dismissal is left open.
-    pub newly_dismissed: HashSet<String>,
-    pub replies: Vec<Reply>,
-    /// Comments that were read and called for no reply.
-    pub heard: Vec<u64>,
-}
-
-/// What we say in one of our own threads.
-pub struct Reply {
-    pub fingerprint: String,
-    /// The comment that it answers.
-    pub to: u64,
-    pub text: String,
-    pub closes: bool,
-}
-
 pub async fn follow_up(plan: &Plan, code: &Code, runner: &Runner) -> FollowUp {
-    let Some(conversation) = &plan.conversation else { return FollowUp::default() };
-    let memory = plan.memory.clone().unwrap_or_default();
+    let Some(conversation) = &plan.history.conversation else { return FollowUp::default() };
+    let memory = plan.history.memory.clone().unwrap_or_default();
     let dismissed_before = dismissed(&memory.findings);
     let mut follow_up = FollowUp { tracked: memory.findings, heard: memory.heard, ..FollowUp::default() };
     for tracked in &mut follow_up.tracked {
@@ -84,22 +57,6 @@ pub async fn follow_up(plan: &Plan, code: &Code, runner: &Runner) -> FollowUp {
     follow_up
 }
 
-/// Our own thread about a finding.
-pub fn thread_of<'a>(conversation: &'a Conversation, instance: &str, fingerprint: &str) -> Option<&'a Thread> {
-    let mut threads = conversation.discussion.threads.iter();
-    threads.rfind(|thread| marker::ours(&thread.opening, Kind::Finding, instance) == Some(fingerprint))
-}
-
-pub fn is_marked_fixed(thread: &Thread) -> bool {
-    thread.opening.by_viewer && thread.opening.body.starts_with(FIXED_LABEL)
-}
-
-/// A post as its readers see it, code included.
-pub fn words(post: &Post) -> String {
-    static HIDDEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?ms)^<!--.*?-->").expect("the pattern is valid"));
-    HIDDEN.replace_all(&post.body, "").replace("\r\n", "\n").trim().into()
-}
-
 fn dismissed(tracked: &[Tracked]) -> HashSet<String> {
     tracked.iter().filter(|tracked| tracked.dismissed).map(|tracked| tracked.finding.fingerprint.clone()).collect()
 }
@@ -123,11 +80,11 @@ async fn find_fixed(
         let item = |finding: &&Finding| {
             let thread = thread_of(conversation, plan.instance(), &finding.fingerprint);
             let then = thread.map_or(finding.quote.as_str(), |thread| &thread.hunk);
-            Item::new(&verify::describe(finding), then, Some(&finding.file), finding.side, finding.line)
+            Item::new(&finding.candidate().describe(), then, Some(&finding.file), finding.side, finding.line)
         };
         let items: Vec<Item> = from_model.iter().map(item).collect();
-        let assessments = check::assess(code, runner, &items, plan.settings.language.as_deref()).await;
-        let judged = from_model.iter().zip(assessments).filter(|(_, assessment)| assessment.state == State::Fixed);
+        let assessments = check::assess(code, runner, &items, &plan.language()).await;
+        let judged = from_model.iter().zip(assessments).filter(|(_, assessment)| assessment.state == Standing::Fixed);
         fixed.extend(judged.map(|(finding, assessment)| (finding.fingerprint.clone(), assessment.reason)));
     }
     fixed

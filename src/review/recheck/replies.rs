@@ -1,23 +1,21 @@
-//! What writers say to our findings. Strangers and bots are not listened to, so no loop can start.
+//! What writers say to our findings.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
 use super::check::code_now;
-use super::{FollowUp, Reply, words};
+use super::follow_up::{FollowUp, Reply};
 use crate::code::source::Code;
 use crate::domain::command::Command;
 use crate::domain::marker::{self, Kind};
-use crate::domain::thread::{Discussion, Post, Thread};
-use crate::review::gather::Conversation;
+use crate::domain::thread::{Conversation, Post, Thread};
+use crate::review::history::threads::{dismissal, is_dismissed, is_from_writer};
 use crate::review::plan::{Plan, Reach};
 use crate::review::read::claim::tidy;
 use crate::task::answer::{Answer, loose};
 use crate::task::{Runner, Step, Task, prompts};
 
-/// Each costs a request to GitHub.
-const MAX_SPEAKERS: usize = 100;
 const MAX_ANSWERS_A_RUN: usize = 20;
 const MAX_POSTS_SHOWN: usize = 12;
 
@@ -46,25 +44,14 @@ impl Answer for Response {
     const KEY: &'static str = "action";
 }
 
-/// The people whose rights must be looked up.
-pub fn speakers(discussion: &Discussion) -> BTreeSet<&str> {
-    let ours = discussion.threads.iter().filter(|thread| marker::is_from_reviewer(&thread.opening));
-    let commands = discussion.comments.iter().filter(|post| dismissal(post).is_some());
-    let people = ours.flat_map(|thread| &thread.replies).chain(commands).filter(|post| is_from_person(post));
-    people.map(|post| post.author.as_str()).collect::<BTreeSet<_>>().into_iter().take(MAX_SPEAKERS).collect()
-}
-
-/// By a writer's command, or by our own reply to their refusal.
-pub fn is_dismissed(thread: &Thread, conversation: &Conversation, instance: &str) -> bool {
-    let commanded = |post: &Post| dismissal(post).is_some() && is_from_writer(post, &conversation.writers);
-    thread.replies.iter().any(|post| commanded(post) || marker::ours(post, Kind::Closing, instance).is_some())
-}
-
 /// A finding that is only listed has no thread, so `/review dismiss PATH:LINE` in the conversation names it.
 /// Each command is obeyed once, because lines move.
 pub(super) fn dismiss_by_place(conversation: &Conversation, follow_up: &mut FollowUp) {
     for post in conversation.discussion.comments.iter().filter(|post| is_from_writer(post, &conversation.writers)) {
-        let Some(words) = dismissal(post).filter(|_| !follow_up.heard.contains(&post.id)) else { continue };
+        let Some(words) = dismissal(post) else { continue };
+        if follow_up.heard.contains(&post.id) {
+            continue;
+        }
         for tracked in &mut follow_up.tracked {
             let rest = words.trim_start_matches('`').strip_prefix(&tracked.finding.place());
             tracked.dismissed |= rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '`', ',']));
@@ -102,7 +89,7 @@ pub(super) async fn decide(
     position: usize,
 ) -> Option<Decision> {
     let Question { thread, fingerprint, post, writers } = question;
-    let block = |tag: &str, post: &Post| prompts::block(tag, None, &tidy(&words(post), 4_000));
+    let block = |tag: &str, post: &Post| prompts::block(tag, None, &tidy(&post.words(), 4_000));
     let heeded =
         thread.replies.iter().filter(|reply| marker::is_from_reviewer(reply) || is_from_writer(reply, writers));
     let replies: Vec<_> =
@@ -112,9 +99,9 @@ pub(super) async fn decide(
         code_now(code, &thread.path, thread.side, thread.line),
         block("you", &thread.opening),
         replies[replies.len().saturating_sub(MAX_POSTS_SHOWN)..].concat(),
-        prompts::language(plan.settings.language.as_deref()),
+        plan.language(),
     ];
-    let task = Task::numbered(Step::Reply, position + 1, prompt.concat());
+    let task = Task::numbered(Step::Reply, position + 1, code.door().file(&thread.path, &prompt.concat())?);
     let Response { action, reply } = runner.run_within(&task, position).await.ok()?;
     let closes = match action?.trim().to_lowercase().as_str() {
         "dismiss" | "withdraw" => true,
@@ -124,20 +111,4 @@ pub(super) async fn decide(
     };
     let text = reply.or(closes.then(|| "This finding is closed.".into()))?;
     Some(Decision::Reply(Reply { fingerprint: fingerprint.into(), to: post.id, text: tidy(&text, 4_000), closes }))
-}
-
-/// What follows `/review dismiss`.
-fn dismissal(post: &Post) -> Option<&str> {
-    match Command::in_comment(&post.body)? {
-        Command::Dismiss(words) => Some(words),
-        _ => None,
-    }
-}
-
-fn is_from_person(post: &Post) -> bool {
-    !post.by_bot && !post.author.is_empty() && !marker::is_from_reviewer(post)
-}
-
-fn is_from_writer(post: &Post, writers: &BTreeSet<String>) -> bool {
-    is_from_person(post) && writers.contains(&post.author)
 }

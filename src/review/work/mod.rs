@@ -1,3 +1,7 @@
-//! The work directory.
+//! The work directory: what outside agents read, and what later commands resume from.
 
-pub mod directory;
+mod context;
+mod directory;
+mod plan_file;
+
+pub use self::directory::WorkDir;

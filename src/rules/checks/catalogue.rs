@@ -12,11 +12,11 @@ use include_dir::{Dir, File, include_dir};
 use serde::Deserialize;
 
 use super::description::{Description, Line, placed};
-use super::secrets;
 use crate::code::language::{Pattern, is_test_path};
-use crate::domain::finding::Finding;
+use crate::domain::candidate::Candidate;
 use crate::domain::severity::Severity;
 use crate::domain::text;
+use crate::door::secrets;
 
 /// How much of the code that a metavariable matched is quoted in a message.
 const MAX_FRAGMENT_CHARS: usize = 60;
@@ -109,12 +109,12 @@ impl SyntaxCheck {
         self.compiled.lock().unwrap_or_else(PoisonError::into_inner).entry(grammar).or_insert_with(compile).clone()
     }
 
-    pub fn finding(&self, path: &str, (number, line): Line, matched: &Match) -> Finding {
-        let finding = Finding {
+    pub fn finding(&self, path: &str, (number, line): Line, matched: &Match) -> Candidate {
+        let finding = Candidate {
             issue: fill(&self.issue, matched),
             comment: fill(&self.comment, matched),
             fix: fill(&self.fix, matched),
-            ..Finding::new(&self.id, &self.agent, path, self.severity)
+            ..Candidate::new(&self.id, &self.agent, path, self.severity)
         };
         placed(finding, (number, &secrets::mask(line)))
     }

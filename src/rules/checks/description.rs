@@ -1,6 +1,6 @@
 //! How a built-in check presents itself and its findings.
 
-use crate::domain::finding::{Finding, Verdict};
+use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::severity::Severity;
 use crate::domain::text;
 
@@ -22,7 +22,7 @@ pub struct Description {
 pub type Line<'a> = (u32, &'a str);
 
 /// Places a built-in finding on a line whose secrets are already masked.
-pub fn placed(finding: Finding, (number, masked): Line) -> Finding {
+pub fn placed(finding: Candidate, (number, masked): Line) -> Candidate {
     let quote = text::shorten(masked.trim(), MAX_QUOTE_CHARS).into_owned();
-    Finding { line: Some(number), quote, verdict: Verdict::BuiltIn, ..finding }
+    Candidate { line: Some(number), quote, verdict: Verdict::BuiltIn, ..finding }
 }

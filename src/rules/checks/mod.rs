@@ -7,6 +7,8 @@ mod matches;
 mod run;
 pub mod secrets;
 #[cfg(test)]
+mod secrets_tests;
+#[cfg(test)]
 mod tests;
 
 use self::catalogue::CHECKS;

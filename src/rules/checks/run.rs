@@ -7,9 +7,9 @@ use super::description::Line;
 use super::matches;
 use crate::code::language::Language;
 use crate::code::syntax::{self, Parsed};
-use crate::domain::change::{FileChange, FileStatus};
-use crate::domain::diff::{Hunk, Side};
-use crate::domain::finding::Finding;
+use crate::domain::candidate::Candidate;
+use crate::domain::change::FileChange;
+use crate::domain::diff::Hunk;
 
 /// Longer lines are minified or generated, and syntax checks pass over them.
 const MAX_LINE_BYTES: usize = 2000;
@@ -19,18 +19,12 @@ const MAX_SUSPECT_LINES: usize = 1000;
 /// What the syntax checks find on a file's added lines, in line order.
 ///
 /// Without `head` only an added file can be checked, because only then do the hunks hold all of it.
-pub fn run(file: &FileChange, head: Option<&Parsed>) -> Vec<Finding> {
-    match head {
-        Some(head) => run_on(file, head),
-        None if file.status == FileStatus::Added => {
-            let source: String = file.changed(Side::Right).flat_map(|(_, text)| [text, "\n"]).collect();
-            syntax::parse(&file.path, &source).map(|head| run_on(file, &head)).unwrap_or_default()
-        }
-        None => Vec::new(),
-    }
+pub fn run(file: &FileChange, head: Option<&Parsed>) -> Vec<Candidate> {
+    let added = if head.is_none() { file.added_text().and_then(|text| syntax::parse(&file.path, &text)) } else { None };
+    head.or(added.as_ref()).map(|head| run_on(file, head)).unwrap_or_default()
 }
 
-fn run_on(file: &FileChange, head: &Parsed) -> Vec<Finding> {
+fn run_on(file: &FileChange, head: &Parsed) -> Vec<Candidate> {
     let Some(language) = Language::of(&file.path) else { return Vec::new() };
     let lines: Vec<Line> = file.hunks.iter().flat_map(new_lines).collect();
     let mut findings = Vec::new();

@@ -3,9 +3,9 @@
 use super::*;
 use crate::code::language::Language;
 use crate::code::syntax;
+use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::change::{Content, FileChange, FileStatus};
 use crate::domain::diff::{DiffLine, Hunk, Side};
-use crate::domain::finding::{Finding, Verdict};
 
 /// A change of one hunk, from lines that begin with `+`, `-` or a space. The hunk holds the whole file.
 pub fn change(path: &str, hunk: &str) -> FileChange {
@@ -43,7 +43,7 @@ fn every_check_agrees_with_its_examples() {
                 if ids != expected {
                     faults.push(format!("{}: expected {expected:?}, found {ids:?} in\n{example}", check.id));
                 }
-                for Finding { issue, comment, fix, .. } in &findings {
+                for Candidate { issue, comment, fix, .. } in &findings {
                     let text = format!("{issue}{comment}{fix}");
                     let is_unfilled = |rest: &str| rest.starts_with(char::is_uppercase);
                     assert!(!text.split('$').skip(1).any(is_unfilled), "{}: a metavariable is unbound", check.id);

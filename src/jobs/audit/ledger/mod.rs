@@ -9,5 +9,5 @@ mod store;
 #[cfg(test)]
 mod tests;
 
-pub use self::run::{Issue, Run, Status};
+pub use self::run::{AuditRun, Issue, Status};
 pub use self::store::{Paths, STORES, issues, read, read_all, review_path, unresolved, write};

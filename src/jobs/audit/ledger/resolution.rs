@@ -6,7 +6,7 @@ use std::hash::Hash;
 use anyhow::{Result, bail};
 
 use super::field;
-use super::run::{Issue, Run, Status};
+use super::run::{AuditRun, Issue, Status};
 
 const LEGEND: &str = "<!-- `- <id> - unresolved|ignored|resolved - <rule> - <file:line[:col]>` -->";
 
@@ -61,7 +61,7 @@ impl Resolution {
     }
 
     /// The file for a run that replaces the `earlier` issues, with the statuses and notes of those that recur.
-    pub fn rewrite(&self, earlier: &[Issue], run: &Run) -> String {
+    pub fn rewrite(&self, earlier: &[Issue], run: &AuditRun) -> String {
         let mut lines = self.preamble.clone();
         if lines.iter().all(|line| line.trim().is_empty()) {
             lines = vec![format!("# Resolution — {}", run.slug), String::new(), LEGEND.into(), String::new()];

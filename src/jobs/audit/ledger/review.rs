@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 
 use super::field;
-use super::run::{Issue, Run};
+use super::run::{AuditRun, Issue};
 use crate::domain::text::one_line;
 
 const FORMAT_VERSION: u32 = 1;
 const FINGERPRINT: &str = "<!-- fingerprint:";
 
 pub(super) struct Review {
-    pub run: Run,
+    pub run: AuditRun,
     /// The statuses, in stores that keep them under `## Index` rather than in a file of their own. Earlier lines are
     /// blank, so that line numbers hold.
     pub index: Option<String>,
 }
 
-pub(super) fn render(run: &Run) -> String {
+pub(super) fn render(run: &AuditRun) -> String {
     let rules: Vec<_> = run.rules.iter().map(|id| field::rule(id)).collect();
     let digests: Vec<_> = run.digests.iter().map(|(id, digest)| field::rule(&format!("{id}={digest}"))).collect();
     let keys = [
@@ -60,7 +60,7 @@ pub(super) fn parse(slug: &str, text: &str) -> Result<Review> {
         version.is_empty() || version.parse().is_ok_and(|version: u32| version <= FORMAT_VERSION),
         "it has format version {version}, and this program reads up to {FORMAT_VERSION}; upgrade reviewer"
     );
-    let mut run = Run {
+    let mut run = AuditRun {
         slug: slug.into(),
         branch: get("branch").into(),
         commit: get("commit").into(),
@@ -149,7 +149,7 @@ fn last_number(place: &str) -> Option<(&str, u32)> {
     Some((rest, number.parse().ok()?))
 }
 
-fn unescape(run: &mut Run) {
+fn unescape(run: &mut AuditRun) {
     run.rules.iter_mut().for_each(|id| *id = field::decode(id));
     for issue in &mut run.issues {
         issue.rule = field::decode(&issue.rule);

@@ -7,7 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Run {
+pub struct AuditRun {
     /// The name of its folder.
     pub slug: String,
     pub branch: String,
@@ -53,7 +53,7 @@ pub enum Status {
     Resolved,
 }
 
-impl Run {
+impl AuditRun {
     /// Sorts the issues, drops exact repeats, and numbers the rest from 1.
     pub(super) fn number_issues(&mut self) {
         let key =

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use globset::GlobBuilder;
 
 use super::resolution::Resolution;
-use super::run::{Issue, Run, Status};
+use super::run::{AuditRun, Issue, Status};
 use super::{field, review};
 use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::text;
@@ -48,12 +48,12 @@ fn validate_slug(slug: &str) -> Result<()> {
 }
 
 /// One run, finalized or not, if its store exists.
-pub fn read(root: &Path, slug: &str) -> Result<Option<Run>> {
+pub fn read(root: &Path, slug: &str) -> Result<Option<AuditRun>> {
     Ok(RunFolder::open(root, slug)?.run)
 }
 
 /// The finalized runs, oldest first.
-pub fn read_all(root: &Path) -> Result<Vec<Run>> {
+pub fn read_all(root: &Path) -> Result<Vec<AuditRun>> {
     Ok(finalized(root)?.into_iter().filter_map(|store| store.run).collect())
 }
 
@@ -84,7 +84,7 @@ pub fn unresolved(root: &Path, path: Option<&str>, rule: Option<&str>) -> Result
 
 /// Writes a run with its issues sorted and numbered. If the store exists, findings that recur keep the statuses and
 /// notes that people gave them.
-pub fn write(root: &Path, run: &Run) -> Result<Paths> {
+pub fn write(root: &Path, run: &AuditRun) -> Result<Paths> {
     let RunFolder { paths, run: earlier, resolution } = RunFolder::open(root, &run.slug)?;
     let mut run = run.clone();
     run.issues.iter_mut().for_each(|issue| issue.text = field::normalise(&issue.text));
@@ -98,7 +98,7 @@ pub fn write(root: &Path, run: &Run) -> Result<Paths> {
 
 struct RunFolder {
     paths: Paths,
-    run: Option<Run>,
+    run: Option<AuditRun>,
     resolution: Option<Resolution>,
 }
 

@@ -11,8 +11,8 @@ fn issue(file: &str, line: u32, text: &str) -> Issue {
     Issue { rule: "no-casts".into(), file: file.into(), line: Some(line), text: text.into(), ..Issue::default() }
 }
 
-fn run(issues: &[Issue]) -> Run {
-    Run {
+fn run(issues: &[Issue]) -> AuditRun {
+    AuditRun {
         slug: "abc".into(),
         branch: "#12-fix(ui),a@b".into(),
         mode: "default".into(),
@@ -20,7 +20,7 @@ fn run(issues: &[Issue]) -> Run {
         groups: 2,
         rules: vec!["no-casts".into(), "clean,rule".into()],
         issues: issues.into(),
-        ..Run::default()
+        ..AuditRun::default()
     }
 }
 

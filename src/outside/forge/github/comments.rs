@@ -3,13 +3,14 @@
 use http::Method;
 use serde_json::json;
 
-use super::Client;
+use super::discussion::discussion;
 use super::endpoints::pull_route;
 use super::error::Error;
-use super::transport::write_once;
+use super::transport::{Transport, write_once};
+use crate::domain::delivery::Draft;
 use crate::domain::pull::PullRequest;
 use crate::domain::text::one_line;
-use crate::domain::thread::{Draft, Post, Thread};
+use crate::domain::thread::{Post, Thread};
 
 const RESOLVE: &str = "mutation Resolve($input: ResolveReviewThreadInput!) {
     resolveReviewThread(input: $input) { thread { id } }
@@ -18,64 +19,61 @@ const REOPEN: &str = "mutation Reopen($input: UnresolveReviewThreadInput!) {
     unresolveReviewThread(input: $input) { thread { id } }
 }";
 
-impl Client {
-    /// Edits a comment in a thread.
-    pub async fn edit_comment(&self, pull: &PullRequest, comment: &Post, body: &str) -> Result<(), Error> {
-        let route = format!("/repos/{}/pulls/comments/{}", pull.repo, comment.id);
-        self.transport.rest(Method::PATCH, &route, Some(json!({"body": body}))).send_with_retries().await.map(drop)
-    }
+/// Edits a comment in a thread.
+pub async fn edit_comment(api: &Transport, pull: &PullRequest, comment: &Post, body: &str) -> Result<(), Error> {
+    let route = format!("/repos/{}/pulls/comments/{}", pull.repo, comment.id);
+    api.rest(Method::PATCH, &route, Some(json!({"body": body}))).send_with_retries().await.map(drop)
+}
 
-    /// Replies exactly once.
-    pub async fn reply(&self, pull: &PullRequest, thread: &Thread, body: &str) -> Result<(), Error> {
-        let route = format!("{}/comments/{}/replies", pull_route(pull), thread.opening.id);
-        let request = self.transport.rest(Method::POST, &route, Some(json!({"body": body})));
-        let look = || async {
-            let threads = self.discussion(&pull.repo, pull.number).await?.threads;
-            let now = threads.iter().find(|now| now.node_id == thread.node_id);
-            Ok(now.is_some_and(|now| newly_said(body, &thread.replies, &now.replies)).then_some(()))
-        };
-        write_once(|| async { request.send().await.map(drop) }, look).await
-    }
+/// Replies exactly once.
+pub async fn reply(api: &Transport, pull: &PullRequest, thread: &Thread, body: &str) -> Result<(), Error> {
+    let route = format!("{}/comments/{}/replies", pull_route(pull), thread.opening.id);
+    let request = api.rest(Method::POST, &route, Some(json!({"body": body})));
+    let look = || async {
+        let threads = discussion(api, &pull.repo, pull.number).await?.threads;
+        let now = threads.iter().find(|now| now.id == thread.id);
+        Ok(now.is_some_and(|now| newly_said(body, &thread.replies, &now.replies)).then_some(()))
+    };
+    write_once(|| async { request.send().await.map(drop) }, look).await
+}
 
-    /// Adds a comment to the conversation exactly once.
-    pub async fn say(&self, pull: &PullRequest, body: &str) -> Result<(), Error> {
-        // The same words may have been said before, and must not pass for these.
-        let before = self.discussion(&pull.repo, pull.number).await?.comments;
-        let route = format!("/repos/{}/issues/{}/comments", pull.repo, pull.number);
-        let request = self.transport.rest(Method::POST, &route, Some(json!({"body": body})));
-        let look = || async {
-            let now = self.discussion(&pull.repo, pull.number).await?.comments;
-            Ok(newly_said(body, &before, &now).then_some(()))
-        };
-        write_once(|| async { request.send().await.map(drop) }, look).await
-    }
+/// Adds a comment to the conversation exactly once.
+pub async fn say(api: &Transport, pull: &PullRequest, body: &str) -> Result<(), Error> {
+    // The same words may have been said before, and must not pass for these.
+    let before = discussion(api, &pull.repo, pull.number).await?.comments;
+    let route = format!("/repos/{}/issues/{}/comments", pull.repo, pull.number);
+    let request = api.rest(Method::POST, &route, Some(json!({"body": body})));
+    let look = || async {
+        let now = discussion(api, &pull.repo, pull.number).await?.comments;
+        Ok(newly_said(body, &before, &now).then_some(()))
+    };
+    write_once(|| async { request.send().await.map(drop) }, look).await
+}
 
-    /// Begins a thread on a whole file, exactly once and outside any review. False if GitHub will not take it.
-    pub(super) async fn comment_on_file(&self, pull: &PullRequest, draft: &Draft) -> Result<bool, Error> {
-        let comment =
-            json!({"commit_id": pull.head_sha, "path": draft.path, "subject_type": "file", "body": draft.body});
-        let request = self.transport.rest(Method::POST, &format!("{}/comments", pull_route(pull)), Some(comment));
-        let look = || async {
-            let threads = self.discussion(&pull.repo, pull.number).await?.threads;
-            let openings: Vec<Post> = threads.into_iter().map(|thread| thread.opening).collect();
-            Ok(newly_said(&draft.body, &[], &openings).then_some(()))
-        };
-        match write_once(|| async { request.send().await.map(drop) }, look).await {
-            Err(Error::Rejected(_)) => Ok(false),
-            sent => sent.map(|()| true),
-        }
+/// Begins a thread on a whole file, exactly once and outside any review. False if GitHub will not take it.
+pub async fn comment_on_file(api: &Transport, pull: &PullRequest, draft: &Draft) -> Result<bool, Error> {
+    let comment = json!({"commit_id": pull.head_sha, "path": draft.path, "subject_type": "file", "body": draft.body});
+    let request = api.rest(Method::POST, &format!("{}/comments", pull_route(pull)), Some(comment));
+    let look = || async {
+        let threads = discussion(api, &pull.repo, pull.number).await?.threads;
+        let openings: Vec<Post> = threads.into_iter().map(|thread| thread.opening).collect();
+        Ok(newly_said(&draft.body, &[], &openings).then_some(()))
+    };
+    match write_once(|| async { request.send().await.map(drop) }, look).await {
+        Err(Error::Rejected(_)) => Ok(false),
+        sent => sent.map(|()| true),
     }
+}
 
-    pub async fn set_resolved(&self, thread: &Thread, resolved: bool) -> Result<(), Error> {
-        let mutation = if resolved { RESOLVE } else { REOPEN };
-        let request = self.transport.graphql(mutation, json!({"input": {"threadId": thread.node_id}}));
-        request.send_with_retries().await.map(drop)
-    }
+pub async fn set_resolved(api: &Transport, thread: &Thread, resolved: bool) -> Result<(), Error> {
+    let mutation = if resolved { RESOLVE } else { REOPEN };
+    let request = api.graphql(mutation, json!({"input": {"threadId": thread.id}}));
+    request.send_with_retries().await.map(drop)
 }
 
 /// Spacing is ignored, because GitHub trims what it stores.
 fn newly_said(body: &str, before: &[Post], now: &[Post]) -> bool {
-    let is_new = |post: &Post| before.iter().all(|old| old.node_id != post.node_id);
+    let is_new = |post: &Post| before.iter().all(|old| old.id != post.id);
     now.iter().any(|post| post.by_viewer && one_line(&post.body) == one_line(body) && is_new(post))
 }
 
@@ -85,10 +83,9 @@ mod tests {
 
     #[test]
     fn only_a_new_post_of_ours_shows_that_a_write_arrived() {
-        let post =
-            |id: &str, by_viewer| Post { node_id: id.into(), by_viewer, body: "Fixed.".into(), ..Post::default() };
-        let before = [post("old", true)];
-        assert!(!newly_said("Fixed.", &before, &[post("old", true), post("theirs", false)]));
-        assert!(newly_said("Fixed.\n", &before, &[post("old", true), post("new", true)]));
+        let post = |id, by_viewer| Post { id, by_viewer, body: "Fixed.".into(), ..Post::default() };
+        let before = [post(1, true)];
+        assert!(!newly_said("Fixed.", &before, &[post(1, true), post(2, false)]));
+        assert!(newly_said("Fixed.\n", &before, &[post(1, true), post(2, true)]));
     }
 }

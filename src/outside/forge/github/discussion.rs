@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Client;
+use super::discussion_rest::public_discussion;
 use super::error::Error;
-use super::transport::{MAX_PAGES, too_many_pages};
+use super::transport::{MAX_PAGES, Transport, too_many_pages};
 use crate::domain::diff::Side;
 use crate::domain::pull::RepoName;
 use crate::domain::thread::{Discussion, Post, Thread};
@@ -21,43 +21,49 @@ const POST: &str = "fragment Post on Comment {
     id body viewerDidAuthor lastEditedAt author { __typename login } editor { __typename login }
 }";
 
-impl Client {
-    /// One request, unless a list has more than a hundred entries.
-    pub async fn discussion(&self, repo: &RepoName, number: u64) -> Result<Discussion, Error> {
-        if !self.transport.has_token() {
-            return self.public_discussion(repo, number).await;
-        }
-        let mut lists = Lists::default();
-        for _ in 0..MAX_PAGES {
-            let variables = json!({
-                "owner": repo.owner, "name": repo.name, "number": number,
-                "withThreads": lists.review_threads.has_more(), "threadsAfter": lists.review_threads.cursor(),
-                "withReviews": lists.reviews.has_more(), "reviewsAfter": lists.reviews.cursor(),
-                "withComments": lists.comments.has_more(), "commentsAfter": lists.comments.cursor(),
-            });
-            let answer = self.transport.graphql(&format!("{DISCUSSION}{POST}"), variables).send_with_retries().await?;
-            lists.append(answer.parse_at("/data/repository/pullRequest")?);
-            if !lists.has_more() {
-                for thread in lists.review_threads.nodes.iter_mut().flatten() {
-                    self.read_later_replies(thread).await?;
-                }
-                return Ok(lists.into_domain(answer.parse_at("/data/viewer/login")?));
-            }
-        }
-        Err(too_many_pages())
-    }
+pub async fn discussion(api: &Transport, repo: &RepoName, number: u64) -> Result<Discussion, Error> {
+    Ok(with_pending_review(api, repo, number).await?.0)
+}
 
-    async fn read_later_replies(&self, thread: &mut ThreadNode) -> Result<(), Error> {
-        for _ in 0..MAX_PAGES {
-            if !thread.comments.has_more() {
-                return Ok(());
-            }
-            let variables = json!({"id": thread.id, "after": thread.comments.cursor()});
-            let request = self.transport.graphql(&format!("{LATER_REPLIES}\n{POST}"), variables);
-            thread.comments.append(request.send_with_retries().await?.parse_at("/data/node/comments")?);
-        }
-        Err(too_many_pages())
+/// Also gives the viewer's unsubmitted review. One request, unless a list has more than a hundred entries.
+pub async fn with_pending_review(
+    api: &Transport,
+    repo: &RepoName,
+    number: u64,
+) -> Result<(Discussion, Option<Post>), Error> {
+    if !api.has_token() {
+        return Ok((public_discussion(api, repo, number).await?, None));
     }
+    let mut lists = Lists::default();
+    for _ in 0..MAX_PAGES {
+        let variables = json!({
+            "owner": repo.owner, "name": repo.name, "number": number,
+            "withThreads": lists.review_threads.has_more(), "threadsAfter": lists.review_threads.cursor(),
+            "withReviews": lists.reviews.has_more(), "reviewsAfter": lists.reviews.cursor(),
+            "withComments": lists.comments.has_more(), "commentsAfter": lists.comments.cursor(),
+        });
+        let answer = api.graphql(&format!("{DISCUSSION}{POST}"), variables).send_with_retries().await?;
+        lists.append(answer.parse_at("/data/repository/pullRequest")?);
+        if !lists.has_more() {
+            for thread in lists.review_threads.nodes.iter_mut().flatten() {
+                read_later_replies(api, thread).await?;
+            }
+            return Ok(lists.into_domain(answer.parse_at("/data/viewer/login")?));
+        }
+    }
+    Err(too_many_pages())
+}
+
+async fn read_later_replies(api: &Transport, thread: &mut ThreadNode) -> Result<(), Error> {
+    for _ in 0..MAX_PAGES {
+        if !thread.comments.has_more() {
+            return Ok(());
+        }
+        let variables = json!({"id": thread.id, "after": thread.comments.cursor()});
+        let request = api.graphql(&format!("{LATER_REPLIES}\n{POST}"), variables);
+        thread.comments.append(request.send_with_retries().await?.parse_at("/data/node/comments")?);
+    }
+    Err(too_many_pages())
 }
 
 #[derive(Default, Deserialize)]
@@ -102,7 +108,6 @@ struct ThreadNode {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct PostNode {
-    id: String,
     full_database_id: Option<String>,
     url: String,
     body: String,
@@ -132,16 +137,16 @@ impl Lists {
         self.comments.append(page.comments);
     }
 
-    fn into_domain(self, viewer: String) -> Discussion {
+    fn into_domain(self, viewer: String) -> (Discussion, Option<Post>) {
         // GitHub shows a pending review to its author alone.
         let (pending, submitted): (Vec<_>, Vec<_>) = self.reviews.into_nodes().partition(PostNode::is_pending);
-        Discussion {
+        let discussion = Discussion {
             viewer,
             threads: self.review_threads.into_nodes().filter_map(ThreadNode::into_domain).collect(),
             reviews: submitted.into_iter().filter(|review| !review.body.trim().is_empty()).map(Post::from).collect(),
             comments: self.comments.into_nodes().map(Post::from).collect(),
-            pending: pending.into_iter().next().map(Post::from),
-        }
+        };
+        (discussion, pending.into_iter().next().map(Post::from))
     }
 }
 
@@ -180,7 +185,7 @@ impl ThreadNode {
         // GitHub may place a comment on a whole file at line 1.
         let on_a_line = self.subject_type.as_deref() != Some("FILE");
         Some(Thread {
-            node_id: self.id,
+            id: self.id,
             path: self.path,
             line: self.line.filter(|_| on_a_line),
             original_line: self.original_line.filter(|_| on_a_line),
@@ -212,7 +217,7 @@ impl From<PostNode> for Post {
             author.push_str("[bot]");
         }
         let id = node.full_database_id.and_then(|id| id.parse().ok()).unwrap_or_default();
-        Self { id, node_id: node.id, url: node.url, author, by_bot, by_viewer, body: node.body }
+        Self { id, url: node.url, author, by_bot, by_viewer, body: node.body }
     }
 }
 
@@ -263,9 +268,9 @@ mod tests {
             "reviewThreads": {"nodes": [thread(json!([pending])), thread(json!([said, pending])), null]},
             "reviews": {"nodes": [ours(json!({"body": ""})), said, pending]},
         });
-        let discussion = serde_json::from_value::<Lists>(lists).unwrap().into_domain(String::new());
+        let (discussion, pending) = serde_json::from_value::<Lists>(lists).unwrap().into_domain(String::new());
         let [thread] = &discussion.threads[..] else { panic!("{discussion:?}") };
         assert_eq!((thread.line, thread.replies.len()), (None, 0));
-        assert_eq!((discussion.reviews.len(), discussion.pending.is_some()), (1, true));
+        assert_eq!((discussion.reviews.len(), pending.is_some()), (1, true));
     }
 }

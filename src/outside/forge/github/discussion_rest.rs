@@ -4,31 +4,29 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::Client;
 use super::error::Error;
+use super::transport::Transport;
 use crate::domain::diff::Side;
 use crate::domain::pull::RepoName;
 use crate::domain::thread::{Discussion, Post, Thread};
 
-impl Client {
-    /// REST knows neither a thread's id nor whether it is resolved.
-    pub(super) async fn public_discussion(&self, repo: &RepoName, number: u64) -> Result<Discussion, Error> {
-        let inline = self.transport.list(&format!("/repos/{repo}/pulls/{number}/comments")).await?;
-        let reviews: Vec<RestPost> = self.transport.list(&format!("/repos/{repo}/pulls/{number}/reviews")).await?;
-        let comments: Vec<RestPost> = self.transport.list(&format!("/repos/{repo}/issues/{number}/comments")).await?;
-        Ok(Discussion {
-            threads: threads(inline),
-            reviews: reviews.into_iter().map(Post::from).filter(|review| !review.body.trim().is_empty()).collect(),
-            comments: comments.into_iter().map(Post::from).collect(),
-            ..Discussion::default()
-        })
-    }
+/// REST knows neither a thread's id nor whether it is resolved.
+pub async fn public_discussion(api: &Transport, repo: &RepoName, number: u64) -> Result<Discussion, Error> {
+    let inline = api.list(&format!("/repos/{repo}/pulls/{number}/comments")).await?;
+    let reviews: Vec<RestPost> = api.list(&format!("/repos/{repo}/pulls/{number}/reviews")).await?;
+    let comments: Vec<RestPost> = api.list(&format!("/repos/{repo}/issues/{number}/comments")).await?;
+    Ok(Discussion {
+        threads: threads(inline),
+        reviews: reviews.into_iter().map(Post::from).filter(|review| !review.body.trim().is_empty()).collect(),
+        comments: comments.into_iter().map(Post::from).collect(),
+        ..Discussion::default()
+    })
 }
 
 #[derive(Deserialize)]
 struct RestPost {
     id: u64,
-    node_id: String,
+
     html_url: String,
     user: Option<User>,
     body: Option<String>,
@@ -62,7 +60,7 @@ fn threads(comments: Vec<InlineComment>) -> Vec<Thread> {
         }
         let on_a_line = comment.subject_type.as_deref() != Some("file");
         let thread = Thread {
-            node_id: String::new(),
+            id: String::new(),
             path: comment.path,
             line: comment.line.filter(|_| on_a_line),
             original_line: comment.original_line.filter(|_| on_a_line),
@@ -83,7 +81,7 @@ impl From<RestPost> for Post {
         let author = post.user.map(|user| user.login).unwrap_or_default();
         Self {
             id: post.id,
-            node_id: post.node_id,
+
             url: post.html_url,
             by_bot: author.ends_with("[bot]"),
             author,
@@ -102,7 +100,7 @@ mod tests {
     #[test]
     fn replies_join_their_thread_even_if_its_opening_was_deleted() {
         let comments = [(1, None), (3, Some(2)), (4, Some(1)), (5, Some(2))].map(|(id, parent)| {
-            let comment = json!({"id": id, "in_reply_to_id": parent, "node_id": "", "html_url": "", "path": "a.rs"});
+            let comment = json!({"id": id, "in_reply_to_id": parent,  "html_url": "", "path": "a.rs"});
             serde_json::from_value(comment).unwrap()
         });
         let ids = |thread: &Thread| (thread.opening.id, thread.replies.iter().map(|reply| reply.id).collect());

@@ -1,7 +1,9 @@
 //! Where a GitHub instance answers.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use url::Url;
 
+use crate::config::Environment;
 use crate::domain::pull::{PullRequest, RepoName};
 
 const PUBLIC_SERVER: &str = "https://github.com";
@@ -24,6 +26,37 @@ impl Endpoints {
             None => (format!("{server}/api/v3"), format!("{server}/api/graphql")),
         };
         Self { server: server.into(), api, graphql }
+    }
+
+    pub fn from_environment(environment: &Environment) -> Self {
+        let mut endpoints = environment.get("GITHUB_SERVER_URL").map(Self::for_server).unwrap_or_default();
+        for (variable, url) in [("GITHUB_API_URL", &mut endpoints.api), ("GITHUB_GRAPHQL_URL", &mut endpoints.graphql)]
+        {
+            if let Some(given) = environment.get(variable) {
+                *url = given.trim_end_matches('/').into();
+            }
+        }
+        endpoints
+    }
+
+    /// The pull request at a web address, which must be on this server: the token was given for no other.
+    pub fn locate(&self, address: &str) -> Result<(RepoName, u64), String> {
+        let url = Url::parse(address.trim()).ok();
+        let found = match url.iter().flat_map(Url::path_segments).flatten().collect::<Vec<_>>()[..] {
+            [owner, repo, "pull", number, ..] => format!("{owner}/{repo}").parse().ok().zip(number.parse().ok()),
+            _ => None,
+        };
+        let Some((found, url)) = found.zip(url) else {
+            return Err(format!(
+                "`{address}` is not a pull request; give its number, or its address like {PUBLIC_SERVER}/OWNER/NAME/pull/7"
+            ));
+        };
+        let host = url.host_str().map(|host| host.trim_start_matches("www."));
+        if Url::parse(&self.server).is_ok_and(|server| server.host_str() != host) {
+            let (server, origin) = (&self.server, url.origin().ascii_serialization());
+            return Err(format!("that pull request is not on {server}; set GITHUB_SERVER_URL to {origin}"));
+        }
+        Ok(found)
     }
 
     pub fn repo_url(&self, repo: &RepoName) -> String {

@@ -1,5 +1,7 @@
 //! The ways in which a request to GitHub fails.
 
+use crate::outside::forge::api;
+
 /// The text in a variant names the request and gives GitHub's words. It never holds the token.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -34,5 +36,15 @@ pub enum Error {
 impl Error {
     pub(super) fn is_fault(&self) -> bool {
         matches!(self, Self::Unavailable(_))
+    }
+}
+
+impl From<Error> for api::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Unauthorized(_) | Error::NotFound(_) => Self::Misuse(error.to_string()),
+            Error::Forbidden(_) => Self::Forbidden(error.to_string()),
+            _ => Self::Other(error.to_string()),
+        }
     }
 }

@@ -1,35 +1,24 @@
 //! The login that GitHub's own command line holds.
 
-use std::io::Read;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::process::Stdio;
 use std::time::Duration;
 
 use secrecy::SecretString;
 use url::{Position, Url};
 
-use super::Endpoints;
-use crate::outside::ui::log;
+use super::endpoints::Endpoints;
+use crate::domain::text;
 
 /// `gh` may wait for a keyring that nobody unlocks.
 const PATIENCE: Duration = Duration::from_secs(5);
-const MAX_TOKEN_BYTES: u64 = 4096;
 
 /// None if `gh` is absent, logged out or silent.
-pub fn from_gh(endpoints: &Endpoints) -> Option<SecretString> {
-    let mut gh = Command::new("gh");
-    gh.args(["auth", "token", "--hostname", &host(endpoints)?]);
-    let mut gh = gh.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let (output, (tell, told)) = (gh.stdout.take()?, mpsc::channel());
-    std::thread::spawn(move || tell.send(std::io::read_to_string(output.take(MAX_TOKEN_BYTES))));
-    let printed = told.recv_timeout(PATIENCE);
-    let _ = (gh.kill(), gh.wait());
-    let printed = printed.ok()?.ok()?;
-    let word = Some(printed.trim()).filter(|word| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic()));
-    let token = SecretString::from(word?);
-    log::hide([token.clone()]);
-    tracing::info!("using the login that gh holds");
-    Some(token)
+pub async fn from_gh(endpoints: &Endpoints) -> Option<SecretString> {
+    let mut gh = tokio::process::Command::new("gh");
+    gh.args(["auth", "token", "--hostname", &host(endpoints)?]).stdin(Stdio::null()).kill_on_drop(true);
+    let printed = text::decode(&tokio::time::timeout(PATIENCE, gh.output()).await.ok()?.ok()?.stdout);
+    let token = printed.trim();
+    (!token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic())).then(|| token.into())
 }
 
 /// The server's name, unless its token would then be sent to an API somewhere else.

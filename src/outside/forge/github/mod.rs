@@ -1,4 +1,4 @@
-//! GitHub's REST and GraphQL APIs, through octocrab. Callers see only domain types.
+//! GitHub as a forge, through its REST and GraphQL APIs.
 
 mod access;
 mod comments;
@@ -6,29 +6,149 @@ mod discussion;
 mod discussion_rest;
 mod endpoints;
 mod error;
-pub mod login;
+mod login;
 mod pull;
 mod refusal;
 mod review;
 mod scanning;
 mod transport;
 
+use std::time::Duration;
+
+use async_trait::async_trait;
 use secrecy::SecretString;
 
-pub use self::access::Access;
-pub use self::endpoints::Endpoints;
-pub use self::error::Error;
+use self::endpoints::Endpoints;
 use self::transport::Transport;
+use super::api::{Access, Comparison, Error, Forge, Outgoing, Result, Submitted, Update};
+use crate::config::Environment;
+use crate::domain::marker::{self, Kind};
+use crate::domain::profile::Profile;
+use crate::domain::pull::{PullRequest, RepoName};
+use crate::domain::thread::Discussion;
+use crate::outside::net::{Network, Remote};
 
-/// Each file of this folder adds the operations on its subject.
-#[derive(Clone)]
-pub struct Client {
-    transport: Transport,
+static PROFILE: Profile = Profile {
+    name: "GitHub",
+    max_body_chars: 65_000,
+    suggestion_fence: "suggestion",
+    pull_path: "pull",
+    commit_path: "commit",
+    file_path: "blob",
+    pull_refs: "refs/pull",
+    posting_right: "`pull-requests: write`",
+    token_remedy: "give --github-token, set GITHUB_TOKEN, or run `gh auth login`",
+};
+/// How often to look again while another instance's review is pending under our identity.
+const PENDING_LOOKS: u32 = 5;
+const PENDING_PAUSE: Duration = Duration::from_secs(2);
+
+pub struct GitHub {
+    api: Transport,
+    endpoints: Endpoints,
+    token: Option<SecretString>,
+    network: Network,
 }
 
-impl Client {
-    /// Must be called inside a Tokio runtime, on which octocrab starts a worker.
-    pub fn new(endpoints: &Endpoints, token: Option<&SecretString>, http: reqwest::Client) -> Result<Self, Error> {
-        Ok(Self { transport: Transport::new(endpoints, token, http)? })
+pub async fn stored_login(environment: &Environment) -> Option<SecretString> {
+    login::from_gh(&Endpoints::from_environment(environment)).await
+}
+
+impl GitHub {
+    pub fn new(environment: &Environment, token: Option<SecretString>, network: &Network) -> anyhow::Result<Self> {
+        let endpoints = Endpoints::from_environment(environment);
+        let api = Transport::new(&endpoints, token.as_ref(), network.client()?)?;
+        Ok(Self { api, endpoints, token, network: network.clone() })
+    }
+}
+
+#[async_trait(?Send)]
+impl Forge for GitHub {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn has_token(&self) -> bool {
+        self.api.has_token()
+    }
+
+    fn repo_url(&self, repo: &RepoName) -> String {
+        self.endpoints.repo_url(repo)
+    }
+
+    fn remote(&self, repo: &RepoName) -> Remote {
+        let url = format!("{}.git", self.repo_url(repo));
+        Remote { url, user: "x-access-token", token: self.token.clone(), network: self.network.clone() }
+    }
+
+    fn locate(&self, address: &str) -> Result<(RepoName, u64)> {
+        self.endpoints.locate(address).map_err(Error::Misuse)
+    }
+
+    async fn pull(&self, repo: &RepoName, number: u64) -> Result<PullRequest> {
+        Ok(pull::pull(&self.api, repo, number).await?)
+    }
+
+    async fn pull_for_head(&self, repo: &RepoName, owner: &str, branch: &str, sha: &str) -> Result<Option<u64>> {
+        Ok(pull::pull_for_head(&self.api, repo, owner, branch, sha).await?)
+    }
+
+    async fn compare(&self, pull: &PullRequest) -> Result<Comparison> {
+        Ok(pull::compare(&self.api, pull).await?)
+    }
+
+    async fn discussion(&self, pull: &PullRequest) -> Result<Discussion> {
+        Ok(discussion::discussion(&self.api, &pull.repo, pull.number).await?)
+    }
+
+    async fn can_write(&self, repo: &RepoName, login: &str) -> Result<bool> {
+        Ok(access::can_write(&self.api, repo, login).await?)
+    }
+
+    async fn access(&self, repo: &RepoName) -> Result<Access> {
+        Ok(access::access(&self.api, repo).await?)
+    }
+
+    async fn login_of(&self, email: &str) -> Option<String> {
+        access::login_of(&self.api, email).await
+    }
+
+    /// A pending review without our marker may be the draft of the person whose token this is, and stays.
+    async fn prepare_to_post(&self, then: &PullRequest, instance: &str) -> Result<(PullRequest, Discussion)> {
+        let (api, repo, number) = (&self.api, &then.repo, then.number);
+        let mut looks = 0;
+        loop {
+            let (pull, (discussion, pending)) =
+                tokio::try_join!(pull::pull(api, repo, number), discussion::with_pending_review(api, repo, number))?;
+            if let Some(pending) = pending.filter(marker::is_from_reviewer) {
+                looks += 1;
+                if looks < PENDING_LOOKS && marker::ours(&pending, Kind::Attempt, instance).is_none() {
+                    tokio::time::sleep(PENDING_PAUSE).await;
+                    continue;
+                }
+                tracing::info!("deleting a pending review that an earlier run left");
+                review::delete_review(api, &pull, pending.id).await?;
+            }
+            return Ok((pull, discussion));
+        }
+    }
+
+    async fn submit(&self, pull: &PullRequest, review: Outgoing<'_>) -> Result<Submitted> {
+        Ok(review::submit_review(&self.api, pull, review.stamp, review.drafts, review.body).await?)
+    }
+
+    async fn update(&self, pull: &PullRequest, update: &Update<'_>) -> Result<()> {
+        Ok(match update {
+            Update::Reply(thread, text) => comments::reply(&self.api, pull, thread, text).await,
+            Update::Say(text) => comments::say(&self.api, pull, text).await,
+            Update::Resolve(thread) => comments::set_resolved(&self.api, thread, true).await,
+            Update::Reopen(thread) => comments::set_resolved(&self.api, thread, false).await,
+            Update::EditComment(comment, text) => comments::edit_comment(&self.api, pull, comment, text).await,
+            Update::EditReview(review, text) => review::edit_review(&self.api, pull, review, text).await,
+        }?)
+    }
+
+    async fn upload_sarif(&self, repo: &RepoName, commit: &str, git_ref: &str, sarif: &str) -> Result<()> {
+        Ok(scanning::upload_sarif(&self.api, repo, commit, git_ref, sarif).await?)
     }
 }

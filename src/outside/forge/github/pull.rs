@@ -2,65 +2,54 @@
 
 use serde::Deserialize;
 
-use super::Client;
 use super::endpoints::{encode, pull_route};
 use super::error::Error;
+use super::transport::Transport;
 use crate::domain::pull::{PullRequest, RepoName};
+use crate::outside::forge::api::Comparison;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Comparison {
-    /// The base branch's tip today.
-    pub base_tip: String,
-    pub merge_base: String,
-    /// Of the first hundred commits, oldest first.
-    pub subjects: Vec<String>,
+pub async fn pull(api: &Transport, repo: &RepoName, number: u64) -> Result<PullRequest, Error> {
+    let pull: Pull = api.get(&format!("/repos/{repo}/pulls/{number}")).await?;
+    Ok(pull.into_domain(repo))
 }
 
-impl Client {
-    pub async fn pull(&self, repo: &RepoName, number: u64) -> Result<PullRequest, Error> {
-        let pull: Pull = self.transport.get(&format!("/repos/{repo}/pulls/{number}")).await?;
-        Ok(pull.into_domain(repo))
+pub async fn compare(api: &Transport, pull: &PullRequest) -> Result<Comparison, Error> {
+    let today = compare_with(api, pull, &pull.base_branch).await;
+    if pull.open {
+        return today;
     }
+    // Once merged, the branch holds the head and differs from it in nothing. It may also be gone.
+    let recorded: Pull = api.get(&pull_route(pull)).await?;
+    let at_close = compare_with(api, pull, &recorded.base.sha).await?;
+    match today {
+        Ok(today) => Ok(Comparison { base_tip: today.base_tip, ..at_close }),
+        Err(Error::NotFound(_)) => Ok(at_close),
+        Err(error) => Err(error),
+    }
+}
 
-    pub async fn compare(&self, pull: &PullRequest) -> Result<Comparison, Error> {
-        let today = self.compare_with(pull, &pull.base_branch).await;
-        if pull.open {
-            return today;
-        }
-        // Once merged, the branch holds the head and differs from it in nothing. It may also be gone.
-        let recorded: Pull = self.transport.get(&pull_route(pull)).await?;
-        let at_close = self.compare_with(pull, &recorded.base.sha).await?;
-        match today {
-            Ok(today) => Ok(Comparison { base_tip: today.base_tip, ..at_close }),
-            Err(Error::NotFound(_)) => Ok(at_close),
-            Err(error) => Err(error),
-        }
-    }
+pub async fn pull_for_head(
+    api: &Transport,
+    repo: &RepoName,
+    head_owner: &str,
+    branch: &str,
+    sha: &str,
+) -> Result<Option<u64>, Error> {
+    let head = encode(&format!("{head_owner}:{branch}"));
+    let route = format!("/repos/{repo}/pulls?state=open&head={head}&per_page=100");
+    let pulls: Vec<Pull> = api.get(&route).await?;
+    Ok(pulls.iter().find(|pull| pull.head.sha == sha).map(|pull| pull.number))
+}
 
-    /// The open pull request whose head is this commit of this branch.
-    pub async fn pull_for_head(
-        &self,
-        repo: &RepoName,
-        head_owner: &str,
-        branch: &str,
-        sha: &str,
-    ) -> Result<Option<u64>, Error> {
-        let head = encode(&format!("{head_owner}:{branch}"));
-        let route = format!("/repos/{repo}/pulls?state=open&head={head}&per_page=100");
-        let pulls: Vec<Pull> = self.transport.get(&route).await?;
-        Ok(pulls.iter().find(|pull| pull.head.sha == sha).map(|pull| pull.number))
-    }
-
-    async fn compare_with(&self, pull: &PullRequest, base: &str) -> Result<Comparison, Error> {
-        let route = format!("/repos/{}/compare/{}...{}?per_page=100", pull.repo, encode(base), encode(&pull.head_sha));
-        let compared: Compared = self.transport.get(&route).await?;
-        let subject = |entry: &CommitEntry| entry.commit.message.lines().next().unwrap_or_default().to_owned();
-        Ok(Comparison {
-            base_tip: compared.base_commit.sha,
-            merge_base: compared.merge_base_commit.sha,
-            subjects: compared.commits.iter().map(subject).collect(),
-        })
-    }
+async fn compare_with(api: &Transport, pull: &PullRequest, base: &str) -> Result<Comparison, Error> {
+    let route = format!("/repos/{}/compare/{}...{}?per_page=100", pull.repo, encode(base), encode(&pull.head_sha));
+    let compared: Compared = api.get(&route).await?;
+    let subject = |entry: &CommitEntry| entry.commit.message.lines().next().unwrap_or_default().to_owned();
+    Ok(Comparison {
+        base_tip: compared.base_commit.sha,
+        merge_base: compared.merge_base_commit.sha,
+        subjects: compared.commits.iter().map(subject).collect(),
+    })
 }
 
 #[derive(Deserialize)]

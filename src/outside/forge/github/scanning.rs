@@ -10,37 +10,41 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Client;
 use super::endpoints::encode;
 use super::error::Error;
+use super::transport::Transport;
 use crate::domain::pull::RepoName;
 
 /// The pause before each look at the processing. An upload that is still pending after them is left to GitHub.
 const POLL_SECONDS: [u64; 4] = [0, 2, 3, 5];
 
-impl Client {
-    pub async fn upload_sarif(&self, repo: &RepoName, commit: &str, git_ref: &str, sarif: &str) -> Result<(), Error> {
-        let route = format!("/repos/{repo}/code-scanning/sarifs");
-        let packed = pack(sarif).map_err(|error| Error::Scanning(error.to_string()))?;
-        let upload = json!({"commit_sha": commit, "ref": git_ref, "sarif": packed});
-        // A second upload of the same file replaces the first and leaves the same alerts.
-        let answer = self.transport.rest(Method::POST, &route, Some(upload)).send_with_retries().await?;
-        let route = format!("{route}/{}", encode(&answer.parse_at::<String>("/id")?));
-        for seconds in POLL_SECONDS {
-            tokio::time::sleep(Duration::from_secs(seconds)).await;
-            match self.transport.get::<Processing>(&route).await {
-                Ok(state) if state.processing_status == "complete" => return Ok(()),
-                Ok(state) if state.processing_status == "failed" => {
-                    return Err(Error::Scanning(state.errors.unwrap_or_default().join("; ")));
-                }
-                // A new upload is not visible at once.
-                Ok(_) | Err(Error::NotFound(_)) => {}
-                Err(error) => return Err(error),
+pub async fn upload_sarif(
+    api: &Transport,
+    repo: &RepoName,
+    commit: &str,
+    git_ref: &str,
+    sarif: &str,
+) -> Result<(), Error> {
+    let route = format!("/repos/{repo}/code-scanning/sarifs");
+    let packed = pack(sarif).map_err(|error| Error::Scanning(error.to_string()))?;
+    let upload = json!({"commit_sha": commit, "ref": git_ref, "sarif": packed});
+    // A second upload of the same file replaces the first and leaves the same alerts.
+    let answer = api.rest(Method::POST, &route, Some(upload)).send_with_retries().await?;
+    let route = format!("{route}/{}", encode(&answer.parse_at::<String>("/id")?));
+    for seconds in POLL_SECONDS {
+        tokio::time::sleep(Duration::from_secs(seconds)).await;
+        match api.get::<Processing>(&route).await {
+            Ok(state) if state.processing_status == "complete" => return Ok(()),
+            Ok(state) if state.processing_status == "failed" => {
+                return Err(Error::Scanning(state.errors.unwrap_or_default().join("; ")));
             }
+            // A new upload is not visible at once.
+            Ok(_) | Err(Error::NotFound(_)) => {}
+            Err(error) => return Err(error),
         }
-        tracing::info!("code scanning is still processing the SARIF file");
-        Ok(())
     }
+    tracing::info!("code scanning is still processing the SARIF file");
+    Ok(())
 }
 
 #[derive(Deserialize)]

@@ -10,8 +10,9 @@ use wiremock::{Mock, MockServer, Request, Respond, ResponseTemplate};
 use super::{Repo, git_command};
 use crate::domain::change::Content;
 use crate::domain::diff::Side;
-use crate::outside::git::{Remote, Store};
+use crate::outside::git::Store;
 use crate::outside::net::Network;
+use crate::outside::net::Remote;
 
 const USER: &str = "test-user";
 const TOKEN: &str = "test-token-value";

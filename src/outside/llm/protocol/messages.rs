@@ -25,7 +25,7 @@ pub fn body(request: &Request<'_>) -> Value {
             Entry::Model(blocks) => ("assistant", replay(blocks, request)),
             Entry::Result { result, breakpoint } => {
                 let mut block = json!({
-                    "type": "tool_result", "tool_use_id": result.id, "content": result.text, "is_error": result.is_error,
+                    "type": "tool_result", "tool_use_id": result.id, "content": result.text.as_str(), "is_error": result.is_error,
                 });
                 if breakpoint {
                     request.mark(&mut block);

@@ -41,8 +41,11 @@ fn items(entry: Entry<'_>, request: &Request<'_>) -> Vec<Value> {
         Entry::User(texts) => message("user", &texts),
         Entry::Model(items) => replay(items, request),
         Entry::Result { result, breakpoint } => {
-            let output =
-                if breakpoint { json!([request.part("input_text", &result.text, true)]) } else { json!(result.text) };
+            let output = if breakpoint {
+                json!([request.part("input_text", &result.text, true)])
+            } else {
+                json!(result.text.as_str())
+            };
             vec![json!({"type": "function_call_output", "call_id": result.id, "output": output})]
         }
     }

@@ -66,7 +66,7 @@ async fn an_unknown_model_gets_plain_fields_and_its_schema_only_without_tools() 
     let host = Host::serving(LOCAL, Chat, [answer(Chat), answer(Chat)]).await;
     let mut transcript = Transcript::new(prompt());
     assert_eq!(host.send(&mut transcript).await.usage.cost, None);
-    transcript.add_message("Again.");
+    transcript.add_message(cleared("Again."));
     host.send(&mut transcript).await.result.unwrap();
     let bodies = host.bodies().await;
     let keys = |body: &Value| body.as_object().unwrap().keys().cloned().collect::<std::collections::BTreeSet<_>>();
@@ -81,7 +81,7 @@ async fn roles_alternate_after_a_failed_attempt() {
     let host = Host::serving(LOCAL, Chat, [stream(&events(Chat, "{", "length")), answer(Chat)]).await;
     let mut transcript = Transcript::new(prompt());
     assert_eq!(host.send(&mut transcript).await.result, Err(Error::Truncated));
-    transcript.add_message("Shorter.");
+    transcript.add_message(cleared("Shorter."));
     host.send(&mut transcript).await.result.unwrap();
     assert_eq!(host.bodies().await[1]["messages"][1]["content"], "The change.\n\nYour rules.\n\nShorter.");
 }
@@ -90,9 +90,9 @@ async fn roles_alternate_after_a_failed_attempt() {
 async fn a_silently_truncated_prompt_is_too_long() {
     let host = Host::serving(LOCAL, Chat, [answer(Chat), answer(Chat)]).await;
     let (code, padding) = ("let total = price * count;\n".repeat(2000), format!("x{}", " ".repeat(50_000)));
-    let attempt = host.send(&mut Transcript::new(Prompt { shared: &code, ..prompt() })).await;
+    let attempt = host.send(&mut Transcript::new(Prompt { shared: cleared(&code), ..prompt() })).await;
     assert_eq!((attempt.result, attempt.usage.output_tokens), (Err(Error::TooLong), 50));
-    assert!(host.send(&mut Transcript::new(Prompt { shared: &padding, ..prompt() })).await.result.is_ok());
+    assert!(host.send(&mut Transcript::new(Prompt { shared: cleared(&padding), ..prompt() })).await.result.is_ok());
 }
 
 #[tokio::test]

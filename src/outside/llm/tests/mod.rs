@@ -15,6 +15,7 @@ use super::client::Attempt;
 use super::dialect::Protocol;
 use super::dialect::Protocol::{Chat, Messages, Responses};
 use super::*;
+use crate::door::{Cleared, Door};
 use crate::outside::net::Network;
 
 const KEY: &str = "sk-test-0123456789";
@@ -37,12 +38,16 @@ pub fn config(provider: Provider, model: &str, url: &str) -> Config {
     }
 }
 
+fn cleared(text: &str) -> &'static Cleared {
+    Box::leak(Box::new(Door::default().text(text)))
+}
+
 fn prompt() -> Prompt<'static> {
     static SCHEMA: LazyLock<Value> = LazyLock::new(|| json!({"type": "object", "title": "the-schema"}));
     static TOOLS: LazyLock<[ToolSpec; 1]> = LazyLock::new(|| {
         [ToolSpec { name: "read_file".into(), description: "Reads.".into(), parameters: json!({"type": "object"}) }]
     });
-    let (system, shared, own) = ("Review.", "The change.", "Your rules.");
+    let (system, shared, own) = (cleared("Review."), cleared("The change."), cleared("Your rules."));
     Prompt { task: "review.errors.1", system, shared, own, tools: &*TOOLS, schema: &SCHEMA, cache: true }
 }
 
@@ -115,7 +120,7 @@ fn chunk(delta: Value, reason: Option<&str>) -> Value {
 }
 
 fn result(id: &str) -> Vec<ToolResult> {
-    vec![ToolResult { id: id.to_owned(), text: "fn main() {}".to_owned(), is_error: false }]
+    vec![ToolResult { id: id.to_owned(), text: Cleared::literal("fn main() {}"), is_error: false }]
 }
 
 /// Reasoning, the text and, if `reason` is `tool_calls`, one call. Of 1,000 input tokens 600 are read from the cache

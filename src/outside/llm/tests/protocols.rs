@@ -30,7 +30,7 @@ async fn a_first_request_caches_the_shared_part_only() {
         [(Messages, "/messages/0/content"), (Responses, "/input/1/content"), (Chat, "/messages/1/content")]
     {
         let host = Host::new(protocol, [answer(protocol), answer(protocol), answer(protocol)]).await;
-        for prompt in [prompt(), Prompt { cache: false, ..prompt() }, Prompt { shared: "", ..prompt() }] {
+        for prompt in [prompt(), Prompt { cache: false, ..prompt() }, Prompt { shared: cleared(""), ..prompt() }] {
             host.send(&mut Transcript::new(prompt)).await.result.unwrap();
         }
         let bodies = host.bodies().await;
@@ -52,7 +52,7 @@ async fn a_tool_loop_replays_reasoning_and_moves_its_breakpoints() {
             let before = transcript.bytes();
             let call = ToolCall { id: "c1".into(), name: "read_file".into(), arguments: json!({"path": "a.rs"}) };
             assert_eq!(host.send(&mut transcript).await.result, Ok(Reply::ToolCalls(vec![call])));
-            transcript.add_results(result("c1"), Some("Answer now."));
+            transcript.add_results(result("c1"), Some(cleared("Answer now.")));
             assert!(transcript.bytes() > before);
         }
         assert_eq!(host.send(&mut transcript).await.result, answered("{}"));

@@ -1,14 +1,14 @@
 //! What was said before this run: our own findings, and anyone's comments.
 
-use super::is_near;
+use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::diff::Side;
-use crate::domain::finding::{Finding, Verdict};
 use crate::domain::marker::{self, Kind};
-use crate::domain::thread::{Post, Thread};
-use crate::review::gather::Conversation;
-use crate::review::history::Tracked;
+use crate::domain::thread::{Conversation, Post, Thread};
+use crate::review::history::{Tracked, threads};
 use crate::review::judge::matcher::{self, Remark};
-use crate::review::recheck;
+
+/// Findings this close together may be one defect seen from two lines.
+const NEAR_LINES: u32 = 3;
 
 pub struct Earlier {
     pub source: Source,
@@ -28,6 +28,8 @@ struct Followed {
     pinned: bool,
 }
 
+/// Ours come first in the order, so that one of them wins over a comment that says the same.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
     /// An index into the tracked findings.
     Tracked(usize),
@@ -51,7 +53,7 @@ impl Earlier {
             let mut earlier = Self::of_thread(thread, instance);
             if tracked.iter().all(|tracked| Some(&tracked.finding.fingerprint) != earlier.fingerprint.as_ref()) {
                 if let (Source::Comment { dismissed, .. }, Some(_)) = (&mut earlier.source, &earlier.fingerprint) {
-                    *dismissed = recheck::is_dismissed(thread, conversation, instance);
+                    *dismissed = threads::is_dismissed(thread, conversation, instance);
                 }
                 all.push(earlier);
             }
@@ -64,27 +66,27 @@ impl Earlier {
     }
 
     pub fn of_thread(thread: &Thread, instance: &str) -> Self {
-        let closed = thread.resolved || recheck::is_marked_fixed(thread);
+        let closed = thread.resolved || threads::is_marked_fixed(thread);
         let earlier = Self::of_post(&thread.opening, Some(&thread.path), thread.line.or(thread.original_line), closed);
         Self { fingerprint: marker::ours(&thread.opening, Kind::Finding, instance).map(Into::into), ..earlier }
     }
 
     /// The same rule on the line to which one of our findings was followed, even through a rename or a move.
-    pub(super) fn stands_at(&self, finding: &Finding) -> bool {
+    pub(super) fn stands_at(&self, finding: &Candidate) -> bool {
         self.followed.as_ref().is_some_and(|ours| ours.rule == finding.id && ours.side == finding.side)
             && self.file.as_ref() == Some(&finding.file)
             && self.line.is_some_and(|line| finding.line == Some(line))
     }
 
     /// The same rule on a line with the same text.
-    pub fn is_exactly(&self, finding: &Finding) -> bool {
+    pub fn is_exactly(&self, finding: &Candidate) -> bool {
         !finding.quote.is_empty()
             && self.fingerprint.as_ref() == Some(&finding.fingerprint)
             && !self.is_apart_from(finding)
     }
 
     /// A built-in check words all its findings alike, so for those the place must agree, and ours must be exact.
-    pub fn says(&self, finding: &Finding, wording: &Wording) -> bool {
+    pub fn says(&self, finding: &Candidate, wording: &Wording) -> bool {
         let beside_theirs =
             || self.fingerprint.is_none() && self.file.as_ref().is_some_and(|file| is_near(finding, file, self.line));
         (finding.verdict != Verdict::BuiltIn || beside_theirs())
@@ -92,15 +94,8 @@ impl Earlier {
             && wording.is_same(&self.wording)
     }
 
-    pub(super) fn is_settled(&self, tracked: &[Tracked]) -> bool {
-        match self.source {
-            Source::Tracked(index) => tracked[index].was_said(),
-            Source::Comment { dismissed, .. } => dismissed,
-        }
-    }
-
     /// While our finding stands where it did, the same mistake in another file or in a copy of its line is a second one.
-    fn is_apart_from(&self, finding: &Finding) -> bool {
+    fn is_apart_from(&self, finding: &Candidate) -> bool {
         self.followed.as_ref().filter(|ours| ours.pinned && finding.line.is_some()).is_some_and(|ours| {
             let is_copy = ours.quote == finding.quote && ours.side == finding.side && self.line != finding.line;
             is_copy || self.file.as_ref() != Some(&finding.file)
@@ -113,7 +108,7 @@ impl Earlier {
             file: Some(finding.file.clone()),
             line: finding.line,
             text: finding.comment.clone(),
-            wording: Wording::of(finding),
+            wording: Wording::of(&finding.candidate()),
             fingerprint: Some(finding.fingerprint.clone()),
             followed: Some(Followed {
                 rule: finding.id.clone(),
@@ -138,7 +133,7 @@ impl Earlier {
 }
 
 impl Wording {
-    pub fn of(finding: &Finding) -> Self {
+    pub fn of(finding: &Candidate) -> Self {
         Self([&finding.comment, &finding.issue].map(|text| Remark::new(text, Some(&finding.file), finding.line)).into())
     }
 
@@ -154,4 +149,8 @@ impl Wording {
     fn pairs<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a Remark, &'a Remark)> {
         self.0.iter().zip(other.0.iter().cycle())
     }
+}
+
+pub(super) fn is_near(finding: &Candidate, file: &str, line: Option<u32>) -> bool {
+    finding.file == file && finding.line.zip(line).is_none_or(|(ours, theirs)| ours.abs_diff(theirs) <= NEAR_LINES)
 }

@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::earlier::{Earlier, Wording};
-use super::{Matches, is_near};
-use crate::domain::finding::{Finding, Verdict};
+use super::earlier::{Earlier, Wording, is_near};
+use super::matches::Matches;
+use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::{markup, text};
-use crate::review::judge::verify::describe;
 use crate::review::plan::Plan;
 use crate::review::read::claim::tidy;
 use crate::task::answer::{self, Answer, loose};
@@ -43,7 +42,7 @@ impl Answer for Duplicates {
 pub async fn ask(
     plan: &Plan,
     runner: &Runner,
-    findings: &[Finding],
+    findings: &[&Candidate],
     chosen: &[usize],
     earlier: &[Earlier],
 ) -> Result<Matches, Failure> {
@@ -52,7 +51,8 @@ pub async fn ask(
     if !chosen.iter().any(|&index| from_model(index)) || chosen.len() + earlier.len() < 2 {
         return Ok(Matches::default());
     }
-    let shown = shortlist(findings, chosen, earlier);
+    let (door, mut shown) = (plan.door(), shortlist(findings, chosen, earlier));
+    shown.retain(|&index| earlier[index].file.as_ref().is_none_or(|file| door.admits(file)));
     let mut prompt = String::new();
     for (&index, number) in shown.iter().zip(1..) {
         let Earlier { file, line, text, .. } = &earlier[index];
@@ -61,10 +61,10 @@ pub async fn ask(
         prompt += &prompts::block("earlier", Some(&format!("E{number}")), &format!("{place}{text}"));
     }
     for (&index, number) in chosen.iter().zip(1..) {
-        prompt += &prompts::block("finding", Some(&format!("F{number}")), &describe(&findings[index]));
+        prompt += &prompts::block("finding", Some(&format!("F{number}")), &findings[index].describe());
     }
-    prompt += &prompts::language(plan.settings.language.as_deref());
-    let answer: Duplicates = runner.run(&Task::numbered(Step::Merge, 1, prompt)).await?;
+    prompt += &plan.language();
+    let answer: Duplicates = runner.run(&Task::numbered(Step::Merge, 1, door.text(&prompt))).await?;
 
     let mut matches = Matches::default();
     for Duplicate { finding, same_as, adds } in answer.duplicates {
@@ -74,19 +74,21 @@ pub async fn ask(
         if let Some(twin) = named(&same_as, 'F', chosen).filter(|&twin| from_model(finding) || from_model(twin)) {
             matches.twins.push((finding, twin));
             matches.adds.extend(adds.map(|adds| (finding, text::one_line(&tidy(&adds, 400)))));
-        } else if let Some(said) = named(&same_as, 'E', &shown).filter(|_| from_model(finding)) {
-            matches.said.insert(finding, said);
+        } else if from_model(finding)
+            && let Some(said) = named(&same_as, 'E', &shown)
+        {
+            matches.said.insert(finding, earlier[said].source.clone());
         }
     }
     Ok(matches)
 }
 
 /// Takes each finding's likeliest match, then each one's second, and so on.
-fn shortlist(findings: &[Finding], chosen: &[usize], earlier: &[Earlier]) -> Vec<usize> {
+fn shortlist(findings: &[&Candidate], chosen: &[usize], earlier: &[Earlier]) -> Vec<usize> {
     if earlier.len() <= MAX_EARLIER {
         return (0..earlier.len()).collect();
     }
-    let rank = |finding: &Finding| {
+    let rank = |finding: &Candidate| {
         let wording = Wording::of(finding);
         let nearness = |earlier: &Earlier| {
             if earlier.file.as_ref().is_some_and(|file| is_near(finding, file, earlier.line)) { 0.1 } else { 0.0 }
@@ -96,7 +98,7 @@ fn shortlist(findings: &[Finding], chosen: &[usize], earlier: &[Earlier]) -> Vec
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         scored.into_iter().take(MAX_EARLIER).map(|(_, index)| index).collect::<Vec<usize>>()
     };
-    let rankings: Vec<_> = chosen.iter().map(|&index| rank(&findings[index])).collect();
+    let rankings: Vec<_> = chosen.iter().map(|&index| rank(findings[index])).collect();
     let mut shown = BTreeSet::new();
     for place in 0..MAX_EARLIER {
         if shown.len() < MAX_EARLIER {

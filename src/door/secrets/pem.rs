@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::Secret;
-use super::shapes::CATALOGUE;
+use super::shapes::{CATALOGUE, Secret};
 
 /// The widths at which OpenSSL, OpenSSH and MIME wrap base64.
 const WRAP_WIDTHS: [usize; 3] = [64, 70, 76];

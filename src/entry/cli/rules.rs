@@ -1,14 +1,10 @@
 //! `rules`: what is in force here, whether it is well formed, and whether it works.
 
-mod entry;
-mod test;
-
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
 
-use self::entry::Entry;
 use super::output::{self, Format};
 use crate::config::Settings;
 use crate::domain::misuse::misuse;
@@ -16,11 +12,13 @@ use crate::domain::text;
 use crate::domain::tree::Tree;
 use crate::entry::exit::Exit;
 use crate::jobs::launch::Launcher;
+use crate::jobs::rules::entry::{self, Entry};
+use crate::jobs::rules::trials;
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
 use crate::report::defuse;
-use crate::review::gather::{self, Revision};
-use crate::review::plan::{SetAside, load_rules};
+use crate::review::gather::{self, Revision, load_rules};
+use crate::review::plan::SetAside;
 use crate::rules::{self, Origin, Problem, RuleSet};
 
 #[derive(clap::Subcommand)]
@@ -62,7 +60,14 @@ pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Resu
         }
         Command::Show { id } => show(format, &rules, id),
         Command::Lint => lint(format, &rules),
-        Command::Test { ids } => test::run(launcher, format, settings, &rules, ids).await,
+        Command::Test { ids } => {
+            let entries = trials::chosen(&rules, ids)?;
+            let Some(tried) = trials::run(launcher, settings, &entries, !ids.is_empty()).await? else {
+                return Ok(Exit::OverBudget);
+            };
+            print(format, &tried, &trials::report(&tried))?;
+            Ok(if trials::all_passed(&tried) { Exit::Success } else { Exit::Incomplete })
+        }
     }
 }
 

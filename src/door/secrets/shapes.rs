@@ -1,11 +1,11 @@
 //! Secrets that fit on one line, as `rules/checks/secrets.toml` describes them.
 
+use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
 
-use super::Secret;
 use crate::domain::severity::Severity;
 
 /// Random hex digits reach about 3.5 bits a character in a short value, and base64 more.
@@ -14,7 +14,7 @@ const MIN_ENTROPY: f64 = 3.0;
 const MAX_MEAN_RUN: usize = 4;
 
 pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../../rules/checks/secrets.toml")).expect("the embedded secrets.toml is valid")
+    toml::from_str(include_str!("../../../rules/checks/secrets.toml")).expect("the embedded secrets.toml is valid")
 });
 
 #[derive(Deserialize)]
@@ -57,6 +57,15 @@ pub struct Shape {
     compiled: OnceLock<Regex>,
     #[serde(skip)]
     compiled_unless: OnceLock<Regex>,
+}
+
+/// A value within one line of a text.
+pub struct Secret {
+    pub range: Range<usize>,
+    /// None for what is masked to be safe, yet too doubtful to report.
+    pub kind: Option<&'static Kind>,
+    /// Where the whole secret begins. The lines of one private key share it.
+    pub origin: usize,
 }
 
 /// The secrets of each shape in turn.

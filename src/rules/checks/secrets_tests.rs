@@ -2,7 +2,9 @@
 
 use regex::{Captures, Regex};
 
-use super::*;
+use super::secrets::added;
+use crate::domain::severity::Severity;
+use crate::door::secrets::{CATALOGUE, MASK, mask, mask_change};
 use crate::rules::checks::tests::{change, new_file};
 
 /// Replaces each `{class:length}` with random characters, and returns those too.

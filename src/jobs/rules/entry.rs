@@ -8,7 +8,7 @@ use crate::domain::text;
 use crate::rules::{self, CHECKS_PACK, Example, Rule, RuleSet, checks};
 
 #[derive(Serialize)]
-pub(super) struct Entry {
+pub struct Entry {
     pub id: String,
     pub agent: String,
     pub severity: Severity,
@@ -88,7 +88,7 @@ impl Entry {
     }
 }
 
-pub(super) fn unknown(id: &str, known: &[Entry]) -> anyhow::Error {
+pub fn unknown(id: &str, known: &[Entry]) -> anyhow::Error {
     let remedy = match text::nearest(id, known.iter().map(|entry| entry.id.as_str())) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None => "`reviewer rules list` names them".into(),

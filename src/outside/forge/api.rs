@@ -1,0 +1,100 @@
+//! What the product asks of a forge.
+
+use async_trait::async_trait;
+
+use crate::domain::delivery::Draft;
+use crate::domain::profile::Profile;
+use crate::domain::pull::{PullRequest, RepoName};
+use crate::domain::thread::{Discussion, Post, Thread};
+use crate::outside::net::Remote;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Every write arrives once, whatever faults come between. The pipeline runs on one thread, so nothing is `Send`.
+#[async_trait(?Send)]
+pub trait Forge {
+    fn profile(&self) -> &'static Profile;
+    fn has_token(&self) -> bool;
+    /// The repository's web address.
+    fn repo_url(&self, repo: &RepoName) -> String;
+    fn remote(&self, repo: &RepoName) -> Remote;
+    /// The pull request at a web address.
+    fn locate(&self, address: &str) -> Result<(RepoName, u64)>;
+
+    async fn pull(&self, repo: &RepoName, number: u64) -> Result<PullRequest>;
+    /// The open pull request whose head is this commit of this owner's branch.
+    async fn pull_for_head(&self, repo: &RepoName, owner: &str, branch: &str, sha: &str) -> Result<Option<u64>>;
+    async fn compare(&self, pull: &PullRequest) -> Result<Comparison>;
+    async fn discussion(&self, pull: &PullRequest) -> Result<Discussion>;
+    async fn can_write(&self, repo: &RepoName, login: &str) -> Result<bool>;
+    async fn access(&self, repo: &RepoName) -> Result<Access>;
+    /// Who has this email address, if that can be told.
+    async fn login_of(&self, email: &str) -> Option<String>;
+
+    /// Reads the pull request afresh, and clears away whatever a killed run of `instance` left half posted.
+    async fn prepare_to_post(&self, pull: &PullRequest, instance: &str) -> Result<(PullRequest, Discussion)>;
+    /// Posts the comments, and last the body, whose state says that they were posted.
+    async fn submit(&self, pull: &PullRequest, review: Outgoing<'_>) -> Result<Submitted>;
+    async fn update(&self, pull: &PullRequest, update: &Update<'_>) -> Result<()>;
+    async fn upload_sarif(&self, repo: &RepoName, commit: &str, git_ref: &str, sarif: &str) -> Result<()>;
+}
+
+/// Each message names the forge, the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The token or the name that the caller gave is wrong.
+    #[error("{0}")]
+    Misuse(String),
+    /// The token may not do this.
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("{0}")]
+    Other(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Comparison {
+    /// The base branch's tip today.
+    pub base_tip: String,
+    pub merge_base: String,
+    /// Of the first hundred commits, oldest first.
+    pub subjects: Vec<String>,
+}
+
+/// What our token is known to allow.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Access {
+    /// Empty without a token.
+    pub viewer: String,
+    /// Unknown for a workflow's or an app's token.
+    pub can_push: Option<bool>,
+    /// Only classic and OAuth tokens have scopes.
+    pub scopes: Option<Vec<String>>,
+}
+
+pub struct Outgoing<'a> {
+    /// A hidden comment, unique to this attempt, by which the review is recognised after a fault.
+    pub stamp: &'a str,
+    pub drafts: &'a [Draft],
+    /// Gives the body, which holds the stamp, from the indexes of the drafts that were refused.
+    pub body: &'a dyn Fn(&[usize]) -> String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Submitted {
+    pub url: String,
+    /// Indexes of the drafts that the forge would not take.
+    pub refused: Vec<usize>,
+}
+
+/// One write to the discussion.
+pub enum Update<'a> {
+    Reply(&'a Thread, String),
+    /// A comment in the conversation.
+    Say(String),
+    Resolve(&'a Thread),
+    Reopen(&'a Thread),
+    /// A new text for a comment in a thread.
+    EditComment(&'a Post, String),
+    EditReview(&'a Post, String),
+}

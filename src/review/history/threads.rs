@@ -1,0 +1,52 @@
+//! Our own threads, and who has a say in them. Strangers and bots are not listened to, so no loop can start.
+
+use std::collections::BTreeSet;
+
+use crate::domain::command::Command;
+use crate::domain::marker::{self, Kind};
+use crate::domain::thread::{Conversation, Discussion, Post, Thread};
+
+/// Opens a comment whose finding is fixed, where the token may not resolve the thread.
+pub const FIXED_LABEL: &str = "**Fixed in ";
+/// Each costs a request to the forge.
+const MAX_SPEAKERS: usize = 100;
+
+/// Our own thread about a finding.
+pub fn thread_of<'a>(conversation: &'a Conversation, instance: &str, fingerprint: &str) -> Option<&'a Thread> {
+    let mut threads = conversation.discussion.threads.iter();
+    threads.rfind(|thread| marker::ours(&thread.opening, Kind::Finding, instance) == Some(fingerprint))
+}
+
+pub fn is_marked_fixed(thread: &Thread) -> bool {
+    thread.opening.by_viewer && thread.opening.body.starts_with(FIXED_LABEL)
+}
+
+/// The people whose rights must be looked up.
+pub fn speakers(discussion: &Discussion) -> BTreeSet<&str> {
+    let ours = discussion.threads.iter().filter(|thread| marker::is_from_reviewer(&thread.opening));
+    let commands = discussion.comments.iter().filter(|post| dismissal(post).is_some());
+    let people = ours.flat_map(|thread| &thread.replies).chain(commands).filter(|post| is_from_person(post));
+    people.map(|post| post.author.as_str()).collect::<BTreeSet<_>>().into_iter().take(MAX_SPEAKERS).collect()
+}
+
+/// By a writer's command, or by our own reply to their refusal.
+pub fn is_dismissed(thread: &Thread, conversation: &Conversation, instance: &str) -> bool {
+    let commanded = |post: &Post| dismissal(post).is_some() && is_from_writer(post, &conversation.writers);
+    thread.replies.iter().any(|post| commanded(post) || marker::ours(post, Kind::Closing, instance).is_some())
+}
+
+/// What follows `/review dismiss`.
+pub fn dismissal(post: &Post) -> Option<&str> {
+    match Command::in_comment(&post.body)? {
+        Command::Dismiss(words) => Some(words),
+        _ => None,
+    }
+}
+
+pub fn is_from_writer(post: &Post, writers: &BTreeSet<String>) -> bool {
+    is_from_person(post) && writers.contains(&post.author)
+}
+
+fn is_from_person(post: &Post) -> bool {
+    !post.by_bot && !post.author.is_empty() && !marker::is_from_reviewer(post)
+}

@@ -1,0 +1,207 @@
+//! Decides all that a run writes to the pull request. It reads and sends nothing.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::place::Placing;
+use super::threads;
+use crate::code::source::Code;
+use crate::config::Summary;
+use crate::domain::candidate::Verdict;
+use crate::domain::delivery::{Delivery, Draft, Write};
+use crate::domain::fate::Placement;
+use crate::domain::finding::{Finding, Outcome};
+use crate::domain::marker::{self, Kind};
+use crate::domain::profile::Profile;
+use crate::domain::review::{Review, Status};
+use crate::domain::severity::Severity;
+use crate::domain::thread::{Conversation, Post};
+use crate::report::{body, comment};
+use crate::review::account::Judged;
+use crate::review::history::threads::thread_of;
+use crate::review::history::{Memory, Tracked, state};
+use crate::review::judge::dedup::{Earlier, Wording};
+use crate::review::plan::{Plan, Reach};
+
+const OVERTAKEN: &str =
+    "**Review skipped.** The head moved during the review. Its cost counts toward `max-cost-per-pr`.";
+
+#[derive(Clone, Copy)]
+pub struct Composer<'a> {
+    pub plan: &'a Plan,
+    pub code: &'a Code,
+    pub judged: &'a Judged,
+    pub profile: &'a Profile,
+    /// The pull request as it was when the review began.
+    pub then: &'a Conversation,
+}
+
+impl Composer<'_> {
+    pub fn has_something_to_say(&self) -> bool {
+        let Judged { findings, follow_up, .. } = self.judged;
+        match self.judged.status() {
+            Status::OverBudget => false,
+            Status::Skipped => !findings.is_empty() || !follow_up.replies.is_empty(),
+            Status::Failed => {
+                self.plan.history.memory.is_some() || !findings.is_empty() || self.judged.review().usage.tokens() > 0
+            }
+            _ => true,
+        }
+    }
+
+    /// `now` is the pull request as last read. `stamp` marks a new review as this attempt's.
+    pub fn compose<'n>(&self, placing: &Placing, now: &'n Conversation, stamp: &str) -> Delivery<'n> {
+        let (instance, follow_up) = (self.plan.instance(), &self.judged.follow_up);
+        let silent = |review, write| Delivery { review, replies: Vec::new(), closings: Vec::new(), write };
+        if !self.has_something_to_say() {
+            return silent(self.judged.review(), Write::Nothing);
+        }
+        let (latest, memory) = state::latest(&now.discussion, instance).unzip();
+        let mut memory = memory.and_then(Result::ok).unwrap_or_default();
+        let placements = self.without_what_others_said_meanwhile(&placing.placements, now);
+        let mut review = self.judged.placed(&placements);
+        memory.spent += review.usage.cost.unwrap_or_default();
+        if let Some(reason) = self.overtaken(now) {
+            let review = Review { status: Status::Skipped, reason: Some(reason), ..self.judged.review() };
+            return silent(review, self.state_alone(now, latest, memory, stamp));
+        }
+        review.notes.extend_from_slice(&placing.notes);
+        memory.heard.clone_from(&follow_up.heard);
+        memory.findings = self.remembered(&memory, &review);
+        let write = if self.plan.reach == Reach::RepliesOnly && review.status != Status::Complete {
+            // The body speaks of the last push that was reviewed, and stays as it is.
+            review.findings = self.judged.review().findings;
+            latest.map_or(Write::Nothing, |latest| self.state_alone(now, Some(latest), memory, stamp))
+        } else {
+            if self.covers_the_head() {
+                memory.reviewed.clone_from(&self.plan.history.reviewed);
+            }
+            memory.finished_once |= review.status.is_finished();
+            match latest {
+                Some(latest) if !review.findings.iter().zip(&placements).any(is_news) => {
+                    Write::Edit { latest, body: self.body(now, &review, memory, None) }
+                }
+                _ => self.new_review(now, &review, memory, stamp),
+            }
+        };
+        let (replies, closings) =
+            (threads::replies(now, instance, follow_up), threads::closings(now, instance, follow_up));
+        Delivery { review, replies, closings, write }
+    }
+
+    fn covers_the_head(&self) -> bool {
+        self.judged.status() == Status::Complete && self.plan.reach == Reach::Review
+    }
+
+    /// Why the findings are no longer worth posting.
+    fn overtaken(&self, now: &Conversation) -> Option<String> {
+        if now.pull.head_sha == self.then.pull.head_sha && (now.pull.open || !self.then.pull.open) {
+            return None;
+        }
+        let cause = if now.pull.open { "The head moved during the review" } else { "The pull request was closed" };
+        Some(format!("{cause}, so no findings were posted."))
+    }
+
+    fn without_what_others_said_meanwhile(&self, placements: &[Placement], now: &Conversation) -> Vec<Placement> {
+        let known: HashSet<_> = self.then.discussion.threads.iter().map(|thread| &thread.id).collect();
+        let mut placements = placements.to_vec();
+        for thread in now.discussion.threads.iter().filter(|thread| !known.contains(&thread.id)) {
+            let earlier = Earlier::of_thread(thread, self.plan.instance());
+            for (placement, finding) in placements.iter_mut().zip(&self.judged.findings) {
+                let finding = &finding.candidate;
+                if *placement == Placement::Inline
+                    && (earlier.is_exactly(finding) || earlier.says(finding, &Wording::of(finding)))
+                {
+                    *placement = Placement::SaidMeanwhile(thread.opening.url.clone());
+                }
+            }
+        }
+        placements
+    }
+
+    /// Records what was spent and dismissed, and leaves the text alone.
+    fn state_alone<'n>(&self, now: &Conversation, latest: Option<&'n Post>, memory: Memory, stamp: &str) -> Write<'n> {
+        let pack = |memory| state::pack(memory, self.plan.instance()).0;
+        let body = match latest {
+            Some(latest) => format!("{}{}", marker::without_state(&latest.body), pack(memory)),
+            // Without a review to hold the spending, pushes in quick succession would never reach the cap.
+            None if now.pull.open && self.plan.settings.max_cost_per_pr.is_some() && memory.spent > 0.0 => {
+                format!("{OVERTAKEN}\n\n{stamp}\n{}", pack(Memory { reviews: 1, ..memory }))
+            }
+            None => return Write::Nothing,
+        };
+        Write::State { latest, body }
+    }
+
+    fn new_review<'n>(&self, now: &Conversation, review: &Review, mut memory: Memory, stamp: &str) -> Write<'n> {
+        let posted = review.findings.iter().filter(|finding| finding.outcome == Outcome::Posted);
+        let drafts: Vec<Draft> = posted.map(|finding| self.draft(finding)).collect();
+        memory.reviews += 1;
+        memory.rounds += u32::from(!drafts.is_empty());
+        Write::Post { drafts, body: self.body(now, review, memory, Some(stamp)) }
+    }
+
+    fn draft(&self, finding: &Finding) -> Draft {
+        let last = finding.suggestion.as_ref().map(|suggestion| suggestion.end_line).or(finding.line);
+        let marker = marker::write(Kind::Finding, self.plan.instance(), &finding.fingerprint);
+        Draft {
+            path: finding.file.clone(),
+            line: last,
+            start_line: if last == finding.line { None } else { finding.line },
+            side: finding.side,
+            body: format!("{}\n\n{marker}", comment::render(finding, self.profile).trim_end()),
+        }
+    }
+
+    fn body(&self, now: &Conversation, review: &Review, mut memory: Memory, stamp: Option<&str>) -> String {
+        let (instance, mut shown) = (self.plan.instance(), review.clone());
+        for tracked in memory.findings.iter_mut().filter(|tracked| !tracked.dismissed) {
+            let fingerprint = &tracked.finding.fingerprint;
+            if tracked.finding.open && !thread_of(now, instance, fingerprint).is_some_and(|thread| thread.resolved) {
+                continue;
+            }
+            // Advice, and a thread resolved with its fault unfixed, are named in one review only.
+            let belongs_here = *tracked.shown_in.get_or_insert(memory.reviews) == memory.reviews;
+            let carried =
+                |finding: &Finding| finding.outcome == Outcome::Carried && finding.fingerprint == *fingerprint;
+            if !belongs_here {
+                shown.findings.retain(|finding| finding.open || !carried(finding));
+            } else if let Some(finding) = shown.findings.iter_mut().find(|finding| finding.open && carried(finding)) {
+                finding.reason = Some("its thread was resolved, but it is not fixed".into());
+            }
+        }
+        let (state, overflow) = state::pack(memory, instance);
+        shown.notes.extend(overflow);
+        let markers = stamp.into_iter().chain([state.as_str()]).collect::<Vec<_>>().join("\n");
+        let (brief, limit) = (self.plan.settings.summary == Summary::Off, self.profile.max_body_chars - markers.len());
+        format!("{}\n\n{markers}", body::render(&shown, &body::Options { brief, limit }).trim_end())
+    }
+
+    /// The earlier findings that are not fixed, this run's, and any that another run added meanwhile.
+    fn remembered(&self, current: &Memory, review: &Review) -> Vec<Tracked> {
+        let follow_up = &self.judged.follow_up;
+        // While the faulty code still counts as reviewed, no agent would read it again if the fix were reverted.
+        let may_return = |old: &Tracked| {
+            current.reviewed.is_some() && !self.covers_the_head() && old.finding.verdict != Verdict::BuiltIn
+        };
+        let is_fixed = |old: &Tracked| follow_up.fixed.contains_key(&old.finding.fingerprint);
+        let earlier = follow_up.tracked.iter().filter(|old| old.dismissed || !is_fixed(old) || may_return(old));
+        let is_new = |finding: &&Finding| (finding.open || finding.is_advice()) && finding.outcome != Outcome::Carried;
+        let mut all: Vec<Tracked> = earlier.cloned().collect();
+        all.extend(review.findings.iter().filter(is_new).map(|finding| Tracked::new(finding, self.code)));
+        let planned_with = self.plan.history.memory.iter().flat_map(|memory| &memory.findings);
+        let known: HashSet<String> = planned_with.chain(&all).map(|each| each.finding.fingerprint.clone()).collect();
+        all.extend(current.findings.iter().filter(|each| !known.contains(&each.finding.fingerprint)).cloned());
+        all.sort_by_key(|each| Reverse((each.finding.open, each.finding.severity)));
+        all
+    }
+}
+
+/// Whether a finding is worth a notification, which an edit does not send.
+fn is_news((finding, placement): (&Finding, &Placement)) -> bool {
+    match placement {
+        Placement::Inline | Placement::Refused => true,
+        Placement::Body(_) => finding.open && finding.severity >= Severity::High,
+        _ => false,
+    }
+}

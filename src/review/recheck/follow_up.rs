@@ -1,0 +1,28 @@
+//! What became of the earlier findings.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::review::history::Tracked;
+
+#[derive(Debug, Default)]
+pub struct FollowUp {
+    /// Every earlier finding, at its place in the new head.
+    pub tracked: Vec<Tracked>,
+    /// Those judged fixed, by fingerprint, with the reason.
+    pub fixed: HashMap<String, String>,
+    /// Fingerprints. A thread that someone reopens after its dismissal is left open.
+    pub newly_dismissed: HashSet<String>,
+    pub replies: Vec<Reply>,
+    /// Comments that were read and called for no reply.
+    pub heard: Vec<u64>,
+}
+
+/// What we say in one of our own threads.
+#[derive(Debug)]
+pub struct Reply {
+    pub fingerprint: String,
+    /// The comment that it answers.
+    pub to: u64,
+    pub text: String,
+    pub closes: bool,
+}
