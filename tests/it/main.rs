@@ -1,5 +1,6 @@
 //! Tests of the whole binary. `harness` is the world that it runs in; each other module covers one subject.
 
+mod architecture;
 mod audit;
 mod bad_input;
 mod budget;
