@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 
 use changes::{Files, TOKIO};
 use harness::job::Action;
-use harness::{MAINTAINER, World};
+use harness::sample::AGENTS;
+use harness::{Defect, MAINTAINER, Reply, World};
 use measure::Figures;
 
 fn main() {
@@ -31,6 +32,47 @@ fn main() {
     if "scale".contains(&filter) {
         scale();
     }
+    if "growth".contains(&filter) {
+        growth();
+    }
+}
+
+/// Each job at two sizes, a tenfold apart, so that growth faster than the job's shows.
+fn growth() {
+    for scale in [1, 10] {
+        let (text, defects) = harness::module("src/large.rs", 1_000 * scale);
+        let world = World::only(&[], &[harness::file("src/large.rs", text)]);
+        let unlimited: fn(Action) -> Action = |action| action.input("max-total-tokens", "100000000");
+        let suggest = |defect: &Defect| {
+            defect.clone().with("suggestion", format!("    {}", defect.quote.replace("left", "right")))
+        };
+        reports(&world, defects.iter().take(20 * scale).map(suggest).collect());
+        show(&format!("{} suggestions in a file of {} lines", 20 * scale, 5_000 * scale), &world, unlimited);
+
+        for number in 0..500 * scale {
+            let words: Vec<_> = (0..30).map(|place| harness::sample::word((number, place))).collect();
+            world.github.comment(MAINTAINER, &defects[number], &words.join(" "));
+        }
+        reports(&world, defects[..100 * scale].into());
+        show(&format!("{} findings against {} comments", 100 * scale, 500 * scale), &world, unlimited);
+
+        let world = World::new();
+        let looped =
+            vec![harness::json!({"file": "src/stock.rs", "line": 21, "issue": "It rounds down."}); 150 * scale];
+        world.model.on("review.", [Reply::json(harness::json!({ "findings": looped }))]);
+        show(&format!("Seven agents that each say one thing {} times", 150 * scale), &world, unlimited);
+    }
+}
+
+/// The defects are dealt among the agents, as no one answer could hold them all.
+fn reports(world: &World, defects: Vec<Defect>) {
+    let dealt = defects.into_iter().zip(AGENTS.iter().cycle()).map(|(defect, agent)| defect.by(agent, "RUST-ERR-001"));
+    let dealt: Vec<Defect> = dealt.collect();
+    world.model.answer("review.", move |prompt| {
+        Reply::findings(&Vec::from_iter(
+            dealt.iter().filter(|defect| defect.agent == prompt.agent() && prompt.task.ends_with(".1")),
+        ))
+    });
 }
 
 fn real_change(name: &str, files: &Files) {

@@ -11,7 +11,7 @@ use super::suppression::{Suppression, suppressions};
 use super::syntax::{self, Item};
 use crate::domain::change::{Change, Content, FileChange, FileStatus};
 use crate::domain::diff::Side;
-use crate::domain::text;
+
 use crate::door::{Door, Visible};
 
 /// Each line with its number.
@@ -24,7 +24,6 @@ pub struct Code {
     texts: Cache<String, Option<Rc<str>>>,
     lines: Cache<(String, Side), Lines>,
     suppressions: Cache<String, Rc<[Suppression]>>,
-    digests: Cache<String, String>,
     items: Cache<String, Option<Rc<[Item]>>>,
     moves: OnceCell<Moves>,
 }
@@ -39,7 +38,6 @@ impl Code {
             texts: Cache::new(),
             lines: Cache::new(),
             suppressions: Cache::new(),
-            digests: Cache::new(),
             items: Cache::new(),
             moves: OnceCell::new(),
         }
@@ -81,7 +79,7 @@ impl Code {
     }
 
     pub fn suppressions(&self, path: &str) -> Rc<[Suppression]> {
-        self.suppressions.get(path.into(), || suppressions(&self.text(path).unwrap_or_default()).into())
+        self.suppressions.get(path.into(), || suppressions(path, &self.text(path).unwrap_or_default()).into())
     }
 
     /// The item around a place, with its changed lines marked.
@@ -106,16 +104,6 @@ impl Code {
     /// Where an added line stood before, if the change only moved it.
     pub fn moved_from(&self, path: &str, line: u32) -> Option<(&str, u32)> {
         self.moves().origin(path, line)
-    }
-
-    /// Identifies what the change does to a file, whatever the base has done to it meanwhile.
-    pub fn digest(&self, path: &str) -> String {
-        self.digests.get(path.into(), || {
-            let lines = self.change.file(path).into_iter().flat_map(FileChange::lines);
-            text::digest(
-                lines.filter_map(|line| line.anchor().map(|(side, _)| format!("{} {}", side.word(), line.text))),
-            )
-        })
     }
 }
 

@@ -1,8 +1,14 @@
 //! `reviewer:ignore RULE-ID reason` in a source comment.
 
-use super::language::Language;
+use std::sync::LazyLock;
 
-const MARKER: &str = "reviewer:ignore";
+use regex::Regex;
+use tree_sitter::{Node, Point};
+
+use super::language::Language;
+use super::syntax::{self, Parsed};
+
+pub const MARKER: &str = "reviewer:ignore";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Suppression {
@@ -16,10 +22,19 @@ pub struct Suppression {
 }
 
 /// The suppressions of a file in any language, in order.
-pub fn suppressions(text: &str) -> Vec<Suppression> {
+pub fn suppressions(path: &str, text: &str) -> Vec<Suppression> {
+    if !text.contains(MARKER) {
+        return Vec::new();
+    }
+    let (tree, mut open_quotes) = (syntax::parse(path, text), None);
     let (mut found, mut waiting) = (Vec::new(), Vec::new());
     for (number, line) in (1..).zip(text.lines()) {
-        let parsed = parse(line, number);
+        let in_comment = match (&tree, line.find(MARKER)) {
+            (Some(tree), Some(column)) => is_in_comment(tree, number, column),
+            _ => open_quotes.is_none(),
+        };
+        open_quotes = quotes_open_after(line, open_quotes);
+        let parsed = if in_comment { parse(line, number) } else { None };
         if parsed.as_ref().map_or_else(|| is_code(line), |(_, follows_code)| *follows_code) {
             found.extend(waiting.drain(..).map(|suppression| Suppression { covers: number, ..suppression }));
             found.extend(parsed.map(|(suppression, _)| suppression));
@@ -29,6 +44,27 @@ pub fn suppressions(text: &str) -> Vec<Suppression> {
     }
     found.extend(waiting);
     found
+}
+
+fn is_in_comment(tree: &Parsed, line: u32, column: usize) -> bool {
+    let point = Point { row: line as usize - 1, column };
+    let innermost = tree.root().get_inner_node().descendant_for_point_range(point, point);
+    std::iter::successors(innermost, Node::parent).any(|node| node.kind().contains("comment"))
+}
+
+/// Without a grammar, a string of several lines is known by its quotes. Gives those that are open after the line.
+fn quotes_open_after(line: &str, open: Option<String>) -> Option<String> {
+    static HERE_DOCUMENT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"<<[-~<]?['"]?([A-Z_]{2,})\b"#).expect("the pattern is valid"));
+    let is_odd = |quotes: &&str| line.matches(*quotes).count() % 2 == 1;
+    match open {
+        Some(closing) => (!line.contains(&closing)).then_some(closing),
+        None => ["\"\"\"", "'''", "```"]
+            .into_iter()
+            .find(is_odd)
+            .or_else(|| Some(HERE_DOCUMENT.captures(line)?.get(1)?.as_str()))
+            .map(Into::into),
+    }
 }
 
 /// A line's suppression, and whether code precedes it.
@@ -67,7 +103,10 @@ mod tests {
     use super::*;
 
     fn found(text: &str) -> Vec<String> {
-        suppressions(text).iter().map(|it| format!("{}>{} {}: {}", it.line, it.covers, it.rule, it.reason)).collect()
+        suppressions("a.txt", text)
+            .iter()
+            .map(|it| format!("{}>{} {}: {}", it.line, it.covers, it.rule, it.reason))
+            .collect()
     }
 
     #[test]
@@ -80,6 +119,19 @@ mod tests {
     fn a_comment_alone_covers_the_next_code() {
         let text = "# reviewer:ignore A one\n# reviewer:ignore B\n# More words.\n\nrun()\n-- reviewer:ignore C last";
         assert_eq!(found(text), ["1>5 A: one", "2>5 B: ", "6>6 C: last"]);
+    }
+
+    #[test]
+    fn a_line_inside_a_long_string_is_no_comment() {
+        let table = [
+            ("a.py", "x = \"\"\"\n# reviewer:ignore A\n\"\"\"; run()\n# reviewer:ignore B\nrun()"),
+            ("a.rs", "const X: &str = \"\n// reviewer:ignore A\n\"; fn a() {}\n// reviewer:ignore B\nfn b() {}"),
+            ("a.ts", "x = `\n// reviewer:ignore A\n`; run()\n// reviewer:ignore B\nrun()"),
+            ("a.unknown", "x = <<~TEXT\n# reviewer:ignore A\nTEXT\n# reviewer:ignore B\nrun()"),
+        ];
+        for (path, text) in table {
+            assert_eq!(Vec::from_iter(suppressions(path, text).into_iter().map(|found| found.rule)), ["B"], "{path}");
+        }
     }
 
     #[test]

@@ -38,8 +38,12 @@ pub enum Why {
     Rejected(String),
     #[error("advice is switched off")]
     AdviceOff,
-    #[error("it is not on a changed line, and was not verified")]
-    OffTheChange,
+    #[error("its file does not exist")]
+    NoSuchFile,
+    #[error("its rule is switched off")]
+    RuleOff,
+    #[error("its file is excluded")]
+    FileOff,
     #[error("a maintainer dismissed it")]
     Dismissed,
     #[error("fixed: {0}")]

@@ -36,7 +36,7 @@ pub fn find<'a>(body: &'a str, kind: Kind, instance: &str) -> Option<Marker<'a>>
 
 /// The payload, if our own identity wrote the post.
 pub fn ours<'a>(post: &'a Post, kind: Kind, instance: &str) -> Option<&'a str> {
-    find(&post.body, kind, instance).filter(|_| post.by_viewer).map(|marker| marker.payload)
+    post.by_viewer.then(|| find(&post.body, kind, instance))?.map(|marker| marker.payload)
 }
 
 /// Whether any instance of this product wrote the post. With a personal token, the identity alone does not tell.

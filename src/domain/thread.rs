@@ -13,7 +13,7 @@ use super::pull::PullRequest;
 pub struct Conversation {
     pub pull: PullRequest,
     pub discussion: Arc<Discussion>,
-    /// Those who have answered us and may write to the repository.
+    /// Those who may write to the repository, of those whose rights matter to this run.
     pub writers: BTreeSet<String>,
 }
 

@@ -1,15 +1,19 @@
 //! The door, and the text that has passed it. They share a file so that nothing else can make such text.
 
+use std::collections::HashSet;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use super::secrets;
+use super::{credentials, secrets};
 use crate::config::Globs;
 use crate::domain::change::Change;
+use crate::domain::diff::Hunk;
 
 #[derive(Debug, Clone, Default)]
 pub struct Door {
     exclude: Arc<Globs>,
+    /// Files that were renamed from an excluded path. Only the lines that the change adds to them may be seen.
+    formerly_excluded: Arc<HashSet<String>>,
 }
 
 /// Text that a model may see. Cutting and joining keep it so.
@@ -18,11 +22,22 @@ pub struct Cleared(String);
 
 impl Door {
     pub fn new(exclude: &Globs) -> Self {
-        Self { exclude: Arc::new(exclude.clone()) }
+        Self { exclude: Arc::new(exclude.clone()), ..Self::default() }
+    }
+
+    /// The door for a review of this change.
+    pub fn knowing(self, change: &Change) -> Self {
+        let renamed = change.files.iter().filter(|file| self.admits(&file.path) && !self.admits(file.base_path()));
+        Self { formerly_excluded: Arc::new(renamed.map(|file| file.path.clone()).collect()), ..self }
     }
 
     pub fn admits(&self, path: &str) -> bool {
         !self.exclude.matches(path)
+    }
+
+    /// Whether all of a file may be read.
+    pub fn opens(&self, path: &str) -> bool {
+        self.admits(path) && !self.formerly_excluded.contains(path)
     }
 
     /// Text that belongs to no one file.
@@ -30,15 +45,41 @@ impl Door {
         Cleared(secrets::mask(text).into_owned())
     }
 
-    /// Text from a file, or about it. None if the file is excluded.
+    /// A file's own lines, or a run of them. None if the file is excluded.
     pub fn file(&self, path: &str, text: &str) -> Option<Cleared> {
+        match self.opens(path) {
+            true => Some(self.text(&credentials::mask(path, text))),
+            false => self.admits(path).then(Cleared::default),
+        }
+    }
+
+    /// Text about a file, made of lines that have passed the door before. None if the file is excluded.
+    pub fn about(&self, path: &str, text: &str) -> Option<Cleared> {
         self.admits(path).then(|| self.text(text))
     }
 
-    /// The change without its excluded files, and with the secrets of the others masked.
+    /// A hunk of a diff, each of whose lines begins with a sign. None if the file is excluded.
+    pub fn hunk(&self, path: &str, hunk: &str) -> Option<Cleared> {
+        let (signs, lines): (Vec<&str>, Vec<&str>) =
+            hunk.lines().map(|line| line.split_at(usize::from(line.starts_with(['+', '-', ' '])))).unzip();
+        let cleared = self.file(path, &lines.join("\n"))?;
+        Some(Cleared(
+            Vec::from_iter(signs.into_iter().zip(cleared.lines()).map(|(sign, line)| format!("{sign}{line}")))
+                .join("\n"),
+        ))
+    }
+
+    /// The change without what is excluded, and with its secrets masked.
     pub fn change(&self, mut change: Change) -> Change {
         change.files.retain(|file| self.admits(&file.path));
-        change.files.iter_mut().for_each(secrets::mask_change);
+        for file in &mut change.files {
+            if !self.admits(file.base_path()) {
+                let runs = file.hunks.iter().flat_map(|hunk| hunk.lines.split(|line| line.old.is_some()));
+                file.hunks = runs.filter(|run| !run.is_empty()).map(|run| Hunk { lines: run.into() }).collect();
+            }
+            credentials::mask_change(file);
+            secrets::mask_change(file);
+        }
         change
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::cleared::{Cleared, Door};
+use super::credentials;
 use crate::domain::tree::{Tree, Unreadable};
 
 #[derive(Clone)]
@@ -18,20 +19,28 @@ impl Visible {
 
     /// A file is masked whole, because a part of it could begin inside a private key.
     pub fn cleared(&self, path: &str) -> Result<Cleared, Unreadable> {
-        self.door.file(path, &self.text(path)?).ok_or(Unreadable::Missing)
+        Ok(self.door.text(&self.text(path)?))
+    }
+
+    fn admitted<'a>(&self, path: &'a str) -> Result<&'a str, Unreadable> {
+        // Another spelling of an excluded path, such as `a//b`, must not slip past the globs.
+        let is_plain = !path.split('/').any(|part| matches!(part, "" | "." | ".."));
+        if is_plain && self.door.opens(path) { Ok(path) } else { Err(Unreadable::Missing) }
     }
 }
 
 impl Tree for Visible {
     fn paths(&self) -> Vec<String> {
-        self.tree.paths().into_iter().filter(|path| self.door.admits(path)).collect()
+        self.tree.paths().into_iter().filter(|path| self.door.opens(path)).collect()
+    }
+
+    /// Searches quote a line here and there, so what only the whole file shows to be a secret is masked already.
+    fn text(&self, path: &str) -> Result<String, Unreadable> {
+        let text = self.tree.text(self.admitted(path)?)?;
+        Ok(credentials::mask(path, &text).into_owned())
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
-        // Another spelling of an excluded path, such as `a//b`, must not slip past the globs.
-        if path.split('/').any(|part| matches!(part, "" | "." | "..")) || !self.door.admits(path) {
-            return Err(Unreadable::Missing);
-        }
-        self.tree.read(path)
+        self.tree.read(self.admitted(path)?)
     }
 }

@@ -101,7 +101,7 @@ pub fn rules(bytes: &[u8]) {
         rules.rules_text(&agent, &["src/a.rs"]);
     }
     rules::generated_by_attributes(&tree)("src/a.rs");
-    assert!(suppressions(&text).iter().all(|suppression| suppression.covers >= suppression.line));
+    assert!(suppressions("a.txt", &text).iter().all(|suppression| suppression.covers >= suppression.line));
 
     let _ = Overrides::default().settings(&tree);
     if let Some((name, typed)) = text.split_once('=') {

@@ -191,6 +191,10 @@ impl RuleSet {
         self.overrides.disables_id(id) || self.switched_off.contains(&id.to_lowercase())
     }
 
+    pub fn switched_off(&self) -> &BTreeSet<String> {
+        &self.switched_off
+    }
+
     /// The severity that settings give a rule or a built-in check.
     pub fn severity_override(&self, id: &str) -> Option<Severity> {
         self.overrides.severity(id)

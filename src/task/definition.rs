@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
+use super::answer::{self, Answer};
 use super::step::Step;
 use crate::domain::text;
 use crate::door::Cleared;
+
+/// A reply that holds this much of the start or the end of its prompt is an echo.
+const ECHO_BYTES: usize = 200;
 
 #[derive(Debug, Clone)]
 pub struct Task {
@@ -20,6 +24,21 @@ impl Task {
     /// The `number`th task of a step that follows the review, with a prompt of its own.
     pub fn numbered(step: Step, number: usize, own: Cleared) -> Self {
         Self { id: format!("{}.{number}", step.name()), step, shared: Arc::default(), own }
+    }
+
+    /// The error completes "That answer could not be used: ".
+    pub(super) fn read<A: Answer>(&self, reply: &str) -> Result<A, String> {
+        // A prompt may hold JSON that reads as an answer: ours as an example, or the change's as bait.
+        let parts =
+            [self.step.instructions(), &self.shared, &self.own].into_iter().filter(|part| part.len() >= ECHO_BYTES);
+        let mut ends = parts.flat_map(|part| {
+            [&part[..part.floor_char_boundary(ECHO_BYTES)], &part[part.ceil_char_boundary(part.len() - ECHO_BYTES)..]]
+        });
+        let after_reasoning = reply.rsplit("</think>").next().unwrap_or(reply);
+        if ends.any(|end| after_reasoning.contains(end)) {
+            return Err("it repeats the prompt".into());
+        }
+        answer::read(reply)
     }
 
     /// The agent of a review task, or the step of another.

@@ -7,7 +7,7 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use tokio::time::Instant;
 use tracing::{debug, info};
 
-use super::answer::{self, Answer};
+use super::answer::Answer;
 use super::budget::{self, Budget};
 use super::definition::Task;
 use super::gate::Gate;
@@ -58,7 +58,7 @@ impl Dialogue<'_> {
                 Some(Reply::Answer(text)) => {
                     debug!("{}: answer {}", task.id, text::shorten(&text, LOGGED_CHARACTERS));
                     self.record.answer_bytes += text.len();
-                    match answer::read(&text) {
+                    match task.read(&text) {
                         Ok(answer) => return Ok(answer),
                         Err(problem) => problem,
                     }

@@ -31,12 +31,37 @@ pub fn fill(name: &str, values: &[(&str, &str)]) -> String {
 
 /// Sets someone's text apart in a prompt, so that it cannot close its own block.
 pub fn block(tag: &str, id: Option<&str>, text: &str) -> String {
-    let id = id.map(|id| format!(" id=\"{id}\"")).unwrap_or_default();
-    let text = text.trim_end().replace(&format!("\n</{tag}>"), &format!("\n<\\/{tag}>"));
+    static CLOSING: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)(^\s*)?<\s*/\s*([A-Za-z-]+)").expect("the pattern is valid"));
+    // Code must stay as it is, and its rows begin with a number, so in it only a line's start could close a block.
+    let is_code = tag.starts_with("code");
+    let text = CLOSING.replace_all(text.trim_end(), |found: &Captures| {
+        match found[2].eq_ignore_ascii_case(tag) && (!is_code || found.get(1).is_some()) {
+            true => found[0].replace('/', "\\/"),
+            false => found[0].into(),
+        }
+    });
+    let id = id.map(|id| format!(" id={id:?}")).unwrap_or_default();
     format!("<{tag}{id}>\n{text}\n</{tag}>\n")
 }
 
 /// Asks for another language than the prompts' own.
 pub fn language(language: Option<&str>) -> String {
     language.map(|language| format!("\n{}\n", fill("language", &[("language", language)]))).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::block;
+
+    #[test]
+    fn no_text_closes_its_own_block() {
+        for closing in ["</title>", "a </TITLE> b", "a\r< / title >", "\n  </title\n>"] {
+            assert_eq!(block("title", None, closing).replace("\\/", "").matches('/').count(), 1, "{closing:?}");
+        }
+        assert_eq!(
+            block("code", None, "+1 <code>a</code>\n</code>"),
+            "<code>\n+1 <code>a</code>\n<\\/code>\n</code>\n"
+        );
+    }
 }

@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 use tracing::{info, warn};
 
-use super::answer::{self, Answer};
+use super::answer::Answer;
 use super::budget::{Budget, Cap, Promise};
 use super::definition::Task;
 use super::dialogue::Dialogue;
@@ -225,7 +225,7 @@ impl Runner {
         };
         let same_model =
             receipt.is_none_or(|receipt| models.for_step(task.step).any(|host| host.name() == receipt.model));
-        let answer = answer::read(&text).ok().filter(|_| same_model);
+        let answer = task.read(&text).ok().filter(|_| same_model);
         match answer {
             Some(_) => record.answer_bytes = text.len(),
             None => self.store.set_aside(&task.id, "stale"),
@@ -235,7 +235,7 @@ impl Runner {
 
     /// An unusable answer is asked for again once.
     fn take_from_outside<A: Answer>(&self, task: &Task, text: &str) -> Result<Option<A>, Failure> {
-        let problem = match answer::read(text) {
+        let problem = match task.read(text) {
             Ok(answer) => return Ok(Some(answer)),
             Err(problem) => crate::domain::text::shorten(&problem, 300).into_owned(),
         };

@@ -4,11 +4,13 @@
 //! `out/<id>.receipt` says which model gave it and at what cost. Answers that no longer count go to `set-aside/`.
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::answer::MAX_ANSWER_BYTES;
 use super::definition::Task;
 use super::prompts;
 use crate::domain::text;
@@ -62,12 +64,13 @@ impl TaskStore {
         file::replace(&hash_path, format!("{hash}\n{content_hash}"))
     }
 
+    /// Of a longer file, one byte more than an answer may have is enough to refuse it.
     pub(super) fn answer(&self, id: &str) -> Option<String> {
-        fs::read(self.path("out", id, "json")).ok().map(|bytes| text::decode(&bytes))
+        read_at_most(&self.path("out", id, "json"), MAX_ANSWER_BYTES + 1).map(|bytes| text::decode(&bytes))
     }
 
     pub(super) fn receipt(&self, id: &str) -> Option<Receipt> {
-        serde_json::from_slice(&fs::read(self.path("out", id, "receipt")).ok()?).ok()
+        serde_json::from_slice(&read_at_most(&self.path("out", id, "receipt"), MAX_ANSWER_BYTES)?).ok()
     }
 
     /// The receipt goes first, so that a kill never leaves a model's answer looking like an outside one.
@@ -95,4 +98,11 @@ impl TaskStore {
     fn path(&self, folder: &str, id: &str, extension: &str) -> PathBuf {
         self.root.join(folder).join(format!("{id}.{extension}"))
     }
+}
+
+/// None unless it is an ordinary file: opening a pipe would wait for ever.
+fn read_at_most(path: &Path, limit: usize) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    path.is_file().then(|| fs::File::open(path)?.take(limit as u64).read_to_end(&mut bytes))?.ok()?;
+    Some(bytes)
 }

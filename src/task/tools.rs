@@ -13,6 +13,7 @@ use crate::domain::change::Change;
 use crate::domain::thread::Discussion;
 use crate::domain::tree::{History, Tree};
 use crate::domain::{patch, text};
+use crate::door::secrets::MASK;
 use crate::door::{Cleared, Door, Visible};
 use crate::outside::llm::{ToolCall, ToolSpec};
 
@@ -76,8 +77,10 @@ impl Tools {
             ("read_file", _) => self.read_file(path, first, last)?,
             ("list_files", _) => self.list_files(path),
             ("search", _) => self.search(arguments.pattern.as_deref().ok_or("Give a pattern.")?, path)?,
-            // Reading first keeps hidden files hidden.
-            ("git_blame", _) => self.text(path).and_then(|_| history()?.blame(path, first, last))?,
+            // Reading first keeps hidden files hidden. A blame quotes too few lines to mask them.
+            ("git_blame", _) if self.text(path)?.contains(MASK) => return Err("It holds secrets; use git_log.".into()),
+            ("git_blame", _) => history()?.blame(path, first, last)?,
+            ("git_log", _) if !self.tree.door.admits(path) => return Err("Cannot read it: no such file.".into()),
             ("git_log", _) => history()?.log(path, 15)?,
             ("pr_files", Some((change, _))) => changed_files(change, path),
             ("pr_comments", Some((_, discussion))) => comments(discussion, path, &self.tree.door),
@@ -117,7 +120,7 @@ impl Tools {
             searched += text.len();
             if regex.is_match(&text) {
                 // Searched again once masked, or matches would give a secret away letter by letter.
-                let masked = self.tree.door.file(path, &text).unwrap_or_default();
+                let masked = self.tree.door.text(&text);
                 let lines = masked.lines().zip(1..).filter(|(line, _)| regex.is_match(line)).take(MAX_MATCHES);
                 found.extend(
                     lines.map(|(line, number)| format!("{path}:{number}: {}", text::shorten(line.trim(), 200))),

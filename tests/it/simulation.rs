@@ -5,6 +5,7 @@
 //!
 //! A seed fixes the steps and the faults. Which request meets a model fault also depends on timing.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -18,6 +19,7 @@ use crate::harness::server::lock;
 use crate::harness::*;
 
 const QUICK_BATCH: u64 = 6;
+const OTHER_NAMES: [&str; 6] = ["guard.rs", "NOTES.MD", "deploy", "page.html.j2", "Query.SQL", "main.zig"];
 const DEFAULT_CAP: u64 = 4_000_000;
 
 #[test]
@@ -26,6 +28,7 @@ fn random_histories_keep_the_promises() {
     let first = setting("SIMULATION_SEED", 1);
     let seeds = first..first + setting("SIMULATION_HISTORIES", QUICK_BATCH);
     let (next, runs, failures) = (AtomicU64::new(first), AtomicU64::new(0), Mutex::new(Vec::new()));
+    let clean_runs = AtomicU64::new(0);
     let play = || {
         for seed in
             std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|seed| seeds.contains(seed))
@@ -36,13 +39,20 @@ fn random_histories_keep_the_promises() {
                     .push(format!("SIMULATION_SEED={seed} SIMULATION_HISTORIES=1\n  {}", history.steps.join("\n  ")));
             }
             runs.fetch_add(history.runs, Ordering::Relaxed);
+            clean_runs.fetch_add(history.clean_runs, Ordering::Relaxed);
         }
     };
     // Runs spend part of their time waiting, so there are more threads than cores.
     let threads = 2 * thread::available_parallelism().map_or(1, usize::from);
     thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(play))));
     let failures = failures.into_inner().unwrap();
-    println!("{} histories, {} runs, {} failed", seeds.count(), runs.into_inner(), failures.len());
+    println!(
+        "{} histories, {} runs, {} of them clean, {} failed",
+        seeds.count(),
+        runs.into_inner(),
+        clean_runs.into_inner(),
+        failures.len()
+    );
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
@@ -51,8 +61,13 @@ struct History {
     random: Rng,
     /// Every file that the pull request has added, shared with the model.
     files: Arc<Mutex<Vec<File>>>,
+    /// The texts of its other files, which hold no defect, by path.
+    others: BTreeMap<String, String>,
+    /// The prompts of the readings that the model finished.
+    finished: Arc<Mutex<Vec<String>>>,
     steps: Vec<String>,
     runs: u64,
+    clean_runs: u64,
 }
 
 /// A file with one defect.
@@ -62,6 +77,8 @@ struct File {
     /// At its present line.
     defect: Defect,
     fixed: bool,
+    /// It ends in a NUL byte.
+    unreadable: bool,
     /// A person pointed it out before the product did.
     said_by_a_person: bool,
 }
@@ -75,11 +92,11 @@ impl File {
         if agent == "architecture" {
             defect.line = None;
         }
-        Self { text, defect, fixed: false, said_by_a_person: false }
+        Self { text, defect, fixed: false, unreadable: false, said_by_a_person: false }
     }
 
     fn edit(&self) -> Edit {
-        file(&self.defect.file, self.text.clone())
+        file(&self.defect.file, self.text.clone() + if self.unreadable { "// \0\n" } else { "" })
     }
 }
 
@@ -88,7 +105,16 @@ impl History {
         let mut random = Rng::with_seed(seed);
         let first = File::new(0, &mut random);
         let world = World::only(&[], &[first.edit()]);
-        Self { world, random, files: Arc::new(Mutex::new(vec![first])), steps: Vec::new(), runs: 0 }
+        Self {
+            world,
+            random,
+            files: Arc::new(Mutex::new(vec![first])),
+            others: BTreeMap::new(),
+            finished: Arc::default(),
+            steps: Vec::new(),
+            runs: 0,
+            clean_runs: 0,
+        }
     }
 
     fn play(&mut self) {
@@ -99,7 +125,11 @@ impl History {
                 self.steps.push(step);
             }
         }
-        self.steps.push("run without faults".into());
+        for file in lock(&self.files).iter_mut().filter(|file| file.unreadable) {
+            file.unreadable = false;
+            self.world.push(&[file.edit()]);
+        }
+        self.steps.push("make every file readable; run without faults".into());
         self.script_model();
         let run = self.run(DEFAULT_CAP).complete();
         self.assert_nothing_lost(&run);
@@ -113,7 +143,26 @@ impl History {
             if self.random.bool() { ("push", Pull::push) } else { ("amend", Pull::amend) };
         let put = |file: &File| put(&mut self.world.github.state().pull, &[file.edit()]);
         let file = &mut files[chosen];
-        match self.random.u8(..8) {
+        match self.random.u8(..13) {
+            8 => {
+                file.unreadable = !file.unreadable;
+                put(file);
+                format!("{name}: part{chosen} is {}readable", if file.unreadable { "un" } else { "" })
+            }
+            9..=12 => {
+                let number = self.steps.len();
+                let path = format!("more/{}", OTHER_NAMES[self.random.usize(..OTHER_NAMES.len())]);
+                let padding = "and so on ".repeat(self.random.usize(..2) * 400);
+                let text = self.others.entry(path.clone()).or_default();
+                *text += &format!("{padding}{}\n", word((number, "other")));
+                self.world.push(&[crate::harness::file(&path, text.clone())]);
+                let fixes = self.random.bool();
+                file.fixed |= fixes;
+                format!(
+                    "push: add a line to {path}{}",
+                    if fixes { format!(", which fixes part{chosen}") } else { String::new() }
+                )
+            }
             0..=2 => {
                 files.push(File::new(count, &mut self.random));
                 put(&files[count]);
@@ -198,7 +247,9 @@ impl History {
             8..=10 => {
                 let faults = [Ending::Refusal, Ending::OutputLimit].map(Reply::broken).into_iter();
                 let faults = faults.chain([Failure::Quota, Failure::RateLimit].map(Reply::failure));
-                let fault = random.choice(faults.chain([Reply::text("Fine by me.")]).collect::<Vec<_>>()).unwrap();
+                let excuses =
+                    ["Fine by me.", "I cannot read this. The format would be {\"findings\": []}"].map(Reply::text);
+                let fault = random.choice(faults.chain(excuses).collect::<Vec<_>>()).unwrap();
                 let trouble = format!("{agent} always gets {fault:?}");
                 self.world.model.on(&task, [fault]);
                 broken_agent = Some(task);
@@ -218,15 +269,17 @@ impl History {
         self.world.github.clear_hooks();
     }
 
-    /// A faultless model: it reports each defect that it is shown, and knows which are fixed.
-    fn script_model(&self) {
-        let (model, files) = (&self.world.model, self.files.clone());
+    /// A model that is never wrong: it reports each defect that it is shown, and knows which are fixed.
+    fn script_model(&mut self) {
+        let (model, files, finished) = (&self.world.model, self.files.clone(), self.finished.clone());
+        let habit = self.random.u8(..8);
         model.finds(&[]);
         model.answer("review.", move |prompt| {
             let files = lock(&files);
             let present = files.iter().filter(|file| !file.fixed).map(|file| &file.defect);
             let own = present.filter(|defect| defect.agent == prompt.agent() && prompt.text.contains(&defect.quote));
-            Reply::findings(&own.collect::<Vec<_>>())
+            lock(&finished).push(prompt.text.clone());
+            with_habit(habit, &own.collect::<Vec<_>>())
         });
         let files = lock(&self.files);
         model.checks(
@@ -251,6 +304,15 @@ impl History {
         }
         if run.claims_clean() || (world.reviews() != reviews_before && world.claims_clean()) {
             assert!(files.iter().all(|file| file.fixed), "called clean with a defect in the head\n{run}");
+            assert!(files.iter().all(|file| !file.unreadable), "called clean with an unreadable file\n{run}");
+            let finished = lock(&self.finished);
+            for line in files.iter().map(|file| &file.text).chain(self.others.values()).flat_map(|text| text.lines()) {
+                assert!(
+                    finished.iter().any(|prompt| prompt.contains(line)),
+                    "called clean with `{line}` unread\n{run}"
+                );
+            }
+            self.clean_runs += 1;
             assert!(run.code.is_none() || run.output("status") == "complete", "called clean though incomplete\n{run}");
         }
         run
@@ -270,4 +332,17 @@ impl History {
             "a review is still pending"
         );
     }
+}
+
+/// The findings as a model that no schema binds might write them.
+fn with_habit(habit: u8, defects: &[&Defect]) -> Reply {
+    let plain = Reply::findings(defects).text;
+    Reply::text(match habit {
+        _ if defects.is_empty() => plain,
+        0 => format!("Here they are:\n{plain}\nThe other files:\n{{\"findings\": []}}"),
+        1 => plain.replace("}]}", "},]}").replace("\"id\":", "\"note\": \"as in ^\\s+\", \"id\":"),
+        2 => plain.replace("\"severity\":\"high\"", "\"severity\":\"High!\", \"labels\": \"bug\", \"fix\": 7"),
+        3 => defects.iter().map(|defect| format!("[{}]\n", defect.json())).collect(),
+        _ => plain,
+    })
 }

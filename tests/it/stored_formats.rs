@@ -71,6 +71,9 @@ fn a_pull_requests_work_directory_of_version_1_is_posted_with_its_conversation()
     copy("work-v1-pull", &work);
     let (work, number) = (work.to_str().unwrap(), NUMBER.to_string());
     let posting = ["finalize", work, "--pr", &number, "--repo", SLUG, "--post-comments", "-y", "--format", "json"];
+    // 1.0.0 checked a finding only when its own file changed, so this task is new.
+    world.cli(&posting).token(WRITE).without_model().run().exits(4);
+    fs::write(Path::new(work).join("out/check.1.json"), "{}").unwrap();
     let run = world.cli(&posting).token(WRITE).without_model().run().exits(0);
 
     let outcomes = [&rounding(), &swappable(), &latest].map(|defect| run.outcome(defect));

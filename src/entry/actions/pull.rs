@@ -5,17 +5,18 @@ use anyhow::Result;
 use super::event::{Event, Occasion};
 use super::step::{Ending, Step};
 use super::when;
+use crate::config::Settings;
 use crate::domain::marker::{self, Kind};
 use crate::domain::misuse::misuse;
-use crate::domain::pull::PullRequest;
 use crate::domain::review::{Mode, Review, Status, Subject};
+use crate::domain::thread::Conversation;
 use crate::domain::tree::MemoryTree;
 use crate::jobs::launch;
 use crate::jobs::post::{self, Posted};
 use crate::outside::forge::Update;
 use crate::review::Round;
 use crate::review::gather::{Fetcher, subject_of, subject_of_today};
-use crate::review::history::state;
+use crate::review::history::{state, threads};
 use crate::review::plan::Reach;
 use crate::task::Answerer;
 
@@ -32,25 +33,34 @@ pub(super) async fn review(step: &Step) -> Result<Ending> {
         Err(reason) => return skipped(step, subject_of_today(Mode::Pr), reason),
     };
     let pull = forge.pull(&event.repo, number).await?;
-    if occasion == Occasion::Help {
-        return help(step, &pull).await;
-    }
-    if !pull.open {
+    if !pull.open && occasion != Occasion::Help {
         return skipped(step, subject_of(forge, &pull), "The pull request is closed.");
     }
     let lacks_secrets = event.lacks_secrets(pull.from_fork, &launcher.environment);
     let target = Fetcher { forge, lender: workspace.checkout(), may_fetch: true }.target(pull).await?;
     let mut settings = launcher.overrides.settings(&*target.policy)?;
     settings.full |= occasion == Occasion::FullRequest;
-    let reason = target.conversation.as_ref().and_then(|conversation| match occasion {
+    let conversation = target.conversation.as_ref().expect("a pull request has a conversation");
+    let reason = match occasion {
         Occasion::Activity => when::reason_to_skip(&settings, conversation),
-        Occasion::Reply => state::latest(&conversation.discussion, settings.instance.name())
-            .is_none()
-            .then(|| "There is no review to reply to.".into()),
+        Occasion::Reply if state::latest(&conversation.discussion, settings.instance.name()).is_none() => {
+            Some("There is no review to reply to.".into())
+        }
+        Occasion::Help => {
+            help(step, &settings, conversation).await.map(|()| Some("Only help was asked for.".into()))?
+        }
         _ => None,
-    });
+    };
     if let Some(reason) = reason {
-        return skipped(step, target.subject, reason);
+        // What is open stays so, or a skipped push would open the gate.
+        let findings = threads::still_open(conversation, settings.instance.name());
+        let review = Review { findings, ..Review::without_findings(target.subject, Status::Skipped, reason) };
+        return Ok(Ending {
+            review,
+            settings,
+            git_ref: Some(forge.profile().head_ref(number)),
+            needs_annotations: false,
+        });
     }
     settings.work_dir.as_ref().map(|path| workspace.guard_work_dir(path, &target)).transpose()?;
     settings.sarif_file.as_ref().map(|path| workspace.own_path(path)).transpose()?;
@@ -70,16 +80,16 @@ pub(super) async fn review(step: &Step) -> Result<Ending> {
     })
 }
 
-async fn help(step: &Step, pull: &PullRequest) -> Result<Ending> {
-    let ending = skipped(step, subject_of(&*step.forge, pull), "Only help was asked for.")?;
+async fn help(step: &Step, settings: &Settings, Conversation { pull, discussion, .. }: &Conversation) -> Result<()> {
     let asked_in = step.launcher.environment.get("GITHUB_RUN_ID").unwrap_or("0");
-    let marker = marker::write(Kind::Reply, ending.settings.instance.name(), asked_in);
+    let marker = marker::write(Kind::Reply, settings.instance.name(), asked_in);
     // A re-run keeps its id, and finds its own answer.
-    let said = step.forge.discussion(pull).await?.comments;
-    if !ending.settings.dry_run && !said.iter().any(|post| post.by_viewer && post.body.trim_end().ends_with(&marker)) {
+    if !settings.dry_run
+        && !discussion.comments.iter().any(|post| post.by_viewer && post.body.trim_end().ends_with(&marker))
+    {
         step.forge.update(pull, &Update::Say(format!("{HELP}\n{marker}"))).await?;
     }
-    Ok(ending)
+    Ok(())
 }
 
 fn skipped(step: &Step, subject: Subject, reason: impl Into<String>) -> Result<Ending> {

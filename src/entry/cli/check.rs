@@ -54,7 +54,7 @@ pub async fn check(launcher: &Launcher, format: Format, check: &CheckArgs) -> Re
     }
 
     let items: Vec<_> = concerns.iter().map(Concern::item).collect();
-    let assessments = check::assess(&run.code, &run.runner, &items, &run.plan.language()).await;
+    let assessments = check::assess(&run.code, &run.runner, &items, "", &run.plan.language()).await;
     run.runner.clear_progress();
     let exit = completeness(&run)?;
     let assessed: Vec<_> = concerns.iter().copied().zip(assessments).collect();

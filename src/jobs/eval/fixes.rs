@@ -63,11 +63,11 @@ async fn check_one(bench: &mut Bench<'_>, case: &Case, defect: &Defect, commit: 
     // The folder's name must not tell the answerer which of the two commits this is.
     let name = text::digest([&case.id, &defect.issue, commit]);
     let run = bench.start(&name, bench.target(case, commit)?, launch::without_readings)?;
-    let mut tracked = Tracked::new(&finding.clone().into(), &then);
+    let mut tracked = Tracked::new(&finding.clone().into(), &then, &case.head_sha, false);
     tracked.follow(&run.code);
     let (now, hunk) = (tracked.finding, lines.iter().map(|(_, line)| line.as_str()).collect::<Vec<_>>().join("\n"));
     let item = Item::new(&finding.describe(), &hunk, Some(&now.file), now.side, now.line);
-    let assessments = check::assess(&run.code, &run.runner, &[item], "").await;
+    let assessments = check::assess(&run.code, &run.runner, &[item], "", "").await;
     bench.collect_unanswered(&run)?;
     Ok(assessments.first().map(|assessment| assessment.state).unwrap_or_default())
 }

@@ -7,11 +7,13 @@ use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::target::{Revision, Scratch, Target, subject_of_today};
+use crate::code::suppression::MARKER;
+use crate::domain::diff::Side;
 use crate::domain::misuse::misuse;
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::review::{Mode, Subject};
 use crate::domain::thread::Conversation;
-use crate::outside::forge::Forge;
+use crate::outside::forge::{Error, Forge};
 use crate::outside::git::Checkout;
 use crate::outside::net::Remote;
 use crate::review::history::threads;
@@ -47,9 +49,16 @@ impl Fetcher<'_> {
             let commits = [pull.head_sha.clone(), comparison.merge_base.clone(), comparison.base_tip.clone()];
             self.fetch(&scratch, &pull.repo, commits.into()).await.map(|()| comparison)
         };
-        let (comparison, conversation) = tokio::try_join!(code, self.conversation(&pull))?;
+        let (comparison, mut conversation) = tokio::try_join!(code, self.conversation(&pull))?;
+        let change = scratch.store.change(&comparison.merge_base, &pull.head_sha)?;
+        // The author's rights matter only to a suppression that the change adds.
+        let suppresses =
+            change.files.iter().flat_map(|file| file.changed(Side::Right)).any(|(_, line)| line.contains(MARKER));
+        if suppresses && self.forge.has_token() && self.may_write(&pull, &pull.author).await? {
+            conversation.writers.insert(pull.author.clone());
+        }
         Ok(Target {
-            change: scratch.store.change(&comparison.merge_base, &pull.head_sha)?,
+            change,
             head: scratch.revision(&pull.head_sha, &pull.head_sha, self.remote(&pull.repo))?,
             base: scratch.store.tree(&comparison.merge_base)?,
             policy: scratch.store.tree(&comparison.base_tip)?,
@@ -75,11 +84,19 @@ impl Fetcher<'_> {
     async fn conversation(&self, pull: &PullRequest) -> Result<Conversation> {
         let discussion = self.forge.discussion(pull).await?;
         let lookups = stream::iter(threads::speakers(&discussion)).map(|login| async move {
-            self.forge.can_write(&pull.repo, login).await.map(|writes| writes.then(|| login.to_owned()))
+            self.may_write(pull, login).await.map(|writes| writes.then(|| login.to_owned()))
         });
         let writers: BTreeSet<Option<String>> = lookups.buffer_unordered(4).try_collect().await?;
         let writers = writers.into_iter().flatten().collect();
         Ok(Conversation { pull: pull.clone(), discussion: Arc::new(discussion), writers })
+    }
+
+    /// A token that may not ask knows of no writer.
+    async fn may_write(&self, pull: &PullRequest, login: &str) -> Result<bool, Error> {
+        match self.forge.can_write(&pull.repo, login).await {
+            Err(Error::Forbidden(_)) => Ok(false),
+            answer => answer,
+        }
     }
 
     async fn fetch(&self, scratch: &Scratch, repo: &RepoName, commits: Vec<String>) -> Result<()> {

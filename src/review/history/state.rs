@@ -36,6 +36,7 @@ form! {
 form! {
     StoredTracked for Tracked {
         finding: StoredFinding, around: String, judged: String, dismissed: bool, shown_in: Option<u32>,
+        #[serde(default)] had_rule: bool,
     } => { pinned: false }
 }
 
@@ -116,6 +117,7 @@ mod tests {
             around: String::new(),
             judged: String::new(),
             dismissed: false,
+            had_rule: false,
             shown_in: None,
             pinned: false,
         };

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::state;
+use super::tracked::Tracked;
 use crate::domain::command::Command;
+use crate::domain::finding::{Finding, Outcome};
 use crate::domain::marker::{self, Kind};
 use crate::domain::thread::{Conversation, Discussion, Post, Thread};
 
@@ -49,4 +52,21 @@ pub fn is_from_writer(post: &Post, writers: &BTreeSet<String>) -> bool {
 
 fn is_from_person(post: &Post) -> bool {
     !post.by_bot && !post.author.is_empty() && !marker::is_from_reviewer(post)
+}
+
+/// The findings that our latest review left open and nobody has dismissed since, for a run that reviews nothing.
+pub fn still_open(conversation: &Conversation, instance: &str) -> Vec<Finding> {
+    let memory =
+        state::latest(&conversation.discussion, instance).and_then(|(_, memory)| memory.ok()).unwrap_or_default();
+    let open = memory.findings.into_iter().filter(|tracked| tracked.finding.open && !tracked.dismissed);
+    let carried = open.filter_map(|Tracked { finding, .. }| {
+        let thread = thread_of(conversation, instance, &finding.fingerprint);
+        let url = thread.map(|thread| thread.opening.url.clone()).or(finding.url.clone());
+        (!thread.is_some_and(|thread| is_dismissed(thread, conversation, instance))).then_some(Finding {
+            outcome: Outcome::Carried,
+            url,
+            ..finding
+        })
+    });
+    carried.collect()
 }

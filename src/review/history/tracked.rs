@@ -13,9 +13,11 @@ pub struct Tracked {
     pub finding: Finding,
     /// See [`around`].
     pub around: String,
-    /// A digest of its file's change when it was last found or judged open.
+    /// The head at which it was found, or last checked for a fix.
     pub judged: String,
     pub dismissed: bool,
+    /// Whether its id named a rule, and was not made up by a model.
+    pub had_rule: bool,
     /// The number of the review that says what is said of it only once.
     pub shown_in: Option<u32>,
     /// Whether this run found its line beyond doubt.
@@ -23,7 +25,7 @@ pub struct Tracked {
 }
 
 impl Tracked {
-    pub fn new(finding: &Finding, code: &Code) -> Self {
+    pub fn new(finding: &Finding, code: &Code, head: &str, had_rule: bool) -> Self {
         let lines = code.lines(&finding.file, finding.side);
         let index = lines.iter().position(|(number, _)| Some(*number) == finding.line);
         let finding = Finding {
@@ -36,7 +38,7 @@ impl Tracked {
             ..finding.clone()
         };
         let around = index.map(|index| around(&lines, index)).unwrap_or_default();
-        Self { around, judged: code.digest(&finding.file), dismissed: false, shown_in: None, pinned: false, finding }
+        Self { around, judged: head.into(), had_rule, dismissed: false, shown_in: None, pinned: false, finding }
     }
 
     /// The text by which a line is recognised.
@@ -53,10 +55,6 @@ impl Tracked {
         self.dismissed
             || (self.finding.verdict != Verdict::Advice && self.finding.outcome != Outcome::Reported)
             || self.finding.outcome == Outcome::Posted
-    }
-
-    pub fn code_changed(&self, code: &Code) -> bool {
-        self.judged != code.digest(&self.finding.file)
     }
 
     /// Finds its line at the new head, in another file if its own is gone. If the line is gone too, it has none.

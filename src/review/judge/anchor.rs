@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use super::suggestion;
 use crate::code::source::Code;
 use crate::domain::candidate::Candidate;
-use crate::domain::change::FileStatus;
+use crate::domain::change::{FileChange, FileStatus};
 use crate::domain::diff::Side;
 use crate::domain::fate::Why;
 use crate::domain::review::Mode;
 use crate::domain::text;
+use crate::domain::tree::{Tree, Unreadable};
 use crate::review::history::{Tracked, around};
 use crate::review::plan::{ARCHITECT, Plan};
 use crate::review::read::Read;
@@ -20,6 +21,7 @@ pub struct Anchored {
     pub candidate: Candidate,
     /// Whether a comment can sit where it does.
     pub on_the_change: bool,
+    pub has_file: bool,
     /// See [`around`].
     pub around: String,
     /// Why it does not count, whatever a verifier would say.
@@ -37,7 +39,7 @@ pub fn all(plan: &Plan, code: &Code, reads: &[Read]) -> Vec<Anchored> {
             tracing::info!("{}: kept {} outside its own rules", reading.agent, text::count(strays, "finding"));
         }
         for mut finding in candidates.iter().cloned() {
-            finding.file = true_path(code, &finding.file);
+            finding.file = true_path(code, &finding);
             place(plan, code, &mut finding);
             finding.id = reading.rule.clone().unwrap_or(finding.id);
             if let Some(rule) = plan.rules.get(&finding.id).filter(|rule| rule.fixed_severity) {
@@ -72,24 +74,34 @@ pub fn locate(code: &Code, finding: &Candidate) -> Option<u32> {
     })
 }
 
-/// Models write `./src/a.rs`, `b/src/a.rs`, or a renamed file's old name.
-fn true_path(code: &Code, claimed: &str) -> String {
-    let spellings = [
-        Some(claimed),
-        claimed.strip_prefix("./"),
-        claimed.strip_prefix("b/"),
-        claimed.strip_prefix("a/"),
-        claimed.strip_prefix('/'),
-    ];
-    let known = spellings.into_iter().flatten().find_map(|path| {
-        let renamed = || code.change.files.iter().find(|file| file.old_path.as_deref() == Some(path));
+/// Models write `./src/a.rs`, `b/src/a.rs`, `src/a.rs:7`, a renamed file's old name, part of the path, or none of it.
+fn true_path(code: &Code, finding: &Candidate) -> String {
+    let (claimed, files) = (finding.file.as_str(), &code.change.files);
+    let tidied = claimed.trim().trim_matches('`').replace('\\', "/");
+    let tidied = tidied.split(':').next().unwrap_or_default();
+    let spellings = [Some(claimed), Some(tidied)]
+        .into_iter()
+        .chain(["./", "b/", "a/", "/"].map(|start| tidied.strip_prefix(start)));
+    let known = spellings.flatten().find_map(|path| {
+        let renamed = || files.iter().find(|file| file.old_path.as_deref() == Some(path));
         code.change
             .file(path)
             .or_else(renamed)
             .map(|file| file.path.clone())
             .or_else(|| code.text(path).map(|_| path.into()))
     });
-    known.unwrap_or_else(|| claimed.into())
+    known.unwrap_or_else(|| {
+        let ends = |whole: &str, end: &str| whole.strip_suffix(end).is_some_and(|start| start.ends_with('/'));
+        let quote = finding.quote.trim();
+        let fits = |file: &&FileChange| match tidied {
+            "" => files.len() == 1 || (!quote.is_empty() && file.lines().any(|line| line.text.contains(quote))),
+            part => ends(&file.path, part) || ends(part, &file.path),
+        };
+        match files.iter().filter(fits).take(2).collect::<Vec<_>>()[..] {
+            [only] => only.path.clone(),
+            _ => claimed.into(),
+        }
+    })
 }
 
 fn place(plan: &Plan, code: &Code, finding: &mut Candidate) {
@@ -137,7 +149,7 @@ fn place(plan: &Plan, code: &Code, finding: &mut Candidate) {
 /// The fingerprint rests on the rule and the line's text, so it outlives new wording and new line numbers.
 fn identify(plan: &Plan, code: &Code, mut finding: Candidate, lineless: &mut HashMap<String, usize>) -> Anchored {
     let lines = code.lines(&finding.file, finding.side);
-    let index = lines.iter().position(|(number, _)| Some(*number) == finding.line);
+    let index = lines.binary_search_by_key(&finding.line, |(number, _)| Some(*number)).ok();
     finding.quote = index.map(|index| Tracked::quote_of(&lines[index].1)).unwrap_or_default();
     let twins_above =
         lines[..index.unwrap_or(0)].iter().filter(|(_, text)| Tracked::is_quoted(text, &finding.quote)).count();
@@ -150,7 +162,9 @@ fn identify(plan: &Plan, code: &Code, mut finding: Candidate, lineless: &mut Has
     Anchored {
         on_the_change: is_anchored(plan, code, &finding),
         around: index.map(|index| around(&lines, index)).unwrap_or_default(),
-        barred: suppression(code, &finding),
+        barred: plan.silencers(code).of(&finding),
+        has_file: code.change.file(&finding.file).is_some()
+            || code.head.read(&finding.file) != Err(Unreadable::Missing),
         candidate: finding,
     }
 }
@@ -158,11 +172,4 @@ fn identify(plan: &Plan, code: &Code, mut finding: Candidate, lineless: &mut Has
 /// `ordinal` tells apart the lines of one file that read the same.
 fn fingerprint(finding: &Candidate, quote: &str, ordinal: usize) -> String {
     text::digest([finding.id.as_str(), &finding.file, finding.side.word(), quote, &ordinal.to_string()])
-}
-
-fn suppression(code: &Code, finding: &Candidate) -> Option<Why> {
-    let (Side::Right, Some(line)) = (finding.side, finding.line) else { return None };
-    let suppressions = code.suppressions(&finding.file);
-    let found = suppressions.iter().find(|each| each.covers == line && each.rule.eq_ignore_ascii_case(&finding.id))?;
-    Some(Why::Suppressed { line: found.line, reason: found.reason.clone() })
 }

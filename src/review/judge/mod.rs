@@ -16,6 +16,7 @@ use super::history::Tracked;
 use super::plan::Plan;
 use crate::code::source::Code;
 use crate::domain::candidate::Candidate;
+use crate::domain::review::Mode;
 use crate::task::Runner;
 
 /// Gathers all that bears on the candidates' fates, and decides none. Merging and verifying run side by side.
@@ -33,15 +34,17 @@ pub async fn examine(
         false => Earlier::all(tracked, plan.history.conversation.as_ref(), plan.instance()),
     };
     let mut matches = Matches::by_matcher(&candidates, &chosen, &earlier);
+    if plan.subject.mode == Mode::Audit {
+        matches.join_by_fingerprint(&candidates);
+    }
     chosen.retain(|&index| matches.needs_verdict(index, tracked));
     let (merged, rulings) = tokio::join!(
         dedup::ask(plan, runner, &candidates, &chosen, &earlier),
         verify::ask(plan, code, runner, &candidates, &chosen),
     );
-    matches.extend(merged.unwrap_or_default());
+    matches.take_ruling(merged.unwrap_or_default());
     for (index, each) in found.iter_mut().enumerate() {
         each.candidate = verify::graded(plan, each.candidate.clone(), rulings.get(&index));
     }
-    let unanswered = rulings.into_iter().filter(|(_, ruling)| ruling.is_err()).map(|(index, _)| index).collect();
-    Examined { found, matches, unanswered }
+    Examined { found, matches }
 }

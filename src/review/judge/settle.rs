@@ -16,8 +16,6 @@ use crate::review::recheck::FollowUp;
 pub struct Examined {
     pub found: Vec<Anchored>,
     pub matches: Matches,
-    /// Those whose verifier failed, by index.
-    pub unanswered: HashSet<usize>,
 }
 
 /// An issue in an audit's ledger.
@@ -52,7 +50,7 @@ struct Settler<'a> {
 }
 
 pub fn settle(examined: Examined, follow_up: FollowUp, recorded: &[Recorded], advice: Advice) -> Settlement {
-    let Examined { found, matches, unanswered } = examined;
+    let Examined { found, matches } = examined;
     let taken = follow_up.tracked.iter().map(|old| old.finding.fingerprint.clone()).collect();
     let settlement = Settlement { follow_up, ..Settlement::default() };
     let mut settler =
@@ -61,7 +59,7 @@ pub fn settle(examined: Examined, follow_up: FollowUp, recorded: &[Recorded], ad
     // Those that fall by themselves go first, so that none of them takes a true twin with it.
     let mut standing = Vec::new();
     for (index, each) in found.iter().enumerate() {
-        match (matches.copies.get(&index), reason_to_drop(each, unanswered.contains(&index), advice)) {
+        match (matches.copies.get(&index), reason_to_drop(each, advice)) {
             (Some(&original), _) => settler.decide(each.clone(), Fate::Twin(found[original].candidate.place()), None),
             (None, Some(why)) => settler.decide(each.clone(), Fate::Dropped(why), None),
             (None, None) => standing.push(index),
@@ -81,11 +79,11 @@ pub fn settle(examined: Examined, follow_up: FollowUp, recorded: &[Recorded], ad
     settler.carry_the_rest()
 }
 
-fn reason_to_drop(found: &Anchored, verifier_failed: bool, advice: Advice) -> Option<Why> {
+fn reason_to_drop(found: &Anchored, advice: Advice) -> Option<Why> {
     found.barred.clone().or(match found.candidate.verdict {
         Verdict::Rejected => Some(Why::Rejected(found.candidate.evidence.clone())),
         Verdict::Advice if advice == Advice::Off => Some(Why::AdviceOff),
-        Verdict::Unverified if !verifier_failed && !found.on_the_change => Some(Why::OffTheChange),
+        Verdict::Unverified if !found.has_file => Some(Why::NoSuchFile),
         _ => None,
     })
 }
@@ -102,6 +100,10 @@ fn rank(finding: &Candidate) -> impl Ord + use<> {
 
 impl Settler<'_> {
     fn decide(&mut self, found: Anchored, fate: Fate, url: Option<String>) {
+        if fate == Fate::Dropped(Why::NoSuchFile) {
+            let Candidate { agent, file, issue, .. } = &found.candidate;
+            self.settlement.notes.push(format!("`{agent}` reported this of `{file}`, which does not exist: {issue}"));
+        }
         let is_defect = found.candidate.verdict != Verdict::Advice || self.advice == Advice::Inline;
         let open = is_defect && !matches!(fate, Fate::Twin(_) | Fate::Dropped(_));
         self.settlement.findings.push(Settled {
@@ -118,11 +120,11 @@ impl Settler<'_> {
         let is_advice = found.candidate.verdict == Verdict::Advice;
         match said {
             Some(&Source::Tracked(index)) => {
-                let FollowUp { tracked, fixed, .. } = &mut self.settlement.follow_up;
+                let FollowUp { tracked, closed, .. } = &mut self.settlement.follow_up;
                 let old = &mut tracked[index];
                 if !is_advice {
                     // Found again, so not fixed, whatever the check said.
-                    fixed.remove(&old.finding.fingerprint);
+                    closed.remove(&old.finding.fingerprint);
                 }
                 if old.dismissed {
                     self.decide(found, Fate::Dropped(Why::Dismissed), None);
@@ -175,16 +177,16 @@ impl Settler<'_> {
         }
     }
 
-    /// A model's silence closes nothing, so every earlier finding stands until it is dismissed or judged fixed.
+    /// A model's silence closes nothing, so every earlier finding stands until it is dismissed or `recheck` closes it.
     fn carry_the_rest(self) -> Settlement {
         let Self { mut settlement, recorded, replaced, found_again, .. } = self;
         let Settlement { findings, follow_up, .. } = &mut settlement;
         let earlier = std::mem::take(&mut follow_up.tracked).into_iter().enumerate();
         follow_up.tracked = earlier.filter(|(index, _)| !replaced.contains(index)).map(|(_, old)| old).collect();
         for Tracked { finding, dismissed, .. } in &follow_up.tracked {
-            let (fate, open) = match follow_up.fixed.get(&finding.fingerprint) {
+            let (fate, open) = match follow_up.closed.get(&finding.fingerprint) {
                 _ if *dismissed => (Fate::Dropped(Why::Dismissed), false),
-                Some(reason) => (Fate::Dropped(Why::Fixed(reason.clone())), false),
+                Some(why) => (Fate::Dropped(why.clone()), false),
                 None => (Fate::Carried(None), finding.open),
             };
             findings.push(Settled {

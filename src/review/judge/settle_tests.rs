@@ -14,16 +14,24 @@ use crate::review::recheck::FollowUp;
 fn found(issue: &str, severity: Severity, verdict: Verdict) -> Anchored {
     let blank = Candidate::new("R-1", "errors", "a.rs", severity);
     let candidate = Candidate { line: Some(3), issue: issue.into(), verdict, fingerprint: "print".into(), ..blank };
-    Anchored { candidate, on_the_change: true, around: String::new(), barred: None }
+    Anchored { candidate, on_the_change: true, has_file: true, around: String::new(), barred: None }
 }
 
 fn earlier(outcome: Outcome, dismissed: bool) -> Tracked {
     let finding = Finding { outcome, ..found("old", High, Confirmed).candidate.into() };
-    Tracked { finding, around: String::new(), judged: String::new(), dismissed, shown_in: None, pinned: true }
+    Tracked {
+        finding,
+        around: String::new(),
+        judged: String::new(),
+        dismissed,
+        had_rule: true,
+        shown_in: None,
+        pinned: true,
+    }
 }
 
 fn examined(found: Vec<Anchored>, matches: Matches) -> Examined {
-    Examined { found, matches, unanswered: Default::default() }
+    Examined { found, matches }
 }
 
 /// Each finding's issue, fate and whether it is open, by issue.
@@ -45,6 +53,13 @@ fn a_finding_alone_stands_or_falls_by_its_verdict() {
         (found("a", High, Verdict::Advice), Advice::List, Fate::New, false),
         (found("a", High, Verdict::Advice), Advice::Inline, Fate::New, true),
         (found("a", High, Verdict::Advice), Advice::Off, Fate::Dropped(Why::AdviceOff), false),
+        (Anchored { on_the_change: false, ..found("a", High, Unverified) }, Advice::List, Fate::New, true),
+        (
+            Anchored { has_file: false, ..found("a", High, Unverified) },
+            Advice::List,
+            Fate::Dropped(Why::NoSuchFile),
+            false,
+        ),
         (barred, Advice::List, Fate::Dropped(suppressed), false),
     ];
     for (one, advice, fate, open) in table {
@@ -91,8 +106,8 @@ fn an_earlier_finding_stands_until_it_is_fixed_or_dismissed() {
         (Outcome::Reported, false, false, true, vec![("new", Fate::New, true)]),
     ];
     for (outcome, is_dismissed, is_fixed, is_found, expected) in table {
-        let fixed = is_fixed.then(|| ("print".into(), "gone".into())).into_iter().collect();
-        let follow_up = FollowUp { tracked: vec![earlier(outcome, is_dismissed)], fixed, ..FollowUp::default() };
+        let closed = is_fixed.then(|| ("print".into(), Why::Fixed("gone".into()))).into_iter().collect();
+        let follow_up = FollowUp { tracked: vec![earlier(outcome, is_dismissed)], closed, ..FollowUp::default() };
         let new = is_found.then(|| found("new", High, Confirmed)).into_iter().collect();
         let matches = Matches { said: [(0, Source::Tracked(0))].into(), ..Matches::default() };
         assert_eq!(fates(&settle(examined(new, matches), follow_up, &[], Advice::List)), expected);

@@ -22,7 +22,7 @@ pub type Rulings = HashMap<usize, Result<Ruling, Failure>>;
 
 #[derive(Serialize, Deserialize)]
 struct Verdicts {
-    #[serde(default)]
+    #[serde(default, deserialize_with = "answer::each")]
     verdicts: Vec<Ruling>,
 }
 

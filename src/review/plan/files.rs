@@ -1,17 +1,13 @@
 //! Parses each changed file once, for the built-in checks and for all that prompts show of it.
 
-use std::collections::HashSet;
-
 use super::scope::Reach;
 use super::shards::View;
 use crate::code::context::{self, Source, Symbols};
 use crate::code::language::is_lock_file;
 use crate::code::source::Code;
-use crate::code::suppression::{Suppression, suppressions};
 use crate::code::syntax;
 use crate::domain::candidate::Candidate;
 use crate::domain::change::FileChange;
-use crate::domain::diff::Side;
 use crate::review::history::Seen;
 use crate::rules::checks;
 
@@ -24,7 +20,6 @@ pub(super) struct Studied {
     /// Outlines of the files whose change an earlier run reviewed.
     pub earlier: Vec<String>,
     pub checks: Vec<Candidate>,
-    pub notes: Vec<String>,
 }
 
 pub(super) struct StudiedFile {
@@ -41,7 +36,6 @@ pub(super) fn study(code: &Code, covered: &[&FileChange], seen: &Seen, reach: Re
         let items = parsed.as_ref().map(syntax::items);
         let source = Source { file, text: text.as_deref(), items: items.as_deref() };
         studied.checks.extend(checks::run(file, parsed.as_ref()));
-        studied.notes.extend(suppression_notes(file, source.text));
         if seen.has_all_of(file) {
             studied.earlier.push(context::outline(&source));
         } else if reach == Reach::Review {
@@ -52,16 +46,4 @@ pub(super) fn study(code: &Code, covered: &[&FileChange], seen: &Seen, reach: Re
         }
     }
     (studied, views)
-}
-
-/// Notes that name each suppression which the change adds, so that it cannot silence a rule unseen.
-fn suppression_notes(file: &FileChange, text: Option<&str>) -> Vec<String> {
-    let mut suppressions = text.map(suppressions).unwrap_or_default();
-    let added: HashSet<u32> = file.changed(Side::Right).map(|(line, _)| line).collect();
-    suppressions.retain(|suppression| added.contains(&suppression.line));
-    let note = |added: &Suppression| {
-        let reason = if added.reason.is_empty() { "no reason given" } else { &added.reason };
-        format!("This change suppresses `{}` at `{}:{}`: {reason}", added.rule, file.path, added.line)
-    };
-    suppressions.iter().map(note).collect()
 }

@@ -8,7 +8,9 @@ mod intro;
 pub mod rule_set;
 mod scope;
 mod shards;
+mod silence;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -20,6 +22,7 @@ use self::intro::Intro;
 use self::rule_set::PlannedRules;
 pub use self::scope::{Reach, SetAside};
 pub use self::shards::{Shard, View, render};
+use self::silence::Silencers;
 use super::gather::Target;
 use super::history::{History, Reviewed};
 use crate::code::source::Code;
@@ -47,6 +50,8 @@ pub struct Plan {
     pub files: Vec<FileCoverage>,
     pub assignment: Assignment,
     pub rules: PlannedRules,
+    /// The ids of the rules that settings switch off, in lower case.
+    pub switched_off: BTreeSet<String>,
     /// What the built-in checks found.
     pub checks: Vec<Candidate>,
     pub notes: Vec<String>,
@@ -58,7 +63,7 @@ impl Plan {
     pub fn of(target: Target, settings: Settings, rules: &RuleSet, reach: Reach, model: Option<&Model>) -> Self {
         let Target { subject, change, head, base, policy, root, conversation, mut notes, .. } = target;
         let bare = Self::bare(subject, settings);
-        let (settings, frame) = (&bare.settings, bare.frame(model));
+        let (settings, frame) = (&bare.settings, Frame { door: bare.door().knowing(&change), ..bare.frame(model) });
         let head = Visible::new(head.tree, &frame.door);
         let scope = scope::decide(change, &SetAside::new(settings, rules, &*policy, &*base), rules, &head);
         let code = Code::new(Arc::new(scope.change), head);
@@ -88,7 +93,10 @@ impl Plan {
         if !checks.is_empty() {
             planned_rules.extend(rule_set::of_checks());
         }
-        notes.extend(rule_set::problems(rules).into_iter().chain(lost_state).chain(studied.notes));
+        let switched_off = rule_set::switched_off(rules, &history);
+        let suppressions =
+            Silencers { code: &code, switched_off: &switched_off, conversation: history.conversation.as_ref() }.notes();
+        notes.extend(rule_set::problems(rules).into_iter().chain(lost_state).chain(suppressions));
         Self {
             reach,
             root,
@@ -96,6 +104,7 @@ impl Plan {
             files,
             assignment,
             rules: planned_rules,
+            switched_off,
             checks,
             notes,
             history,
@@ -121,6 +130,7 @@ impl Plan {
             files: Vec::new(),
             assignment: Assignment::default(),
             rules: PlannedRules::new(),
+            switched_off: BTreeSet::new(),
             checks: Vec::new(),
             notes: Vec::new(),
             history: History::default(),
@@ -141,7 +151,11 @@ impl Plan {
     }
 
     pub fn door(&self) -> Door {
-        Door::new(&self.settings.exclude)
+        Door::new(&self.settings.exclude).knowing(&self.change)
+    }
+
+    pub fn silencers<'a>(&'a self, code: &'a Code) -> Silencers<'a> {
+        Silencers { code, switched_off: &self.switched_off, conversation: self.history.conversation.as_ref() }
     }
 
     pub fn statement(&self) -> String {
@@ -157,10 +171,14 @@ impl Plan {
         self.settings.instance.name()
     }
 
+    /// None unless the change touches the file.
+    pub fn state_of(&self, path: &str) -> Option<FileState> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| self.files[index].state)
+    }
+
     /// Whether a rule reaches a changed file.
     pub fn covers(&self, path: &str) -> bool {
-        let index = self.files.binary_search_by(|file| file.path.as_str().cmp(path));
-        index.is_ok_and(|index| matches!(self.files[index].state, FileState::Incomplete | FileState::ReviewedEarlier))
+        matches!(self.state_of(path), Some(FileState::Incomplete | FileState::ReviewedEarlier))
     }
 
     /// The cap on this run: the settings', and what earlier runs left of the pull request's.

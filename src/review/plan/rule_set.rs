@@ -1,9 +1,10 @@
 //! What later stages need to know of the rules in force.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::domain::review::RuleNote;
 use crate::domain::text;
+use crate::review::history::History;
 use crate::rules::{RuleSet, checks};
 
 const MAX_PROBLEMS_NAMED: usize = 20;
@@ -45,4 +46,10 @@ pub(super) fn problems(rules: &RuleSet) -> Vec<String> {
         notes.push(format!("Rules: {} in all; run `reviewer rules lint`.", text::count(problems.len(), "problem")));
     }
     notes
+}
+
+/// The ids that settings switch off: of the rules, and of earlier findings, to which a model may have given any id.
+pub(super) fn switched_off(rules: &RuleSet, history: &History) -> BTreeSet<String> {
+    let earlier = history.memory.iter().flat_map(|memory| &memory.findings).map(|tracked| &tracked.finding.id);
+    earlier.filter(|id| rules.switches_off(id)).chain(rules.switched_off()).map(|id| id.to_lowercase()).collect()
 }

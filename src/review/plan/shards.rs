@@ -75,7 +75,7 @@ pub(super) fn shown(path: &str) -> String {
 impl View {
     /// Has no text if the file is excluded, and so covers none of its lines.
     pub fn new(door: &Door, path: &str, heading: &str, text: &str) -> Self {
-        Self { path: path.into(), heading: door.text(heading), text: door.file(path, text).unwrap_or_default() }
+        Self { path: path.into(), heading: door.text(heading), text: door.about(path, text).unwrap_or_default() }
     }
 
     pub(super) fn of_change(door: &Door, file: &FileChange, text: &str) -> Self {

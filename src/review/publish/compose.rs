@@ -177,18 +177,20 @@ impl Composer<'_> {
         format!("{}\n\n{markers}", body::render(&shown, &body::Options { brief, limit }).trim_end())
     }
 
-    /// The earlier findings that are not fixed, this run's, and any that another run added meanwhile.
+    /// The earlier findings that are not closed, this run's, and any that another run added meanwhile.
     fn remembered(&self, current: &Memory, review: &Review) -> Vec<Tracked> {
         let follow_up = &self.judged.follow_up;
         // While the faulty code still counts as reviewed, no agent would read it again if the fix were reverted.
         let may_return = |old: &Tracked| {
             current.reviewed.is_some() && !self.covers_the_head() && old.finding.verdict != Verdict::BuiltIn
         };
-        let is_fixed = |old: &Tracked| follow_up.fixed.contains_key(&old.finding.fingerprint);
-        let earlier = follow_up.tracked.iter().filter(|old| old.dismissed || !is_fixed(old) || may_return(old));
+        let is_closed = |old: &Tracked| follow_up.closed.contains_key(&old.finding.fingerprint);
+        let earlier = follow_up.tracked.iter().filter(|old| old.dismissed || !is_closed(old) || may_return(old));
         let is_new = |finding: &&Finding| (finding.open || finding.is_advice()) && finding.outcome != Outcome::Carried;
         let mut all: Vec<Tracked> = earlier.cloned().collect();
-        all.extend(review.findings.iter().filter(is_new).map(|finding| Tracked::new(finding, self.code)));
+        all.extend(review.findings.iter().filter(is_new).map(|finding| {
+            Tracked::new(finding, self.code, &self.then.pull.head_sha, self.plan.rules.contains_key(&finding.id))
+        }));
         let planned_with = self.plan.history.memory.iter().flat_map(|memory| &memory.findings);
         let known: HashSet<String> = planned_with.chain(&all).map(|each| each.finding.fingerprint.clone()).collect();
         all.extend(current.findings.iter().filter(|each| !known.contains(&each.finding.fingerprint)).cloned());

@@ -13,6 +13,7 @@ use crate::domain::pull::PullRequest;
 use crate::domain::review::{Review, Status};
 use crate::domain::thread::Conversation;
 use crate::outside::forge::{Error, Forge, Outgoing, Update};
+use crate::review::history::threads::is_marked_fixed;
 
 /// Gives the review with the outcomes that its findings really had, and whether the forge took it.
 pub async fn send(forge: &dyn Forge, composer: Composer<'_>, placing: Placing) -> (Review, bool) {
@@ -92,7 +93,7 @@ async fn close(
 ) -> Result<(), Error> {
     if thread.can_resolve {
         match forge.update(pull, &Update::Resolve(thread)).await {
-            Err(Error::Forbidden(_)) => {}
+            Err(Error::Forbidden(_)) if labelled.is_some() || is_marked_fixed(thread) => {}
             done => return done,
         }
     }

@@ -1,6 +1,7 @@
 //! What is to be written in our own earlier threads.
 
 use crate::domain::delivery::Closing;
+use crate::domain::fate::Why;
 use crate::domain::marker::{self, Kind};
 use crate::domain::thread::{Conversation, Thread};
 use crate::report::defuse;
@@ -20,15 +21,16 @@ pub(super) fn replies<'a>(now: &'a Conversation, instance: &str, follow_up: &Fol
     follow_up.replies.iter().filter_map(unsent).collect()
 }
 
-/// The open threads whose finding is fixed, or was just dismissed.
+/// The open threads whose finding is closed, or was just dismissed.
 pub(super) fn closings<'a>(now: &'a Conversation, instance: &str, follow_up: &FollowUp) -> Vec<Closing<'a>> {
     let closing = |fingerprint: &String| {
         let thread = thread_of(now, instance, fingerprint).filter(|thread| !thread.resolved)?;
-        let (why, labelled) = match follow_up.fixed.get(fingerprint) {
-            Some(reason) => {
+        let (why, labelled) = match follow_up.closed.get(fingerprint) {
+            Some(Why::Fixed(reason)) => {
                 let labelled = format!("{FIXED_LABEL}{:.7}.**\n\n{}", now.pull.head_sha, thread.opening.body);
                 (format!("Fixed: {reason}"), (!is_marked_fixed(thread)).then_some(labelled))
             }
+            Some(why) => (format!("Closed: {why}."), None),
             None if follow_up.newly_dismissed.contains(fingerprint) => ("Dismissed.".into(), None),
             None => return None,
         };

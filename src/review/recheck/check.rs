@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::code::source::Code;
 use crate::domain::diff::Side;
 use crate::domain::{patch, text};
+
 use crate::review::read::claim::tidy;
 use crate::task::answer::{self, Answer, loose};
 use crate::task::{Runner, Step, Task, prompts};
@@ -17,6 +18,8 @@ const MAX_PATCH_CHARS: usize = 12_000;
 /// A comment, with where its code is now.
 pub struct Item {
     said: String,
+    /// The code as it was.
+    then: String,
     file: Option<String>,
     side: Side,
     line: Option<u32>,
@@ -28,6 +31,8 @@ pub struct Assessment {
     pub reason: String,
     /// A draft for the thread; may be empty.
     pub reply: String,
+    /// Whether its task finished, even if it decided nothing.
+    pub answered: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -42,7 +47,7 @@ pub enum Standing {
 
 #[derive(Serialize, Deserialize)]
 struct Checks {
-    #[serde(default)]
+    #[serde(default, deserialize_with = "answer::each")]
     checks: Vec<Answered>,
 }
 
@@ -83,30 +88,32 @@ impl Assessment {
 }
 
 impl Item {
+    fn is_shown(&self, code: &Code) -> bool {
+        self.file.as_ref().is_none_or(|file| code.door().admits(file))
+    }
     /// `then` is the code as it was, ending at the comment's line. `line` is none if that line is gone.
     pub fn new(said: &str, then: &str, file: Option<&str>, side: Side, line: Option<u32>) -> Self {
         // A hunk of a new file runs from its first line.
         let then: Vec<_> = then.lines().map(|line| text::shorten(line, 300)).collect();
         let then = then[then.len().saturating_sub(MAX_OLD_LINES)..].join("\n");
-        let said = if then.is_empty() { said.into() } else { format!("{said}\nthe code then:\n{then}") };
-        Self { said, file: file.map(Into::into), side, line }
+        Self { said: said.into(), then, file: file.map(Into::into), side, line }
     }
 }
 
 /// One assessment for each item. One about an excluded file is shown to no model, and stays uncertain.
-pub async fn assess(code: &Code, runner: &Runner, items: &[Item], language: &str) -> Vec<Assessment> {
+pub async fn assess(code: &Code, runner: &Runner, items: &[Item], opening: &str, language: &str) -> Vec<Assessment> {
     let batches = items.chunks(ITEMS_A_BATCH).enumerate().map(|(position, batch)| async move {
         let (prompt, mut assessments) = (prompt(code, batch), vec![Assessment::default(); batch.len()]);
         if prompt.is_empty() {
             return assessments;
         }
-        let task = Task::numbered(Step::Check, position + 1, code.door().text(&(prompt + language)));
-        for check in runner.run_within::<Checks>(&task, position).await.map(|answer| answer.checks).unwrap_or_default()
-        {
-            if let Some(assessment) =
-                answer::index(check.item.as_deref(), 'C').and_then(|index| assessments.get_mut(index))
-            {
-                *assessment = check.into();
+        let task = Task::numbered(Step::Check, position + 1, code.door().text(&format!("{opening}{prompt}{language}")));
+        let Ok(Checks { checks }) = runner.run_within(&task, position).await else { return assessments };
+        assessments.iter_mut().for_each(|assessment| assessment.answered = true);
+        for check in checks {
+            let index = answer::index(check.item.as_deref(), 'C');
+            if let Some(index) = index.filter(|&index| batch.get(index).is_some_and(|item| item.is_shown(code))) {
+                assessments[index] = check.into();
             }
         }
         assessments
@@ -126,12 +133,13 @@ pub(super) fn code_now(code: &Code, file: &str, side: Side, line: Option<u32>) -
 
 fn prompt(code: &Code, batch: &[Item]) -> String {
     let mut blocks = Vec::new();
-    for (item, number) in batch.iter().zip(1..) {
-        let said = match &item.file {
-            Some(file) => code.door().file(file, &item.said),
-            None => Some(code.door().text(&item.said)),
+    for (item, number) in batch.iter().zip(1..).filter(|(item, _)| item.is_shown(code)) {
+        let then = item.file.as_ref().and_then(|file| code.door().hunk(file, &item.then)).unwrap_or_default();
+        let said = if then.is_empty() {
+            item.said.clone()
+        } else {
+            format!("{}\nthe code then:\n{}", item.said, then.as_str())
         };
-        let Some(said) = said else { continue };
         let now = item.file.as_ref().map(|file| code_now(code, file, item.side, item.line));
         blocks.extend(now.filter(|now| !blocks.contains(now)));
         blocks.push(prompts::block("item", Some(&format!("C{number}")), &said));
@@ -148,6 +156,6 @@ impl From<Answered> for Assessment {
             _ => Standing::Uncertain,
         };
         let [reason, reply] = [check.reason, check.reply].map(|text| tidy(&text.unwrap_or_default(), 2_000));
-        Self { state, reason, reply }
+        Self { state, reason, reply, answered: true }
     }
 }

@@ -2,14 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::domain::fate::Why;
 use crate::review::history::Tracked;
 
 #[derive(Debug, Default)]
 pub struct FollowUp {
     /// Every earlier finding, at its place in the new head.
     pub tracked: Vec<Tracked>,
-    /// Those judged fixed, by fingerprint, with the reason.
-    pub fixed: HashMap<String, String>,
+    /// Those that are fixed, suppressed or switched off, by fingerprint.
+    pub closed: HashMap<String, Why>,
     /// Fingerprints. A thread that someone reopens after its dismissal is left open.
     pub newly_dismissed: HashSet<String>,
     pub replies: Vec<Reply>,

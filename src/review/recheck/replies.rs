@@ -101,7 +101,7 @@ pub(super) async fn decide(
         replies[replies.len().saturating_sub(MAX_POSTS_SHOWN)..].concat(),
         plan.language(),
     ];
-    let task = Task::numbered(Step::Reply, position + 1, code.door().file(&thread.path, &prompt.concat())?);
+    let task = Task::numbered(Step::Reply, position + 1, code.door().about(&thread.path, &prompt.concat())?);
     let Response { action, reply } = runner.run_within(&task, position).await.ok()?;
     let closes = match action?.trim().to_lowercase().as_str() {
         "dismiss" | "withdraw" => true,

@@ -67,6 +67,12 @@ impl WorkDir {
         }
         let PlanFile::<StoredPlan> { plan, .. } = serde_json::from_slice(&bytes).map_err(|error| unusable(&error))?;
         let settings = overrides.settings_after(&plan.settings)?;
+        if settings.exclude != plan.settings.exclude {
+            misuse!(
+                "{} was prepared with another `exclude`, and its prompts are written; prepare it again",
+                path.display()
+            );
+        }
         let plan = plan.open(settings).ok_or_else(|| unusable(&"it has been edited"))?;
         Ok((Self::Resumed(std::path::absolute(path)?), plan))
     }

@@ -6,9 +6,10 @@ use crate::domain::marker::{self, Kind};
 use crate::domain::thread::{Conversation, Post, Thread};
 use crate::review::history::{Tracked, threads};
 use crate::review::judge::matcher::{self, Remark};
+use std::collections::HashSet;
 
 /// Findings this close together may be one defect seen from two lines.
-const NEAR_LINES: u32 = 3;
+pub(super) const NEAR_LINES: u32 = 3;
 
 pub struct Earlier {
     pub source: Source,
@@ -41,7 +42,7 @@ pub enum Source {
 }
 
 /// A text prepared for the matcher. A finding has two: its comment and its issue.
-pub struct Wording(Vec<Remark>);
+pub struct Wording(pub(super) Vec<Remark>);
 
 impl Earlier {
     /// Our findings come first, so that one of them wins over a comment that says the same.
@@ -49,9 +50,10 @@ impl Earlier {
         let mut all: Vec<Self> = tracked.iter().enumerate().map(Self::of_tracked).collect();
         let Some(conversation) = conversation else { return all };
         let discussion = &conversation.discussion;
+        let ours: HashSet<&String> = tracked.iter().map(|tracked| &tracked.finding.fingerprint).collect();
         for thread in &discussion.threads {
             let mut earlier = Self::of_thread(thread, instance);
-            if tracked.iter().all(|tracked| Some(&tracked.finding.fingerprint) != earlier.fingerprint.as_ref()) {
+            if earlier.fingerprint.as_ref().is_none_or(|fingerprint| !ours.contains(fingerprint)) {
                 if let (Source::Comment { dismissed, .. }, Some(_)) = (&mut earlier.source, &earlier.fingerprint) {
                     *dismissed = threads::is_dismissed(thread, conversation, instance);
                 }

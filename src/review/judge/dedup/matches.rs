@@ -1,12 +1,16 @@
 //! Which candidates are the same as each other, or as something said before.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::earlier::{Earlier, Source, Wording, is_near};
+use super::earlier::{Earlier, NEAR_LINES, Source, Wording, is_near};
 use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::text;
 use crate::review::history::Tracked;
+use crate::review::judge::matcher::Index;
+
+/// A finding is compared with this many others near it. Only a model that loops writes more.
+const MAX_NEIGHBOURS: usize = 50;
 
 /// Candidates are named by their index.
 #[derive(Debug, Default)]
@@ -15,9 +19,13 @@ pub struct Matches {
     pub copies: HashMap<usize, usize>,
     pub twins: Vec<(usize, usize)>,
     pub said: HashMap<usize, Source>,
+    /// Those that stand where an earlier finding of their rule does, in other words. Only a model can tell them apart.
+    pub presumed: HashMap<usize, Source>,
     /// What a candidate knows that its twin does not.
     pub adds: HashMap<usize, String>,
 }
+
+type Worded<'a> = (usize, &'a Candidate, Wording);
 
 impl Matches {
     /// The clear cases among the `chosen`, which need no model.
@@ -25,17 +33,60 @@ impl Matches {
         let mut matches = Self { copies: copies(findings, chosen), ..Self::default() };
         let originals = chosen.iter().filter(|index| !matches.copies.contains_key(index));
         let worded: Vec<_> = originals.map(|&index| (index, findings[index], Wording::of(findings[index]))).collect();
-        for (position, (index, finding, wording)) in worded.iter().enumerate() {
-            let placed = earlier.iter().find(|earlier| earlier.stands_at(finding));
-            let exact = placed.or_else(|| earlier.iter().find(|earlier| earlier.is_exactly(finding)));
-            let said = exact.or_else(|| earlier.iter().find(|earlier| earlier.says(finding, wording)));
-            matches.said.extend(said.map(|said| (*index, said.source.clone())));
-            let twins = worded[..position]
-                .iter()
-                .filter(|(_, other, theirs)| may_be_twins(finding, other) && wording.is_same(theirs));
-            matches.twins.extend(twins.map(|(other, ..)| (*index, *other)));
-        }
+        matches.twins = twins(&worded);
+        matches.find_earlier(&worded, earlier);
         matches
+    }
+
+    fn find_earlier(&mut self, worded: &[Worded], earlier: &[Earlier]) {
+        let (mut index, mut owners) = (Index::default(), Vec::new());
+        for (owner, remark) in earlier
+            .iter()
+            .enumerate()
+            .flat_map(|(owner, each)| each.wording.0.iter().map(move |remark| (owner, remark)))
+        {
+            index.add(remark);
+            owners.push(owner);
+        }
+        let mut likest: BTreeMap<usize, (f64, usize)> = BTreeMap::new();
+        for (number, finding, wording) in worded {
+            let mut placed: Vec<usize> = (0..earlier.len()).filter(|&at| earlier[at].stands_at(finding)).collect();
+            if placed.is_empty() {
+                placed.extend(earlier.iter().position(|earlier| earlier.is_exactly(finding)));
+            }
+            // A check words all its findings alike, so its place is all that there is to go by.
+            let certain = placed
+                .iter()
+                .copied()
+                .find(|&at| finding.verdict == Verdict::BuiltIn || wording.is_same(&earlier[at].wording));
+            let said = certain.or_else(|| {
+                let alike: BTreeSet<usize> =
+                    wording.0.iter().flat_map(|remark| index.alike(remark)).map(|remark| owners[remark]).collect();
+                alike.into_iter().find(|&at| earlier[at].says(finding, wording))
+            });
+            if let Some(at) = said {
+                self.said.insert(*number, earlier[at].source.clone());
+                continue;
+            }
+            let scored = placed.into_iter().map(|at| (wording.likeness(&earlier[at].wording), at));
+            if let Some((likeness, at)) = scored.max_by(|a, b| a.0.total_cmp(&b.0))
+                && likest.get(&at).is_none_or(|(best, _)| likeness > *best)
+            {
+                likest.insert(at, (likeness, *number));
+            }
+        }
+        // An earlier finding is one defect, so it stands for one candidate at most.
+        let claimed: BTreeSet<&Source> = self.said.values().collect();
+        let unclaimed = likest.into_iter().map(|(at, (_, number))| (number, earlier[at].source.clone()));
+        self.presumed = unclaimed.filter(|(_, source)| !claimed.contains(source)).collect();
+    }
+
+    /// A ledger knows a breach by its rule and line, so in an audit those make two findings one, once both stand.
+    pub fn join_by_fingerprint(&mut self, findings: &[&Candidate]) {
+        let mut first = HashMap::new();
+        self.twins.extend(
+            (0..findings.len()).map(|index| (index, *first.entry(&findings[index].fingerprint).or_insert(index))),
+        );
     }
 
     /// Whether a candidate still needs a verdict. A copy does not, nor one that the author was told of before.
@@ -48,7 +99,10 @@ impl Matches {
         !was_said && !self.copies.contains_key(&index)
     }
 
-    pub fn extend(&mut self, more: Self) {
+    /// Adds what a model matched. If it gave no ruling, what was presumed stands.
+    pub fn take_ruling(&mut self, ruling: Option<Self>) {
+        let presumed = std::mem::take(&mut self.presumed);
+        let more = ruling.unwrap_or(Self { said: presumed, ..Self::default() });
         self.twins.extend(more.twins);
         self.adds.extend(more.adds);
         for (finding, earlier) in more.said {
@@ -60,14 +114,12 @@ impl Matches {
     pub fn groups(&self, total: usize, standing: &[usize]) -> Vec<Vec<usize>> {
         let mut leaders: Vec<usize> = (0..total).collect();
         for &(a, b) in &self.twins {
-            let (from, to) = (leaders[a], leaders[b]);
-            if from != to {
-                leaders.iter_mut().filter(|leader| **leader == from).for_each(|leader| *leader = to);
-            }
+            let (a, b) = (leader_of(&mut leaders, a), leader_of(&mut leaders, b));
+            leaders[a.max(b)] = a.min(b);
         }
         let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for &index in standing {
-            groups.entry(leaders[index]).or_default().push(index);
+            groups.entry(leader_of(&mut leaders, index)).or_default().push(index);
         }
         groups.into_values().collect()
     }
@@ -90,4 +142,30 @@ fn may_be_twins(a: &Candidate, b: &Candidate) -> bool {
     let both_checks = a.verdict == Verdict::BuiltIn && b.verdict == Verdict::BuiltIn;
     let same_line = a.file == b.file && a.line == b.line;
     !both_checks && (same_line || (a.agent != b.agent && is_near(a, &b.file, b.line)))
+}
+
+fn twins(worded: &[Worded]) -> Vec<(usize, usize)> {
+    let mut by_place: BTreeMap<(&str, Option<u32>), Vec<&Worded>> = BTreeMap::new();
+    let mut twins = Vec::new();
+    for each @ (index, finding, wording) in worded {
+        let file = finding.file.as_str();
+        let (first, last) = finding
+            .line
+            .map_or((0, u32::MAX), |line| (line.saturating_sub(NEAR_LINES), line.saturating_add(NEAR_LINES)));
+        let near = by_place.range((file, Some(first))..=(file, Some(last))).flat_map(|(_, found)| found);
+        let near = near.chain(by_place.get(&(file, None)).into_iter().flatten()).take(MAX_NEIGHBOURS);
+        let same = near.filter(|(_, other, theirs)| may_be_twins(finding, other) && wording.is_same(theirs));
+        twins.extend(same.map(|(other, ..)| (*index, *other)));
+        by_place.entry((file, finding.line)).or_default().push(each);
+    }
+    twins
+}
+
+/// Follows a chain of twins to its first member, and shortens the chain on the way.
+fn leader_of(leaders: &mut [usize], mut index: usize) -> usize {
+    while leaders[index] != index {
+        leaders[index] = leaders[leaders[index]];
+        index = leaders[index];
+    }
+    index
 }

@@ -20,8 +20,9 @@ const MAX_REMARK_CHARS: usize = 700;
 
 #[derive(Serialize, Deserialize)]
 struct Duplicates {
-    #[serde(default)]
-    duplicates: Vec<Duplicate>,
+    /// None decides nothing.
+    #[serde(default, deserialize_with = "some", skip_serializing_if = "Option::is_none")]
+    duplicates: Option<Vec<Duplicate>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -39,17 +40,18 @@ impl Answer for Duplicates {
     const KEY: &'static str = "duplicates";
 }
 
+/// None if there was nothing to ask, or the model gave no ruling.
 pub async fn ask(
     plan: &Plan,
     runner: &Runner,
     findings: &[&Candidate],
     chosen: &[usize],
     earlier: &[Earlier],
-) -> Result<Matches, Failure> {
+) -> Result<Option<Matches>, Failure> {
     let chosen = &chosen[..chosen.len().min(MAX_FINDINGS)];
     let from_model = |index: usize| findings[index].verdict != Verdict::BuiltIn;
     if !chosen.iter().any(|&index| from_model(index)) || chosen.len() + earlier.len() < 2 {
-        return Ok(Matches::default());
+        return Ok(None);
     }
     let (door, mut shown) = (plan.door(), shortlist(findings, chosen, earlier));
     shown.retain(|&index| earlier[index].file.as_ref().is_none_or(|file| door.admits(file)));
@@ -66,8 +68,9 @@ pub async fn ask(
     prompt += &plan.language();
     let answer: Duplicates = runner.run(&Task::numbered(Step::Merge, 1, door.text(&prompt))).await?;
 
+    let Some(duplicates) = answer.duplicates else { return Ok(None) };
     let mut matches = Matches::default();
-    for Duplicate { finding, same_as, adds } in answer.duplicates {
+    for Duplicate { finding, same_as, adds } in duplicates {
         let named =
             |id: &Option<String>, prefix, list: &[usize]| list.get(answer::index(id.as_deref(), prefix)?).copied();
         let Some(finding) = named(&finding, 'F', chosen) else { continue };
@@ -80,7 +83,7 @@ pub async fn ask(
             matches.said.insert(finding, earlier[said].source.clone());
         }
     }
-    Ok(matches)
+    Ok(Some(matches))
 }
 
 /// Takes each finding's likeliest match, then each one's second, and so on.
@@ -106,4 +109,8 @@ fn shortlist(findings: &[&Candidate], chosen: &[usize], earlier: &[Earlier]) -> 
         }
     }
     shown.into_iter().collect()
+}
+
+fn some<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Vec<Duplicate>>, D::Error> {
+    answer::each(field).map(Some)
 }

@@ -8,5 +8,5 @@ mod score;
 mod tests;
 mod wording;
 
-pub use self::remark::{Remark, is_same, likeness};
+pub use self::remark::{Index, Remark, is_same, likeness};
 pub use self::score::score;

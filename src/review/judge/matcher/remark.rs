@@ -1,7 +1,8 @@
 //! Compares two remarks by their words and their places.
 
-use super::wording::{self, Wording};
+use super::wording::{self, Terms, Wording};
 use crate::domain::markup::Prose;
+use std::collections::HashMap;
 
 /// The share of terms from which two remarks about one place and the same names state one defect.
 const SAME: f64 = 0.44;
@@ -20,6 +21,8 @@ pub struct Remark {
     wording: Wording,
     /// The words of all that it says, folded sections included.
     everything: String,
+    /// The terms of all that it says.
+    all_terms: Terms,
     file: Option<String>,
     line: Option<u32>,
 }
@@ -28,7 +31,10 @@ impl Remark {
     pub fn new(text: &str, file: Option<&str>, line: Option<u32>) -> Self {
         let prose = Prose::of(text);
         let everything = wording::sequence(&prose.everything);
-        Self { wording: Wording::of(&prose.gist), everything, file: file.map(str::to_owned), line }
+        let wording = Wording::of(&prose.gist);
+        let all_terms =
+            if prose.everything == prose.gist { wording.terms.clone() } else { Wording::of(&prose.everything).terms };
+        Self { wording, all_terms, everything, file: file.map(str::to_owned), line }
     }
 
     fn holds(&self, other: &Self, min_terms: usize) -> bool {
@@ -93,4 +99,33 @@ fn name_different_things(a: &Wording, b: &Wording) -> bool {
     let (a_known, b_known) = (a.names.shared(&b.terms), b.names.shared(&a.terms));
     let each_has_its_own = a_known < a.names.len() && b_known < b.names.len();
     each_has_its_own && (a_known + b_known == 0 || a.plain.cosine(&b.plain) >= SAME_PATTERN)
+}
+
+/// Narrows many remarks down to the few that another could be the same as.
+#[derive(Default)]
+pub struct Index {
+    /// The remarks that hold each term.
+    holders: HashMap<u64, Vec<usize>>,
+    /// How many terms each remark has.
+    sizes: Vec<usize>,
+}
+
+impl Index {
+    /// Remarks are numbered in the order in which they are added.
+    pub fn add(&mut self, remark: &Remark) {
+        for &term in remark.all_terms.hashes() {
+            self.holders.entry(term).or_default().push(self.sizes.len());
+        }
+        self.sizes.push(remark.wording.terms.len());
+    }
+
+    /// Quoting and rewording both need at least this share of the shorter remark's terms, so no match is missed.
+    pub fn alike(&self, remark: &Remark) -> impl Iterator<Item = usize> {
+        let mut shared = vec![0u32; self.sizes.len()];
+        for &holder in remark.all_terms.hashes().iter().filter_map(|term| self.holders.get(term)).flatten() {
+            shared[holder] += 1;
+        }
+        let needed = move |holder: usize| SAME * self.sizes[holder].min(remark.wording.terms.len()).max(1) as f64;
+        (0..shared.len()).filter(move |&holder| f64::from(shared[holder]) >= needed(holder))
+    }
 }

@@ -68,6 +68,10 @@ impl Terms {
         self.0.len()
     }
 
+    pub fn hashes(&self) -> &[u64] {
+        &self.0
+    }
+
     pub fn shared(&self, other: &Self) -> usize {
         self.0.iter().filter(|term| other.0.binary_search(term).is_ok()).count()
     }
