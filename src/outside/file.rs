@@ -8,6 +8,7 @@ use walkdir::WalkDir;
 
 use crate::domain::text;
 use crate::domain::tree::MemoryTree;
+use crate::report::defuse;
 
 /// Replaces `path` by renaming, so a reader never sees half a file and a link at `path` is not followed.
 pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
@@ -23,7 +24,7 @@ pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 }
 
 pub fn replace_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
-    replace(path, serde_json::to_string_pretty(value)? + "\n")
+    replace(path, defuse::json(&serde_json::to_string_pretty(value)?) + "\n")
 }
 
 /// The files below a folder that have one extension.

@@ -29,6 +29,9 @@ static BLOCK_MARKUP: LazyLock<Regex> =
 /// The runner compares by collation, which skips invisible characters.
 static COMMAND: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^[^\n\p{L}\p{N}\p{P}\p{S}]*:[\p{Cf}\p{M}]*:|#[\p{Cf}\p{M}]*#[\p{Cf}\p{M}]*\["));
+/// The last character of a match is the one to escape. A path such as `io::Error` begins no command.
+static ACTIVE_IN_JSON: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]|#\p{M}*#\p{M}*\[|(?:\\[nrt]|[^\w>]):\p{M}*:"));
 static CLEAN_CLAIM: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(no)\s+(issues|defects)\s+(found)"));
 
 /// For a place where paragraphs, lists and fences may stand. The result must begin a line.
@@ -93,6 +96,16 @@ pub fn terminal(text: &str) -> String {
         format!("{start} {last}")
     };
     COMMAND.replace_all(&printable(text), spaced).into_owned()
+}
+
+/// Serialised JSON that a terminal or a workflow's log can show. It parses to the same values.
+pub fn json(serialised: &str) -> String {
+    let escaped = |found: &Captures| {
+        let mut text = found[0].to_owned();
+        let last = text.pop().map(String::from).unwrap_or_default();
+        last.encode_utf16().fold(text, |text, unit| format!("{text}\\u{unit:04x}"))
+    };
+    ACTIVE_IN_JSON.replace_all(serialised, escaped).into_owned()
 }
 
 /// Hyphenates the words of a clean verdict, so that nobody else's text can pass for one.
@@ -194,7 +207,7 @@ fn backslashed(marks: &str) -> String {
 }
 
 /// Line ends become `\n`. Other control characters, and those that reorder text, become a visible mark.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let visible = |c: char| match c {
         '\n' | '\t' => c,
         '\r' | '\u{2028}' | '\u{2029}' => '\n',

@@ -6,6 +6,8 @@ use crate::domain::finding::Finding;
 use crate::domain::review::{Mode, Review};
 use crate::domain::severity::Severity;
 
+/// Opens the report of a local change, which is known by it in a checkout.
+pub const BRANCH_TITLE: &str = "Branch Review: ";
 const ROOM: Room = Room::UNLIMITED;
 
 pub fn render(review: &Review) -> String {
@@ -35,7 +37,7 @@ fn title(review: &Review) -> String {
     match (subject.mode, subject.pr_number, &subject.branch) {
         (Mode::Audit, ..) => "Audit".into(),
         (Mode::Pr, Some(number), _) => format!("Pull Request Review: {number}"),
-        (Mode::Local, _, Some(branch)) => format!("Branch Review: {}", defuse::line(branch)),
+        (Mode::Local, _, Some(branch)) => format!("{BRANCH_TITLE}{}", defuse::line(branch)),
         _ => "Review".into(),
     }
 }

@@ -37,7 +37,7 @@ pub fn render(review: &Review, instance: &str) -> String {
             "results": findings.into_iter().map(result).collect::<Vec<_>>(),
         }],
     });
-    format!("{log:#}\n")
+    defuse::json(&format!("{log:#}\n"))
 }
 
 /// An upload closes every alert of its category that it lacks, so runs that look for different things must not

@@ -21,6 +21,7 @@ mod interface;
 mod later_pushes;
 mod leaks;
 mod limits;
+mod local_change;
 mod model_faults;
 mod networks;
 mod outputs;

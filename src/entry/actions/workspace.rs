@@ -28,7 +28,8 @@ impl Workspace {
 
     /// None if nothing is checked out, or libgit2 cannot open it.
     pub fn checkout(&self) -> Option<Checkout> {
-        if self.root.join(".git").exists() { Checkout::discover(&self.root).ok() } else { None }
+        let found = self.root.join(".git").exists().then(|| Checkout::discover(&self.root))?;
+        found.inspect_err(|error| tracing::warn!("the checkout is not used: {error}")).ok()
     }
 
     /// Where to write a file of ours. A checked-out link on the way could send the write anywhere.

@@ -1,7 +1,6 @@
 //! `audit` and `unresolved`.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
 
 use anyhow::Result;
 
@@ -49,7 +48,7 @@ pub struct Extent {
     /// How many groups the files are spread over; 0 for no limit
     #[arg(long, value_name = "N", default_value_t = audit::DEFAULT_MAX_GROUPS)]
     max_groups: usize,
-    /// The trunk, for --pr-only [default: that of upstream, else origin, else this repository]
+    /// The trunk, for --pr-only [default: the one whose merge base is nearest]
     #[arg(long, value_name = "REF")]
     main: Option<String>,
     /// The audit's folder under .agents/reviews [default: the commit's short id]
@@ -69,9 +68,9 @@ pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Resu
         }
         Command::Unresolved { path, rule } => {
             let issues =
-                ledger::unresolved(Checkout::discover(Path::new("."))?.root(), path.as_deref(), rule.as_deref())?;
+                ledger::unresolved(Checkout::here(&launcher.environment)?.root(), path.as_deref(), rule.as_deref())?;
             match format {
-                Format::Json => output::print(&serde_json::to_string_pretty(&issues)?)?,
+                Format::Json => output::print_json(&issues)?,
                 Format::Text | Format::Markdown => output::print(&defuse::terminal(&listing(&issues)))?,
                 Format::Sarif => misuse!("`unresolved` prints text or json; for SARIF, run `reviewer audit`"),
             }
@@ -81,7 +80,7 @@ pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Resu
 }
 
 pub fn start(launcher: &Launcher, extent: &Extent, base: Option<&str>, answers: Answers) -> Result<Audit> {
-    let checkout = Checkout::discover(Path::new("."))?;
+    let checkout = Checkout::here(&launcher.environment)?;
     let request = Request {
         pr_only: extent.pr_only,
         chunk: extent.chunk.get(),

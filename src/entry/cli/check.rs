@@ -1,9 +1,8 @@
 //! `check`: were earlier comments addressed?
 
-use std::path::Path;
-
 use anyhow::Result;
 use serde_json::{Value, json};
+use std::path::Path;
 
 use super::output::{self, Format};
 use super::pull::{self, Named, Posting};
@@ -66,7 +65,7 @@ pub async fn check(launcher: &Launcher, format: Format, check: &CheckArgs) -> Re
         None => Vec::new(),
     };
     match format {
-        Format::Json => output::print(&serde_json::to_string_pretty(&as_json(&run, me.as_deref(), &assessed))?)?,
+        Format::Json => output::print_json(&as_json(&run, me.as_deref(), &assessed))?,
         _ => output::print(&as_text(&assessed, dialog.is_none()))?,
     }
     match batch::send(&*forge, conversation, &concerns, &updates).await? {

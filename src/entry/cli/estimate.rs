@@ -34,10 +34,7 @@ pub fn print(launcher: &Launcher, format: Format, target: Target) -> Result<Exit
     if format == Format::Json {
         let (total, steps) = (estimate.total(), &rows[..rows.len() - 1]);
         let agents: Vec<_> = steps.iter().map(|(name, usage)| json!({ "name": name, "usage": usage })).collect();
-        output::print(&format!(
-            "{:#}",
-            json!({ "model": model.name, "agents": agents, "total": total, "refusal": refusal })
-        ))?;
+        output::print_json(&json!({ "model": model.name, "agents": agents, "total": total, "refusal": refusal }))?;
     } else {
         output::print(&defuse::terminal(&format!(
             "{}\n{}",

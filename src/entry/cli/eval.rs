@@ -95,8 +95,11 @@ fn dedup(file: &Path) -> Result<Value> {
 }
 
 fn print(format: Format, figures: &Value) -> Result<Exit> {
-    let text = if format == Format::Json { format!("{figures:#}") } else { defuse::terminal(&outline(figures, 0)) };
-    output::print(&text).map(|()| Exit::Success)
+    match format {
+        Format::Json => output::print_json(figures)?,
+        _ => output::print(&defuse::terminal(&outline(figures, 0)))?,
+    }
+    Ok(Exit::Success)
 }
 
 fn outline(figures: &Value, depth: usize) -> String {

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::audit;
 use super::output::{self, Format};
 use super::pull::{self, Named, Place, Posting};
+use super::review::Span;
+use super::{audit, report_file};
 use crate::domain::misuse::misuse;
 use crate::domain::review::{Mode, Status};
 use crate::domain::text;
@@ -25,6 +26,7 @@ use crate::task::{Answerer, Share, Waiting};
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("target").required(true))]
 #[command(group = clap::ArgGroup::new("of-audit").args(audit::Extent::FLAGS).multiple(true).conflicts_with_all(["local", "pr"]))]
+#[command(group = clap::ArgGroup::new("of-local").args(Span::FLAGS).conflicts_with_all(["pr", "audit"]))]
 pub struct Prepare {
     /// Prepare a branch, with its staged changes if it is checked out
     #[arg(long, group = "target")]
@@ -35,6 +37,8 @@ pub struct Prepare {
     /// What to compare with [default: the trunk, or for an audit the last audited commit]
     #[arg(long, value_name = "REF", conflicts_with = "pr")]
     base: Option<String>,
+    #[command(flatten)]
+    span: Span,
     /// Prepare a pull request
     #[arg(long, value_name = "N|URL", group = "target")]
     pr: Option<String>,
@@ -92,13 +96,18 @@ pub async fn prepare(launcher: &Launcher, prepare: &Prepare) -> Result<Exit> {
     }
     let target = match &prepare.pr {
         Some(name) => Named::new(name, &prepare.place).fetch(&*launcher.forge_with_login().await?).await?,
-        None => {
-            gather::branch(&Checkout::discover(Path::new("."))?, prepare.branch.as_deref(), prepare.base.as_deref())?
-        }
+        None => gather::local(
+            &Checkout::here(&launcher.environment)?,
+            prepare.span.of(prepare.branch.as_deref(), prepare.base.as_deref()),
+        )?,
     };
     let settings = launcher.overrides.settings(&*target.policy)?;
     // No model is needed, but one that is configured gives the window and the price to plan for.
     let model = launcher.models(&settings).ok().flatten().map(|models| models.main().clone());
+    let is_from_caller = launcher.overrides.has("sarif-file") || launcher.overrides.has("upload-sarif");
+    if (settings.sarif_file.is_some() || settings.upload_sarif) && (is_from_caller || prepare.pr.is_some()) {
+        tracing::warn!("a work directory cannot say where SARIF goes; give sarif-file and upload-sarif to `finalize`");
+    }
     let run = launch::review(target, settings, Reach::Review, Answerer::Outside(model))?;
     offer(&run, run.judge(Round::default()).await?)
 }
@@ -133,7 +142,7 @@ pub async fn finalize(launcher: &Launcher, format: Format, finalize: &Finalize) 
 
 /// The work directories that the flags choose among this repository's audits, oldest first.
 fn prepared_audits(launcher: &Launcher, finalize: &Finalize) -> Result<Vec<PathBuf>> {
-    let mut audits = pending::all(&launcher.environment, Checkout::discover(Path::new("."))?.root());
+    let mut audits = pending::all(&launcher.environment, Checkout::here(&launcher.environment)?.root());
     audits.retain(|(_, record)| {
         (finalize.force || !record.finalized) && finalize.slug.as_ref().is_none_or(|slug| record.slug == *slug)
     });
@@ -145,18 +154,18 @@ fn prepared_audits(launcher: &Launcher, finalize: &Finalize) -> Result<Vec<PathB
 }
 
 async fn finalize_one(launcher: &Launcher, format: Format, finalize: &Finalize, dir: &Path) -> Result<Exit> {
-    let (folder, plan) = WorkDir::resume(dir, &launcher.overrides)?;
+    let (folder, mut plan) = WorkDir::resume(dir, &launcher.overrides)?;
     // Whoever answered could also edit the work directory, so it has no say in where the review goes.
     let mut forge = None;
     if let Some(name) = &finalize.pr {
         let forge = forge.insert(pull::connect(launcher, &finalize.posting).await?);
         let (repo, number) = Named::new(name, &finalize.place).locate(&**forge)?;
-        if !plan
-            .history
-            .conversation
-            .as_ref()
-            .is_some_and(|prepared| prepared.pull.repo.is(&repo) && prepared.pull.number == number)
-        {
+        let prepared = plan.history.conversation.as_ref().map(|conversation| &conversation.pull);
+        let is_same_pull = prepared.is_some_and(|pull| pull.repo.is(&repo) && pull.number == number);
+        // SARIF is uploaded to the subject.
+        let subject_repo = plan.subject.repo.as_deref().and_then(|name| name.parse().ok());
+        let is_same_subject = plan.subject.pr_number == Some(number) && subject_repo.is_some_and(|it| repo.is(&it));
+        if !is_same_pull || !is_same_subject {
             misuse!(
                 "{} was not prepared for {repo}#{number}; run `reviewer prepare --pr {number}` first",
                 dir.display()
@@ -165,13 +174,21 @@ async fn finalize_one(launcher: &Launcher, format: Format, finalize: &Finalize, 
     }
     let answerer = if finalize.partial { Answerer::Nobody } else { Answerer::Outside(None) };
     if plan.subject.mode == Mode::Audit {
-        let audit = Audit::resume(launcher, &Checkout::discover(Path::new("."))?, folder, plan, answerer)?;
+        let audit = Audit::resume(launcher, &Checkout::here(&launcher.environment)?, folder, plan, answerer)?;
         return match audit.judge().await? {
             Ok(judged) => audit::conclude(launcher, format, &audit, &judged),
             Err(waiting) => wait(format, &waiting),
         };
     }
-    let head = folder.head_over(&plan, commit_nearby(&plan).unwrap_or_else(Revision::empty));
+    // For the same reason, reports go only to the caller's checkout, and only if that has the reviewed commit.
+    let has_commit =
+        |here: &Checkout| plan.subject.head_sha.as_ref().is_some_and(|commit| here.resolve(commit).is_ok());
+    let here =
+        Checkout::here(&launcher.environment).ok().filter(|here| plan.subject.mode == Mode::Local && has_commit(here));
+    if let Some(here) = &here {
+        plan.settings.sarif_file = launcher.overrides.settings(&*Checkout::policy(Some(here))?)?.sarif_file;
+    }
+    let head = folder.head_over(&plan, commit_nearby(launcher, &plan).unwrap_or_else(Revision::empty));
     let run = launch::run(plan, head, folder, answerer);
     let review = match (run.judge(Round::default()).await?, forge) {
         (Err(waiting), _) => return wait(format, &waiting),
@@ -181,19 +198,15 @@ async fn finalize_one(launcher: &Launcher, format: Format, finalize: &Finalize, 
         (Ok(judged), None) => judged.review(),
     };
     let exit = output::conclude(launcher, format, &run, &review)?;
-    // For the same reason, a report goes only to the caller's checkout, and only if that has the reviewed commit.
-    if let (Mode::Local, Some(commit), Ok(here)) =
-        (review.subject.mode, &review.subject.head_sha, Checkout::discover(Path::new(".")))
-        && here.resolve(commit).is_ok()
-    {
-        output::leave_report(&here, &review)?;
+    if let Some(here) = &here {
+        report_file::leave(here, &review)?;
     }
     Ok(exit)
 }
 
 fn wait(format: Format, waiting: &Waiting) -> Result<Exit> {
     match format {
-        Format::Json => output::print(&serde_json::json!({ "status": "waiting", "tasks": waiting.0 }).to_string())?,
+        Format::Json => output::print_json(&serde_json::json!({ "status": "waiting", "tasks": waiting.0 }))?,
         _ => list(waiting)?,
     }
     Ok(Exit::Waiting)
@@ -228,20 +241,20 @@ fn list(Waiting(prompts): &Waiting) -> Result<()> {
 }
 
 /// The reviewed commit, from the checkout here or the one that it was prepared in.
-fn commit_nearby(plan: &Plan) -> Option<Revision> {
+fn commit_nearby(launcher: &Launcher, plan: &Plan) -> Option<Revision> {
     let commit = plan.subject.head_sha.as_deref()?;
-    let folders = [Path::new(".")].into_iter().chain(plan.root.as_deref());
-    folders.filter_map(|folder| Checkout::discover(folder).ok()).find_map(|checkout| {
+    let prepared_in = plan.root.as_deref().and_then(|root| Checkout::discover(root).ok());
+    Checkout::here(&launcher.environment).into_iter().chain(prepared_in).find_map(|checkout| {
         Scratch::borrowing(Some(&checkout)).and_then(|scratch| scratch.revision(commit, commit, None)).ok()
     })
 }
 
 /// The model's tools need more than the snapshot.
 async fn commit_with_fetching(launcher: &Launcher, plan: &Plan) -> Result<Revision> {
-    match (commit_nearby(plan), &plan.history.conversation) {
+    match (commit_nearby(launcher, plan), &plan.history.conversation) {
         (Some(commit), _) => Ok(commit),
         (None, Some(prepared)) => {
-            let (forge, lender) = (launcher.forge_with_login().await?, Checkout::discover(Path::new(".")).ok());
+            let (forge, lender) = (launcher.forge_with_login().await?, Checkout::here(&launcher.environment).ok());
             Fetcher { forge: &*forge, lender, may_fetch: true }
                 .revision(&prepared.pull.repo, &prepared.pull.head_sha)
                 .await

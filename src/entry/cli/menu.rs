@@ -1,7 +1,5 @@
 //! What a bare `reviewer` does in a terminal.
 
-use std::path::Path;
-
 use anyhow::Result;
 
 use super::check::{self, CheckArgs};
@@ -33,7 +31,7 @@ pub async fn open(launcher: &Launcher, format: Format) -> Result<Exit> {
         (Job::Check, "Check comments on a pull request"),
     ];
     let mut handlings = [(true, "Fix locally"), (false, "Comment on the pull request (runs no tests)")];
-    if !Checkout::discover(Path::new(".")).is_ok_and(|checkout| checkout.user_wrote_last_commit()) {
+    if !Checkout::here(&launcher.environment).is_ok_and(|checkout| checkout.user_wrote_last_commit()) {
         jobs.swap(0, 1);
         handlings.reverse();
     }

@@ -12,6 +12,7 @@ mod interrupt;
 mod menu;
 mod output;
 mod pull;
+mod report_file;
 mod review;
 mod rules;
 mod setup;

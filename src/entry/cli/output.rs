@@ -4,13 +4,15 @@ use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde::Serialize;
 use tracing::warn;
 
-use crate::domain::review::{AgentState, Review, Status};
+use crate::domain::misuse::misuse;
+use crate::domain::review::{AgentState, Review};
 use crate::entry::exit::Exit;
 use crate::jobs::launch::{self, Launcher};
 use crate::outside::file;
-use crate::outside::git::Checkout;
+
 use crate::outside::ui::{Dialog, Terminal, log};
 use crate::report::{defuse, markdown, terminal};
 use crate::review::Run;
@@ -31,6 +33,12 @@ pub enum Format {
 pub fn conclude(launcher: &Launcher, format: Format, run: &Run, review: &Review) -> Result<Exit> {
     let settings = &run.plan.settings;
     run.work.store_review(review)?;
+    // A repository could commit a link, and a setting that leads through it.
+    if let Some(path) = settings.sarif_file.as_deref().filter(|_| !launcher.overrides.has("sarif-file"))
+        && let Some(link) = file::link_in(Path::new("."), Path::new(path))
+    {
+        misuse!("{} is a symbolic link, so {path} will not be written; give another --sarif-file", link.display());
+    }
     let sarif = match format == Format::Sarif || settings.sarif_file.is_some() {
         true => launch::write_sarif(review, settings, settings.sarif_file.as_deref().map(Path::new))?,
         false => None,
@@ -41,7 +49,7 @@ pub fn conclude(launcher: &Launcher, format: Format, run: &Run, review: &Review)
             &|finding| run.code.side_text(&finding.file, finding.side),
             has_color(launcher),
         ))?,
-        (Format::Json, _) => print(&serde_json::to_string_pretty(review)?)?,
+        (Format::Json, _) => print_json(review)?,
         (Format::Markdown, _) => print(&defuse::terminal(&markdown::render(review)))?,
         (Format::Sarif, Some(sarif)) => print(&sarif)?,
         (Format::Sarif, None) => {
@@ -51,18 +59,16 @@ pub fn conclude(launcher: &Launcher, format: Format, run: &Run, review: &Review)
     if let (Some(reason), Format::Json | Format::Sarif) = (&review.reason, format) {
         log::say(reason);
     }
+    if format == Format::Sarif {
+        review.notes.iter().for_each(|note| log::say(note));
+    }
     warn_of_silence(review);
     Ok(Exit::of_review(review, settings.fail_on.0))
 }
 
-/// Leaves a branch's review in the caller's checkout.
-pub fn leave_report(checkout: &Checkout, review: &Review) -> Result<()> {
-    let (Some(branch), false) = (&review.subject.branch, review.status == Status::OverBudget) else { return Ok(()) };
-    let slug: String = branch.replace(['/', '\\'], "-").chars().take(60).collect();
-    let path = checkout.root().join(format!("REVIEW_{slug}.md"));
-    file::replace(&path, markdown::render(review))?;
-    log::say(&format!("Wrote {}", path.display()));
-    Ok(())
+/// Every JSON document on standard output goes through here, so that others' text in it stays text.
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    print(&defuse::json(&serde_json::to_string_pretty(value)?))
 }
 
 /// A reader that stops early, as `head` does, is no error.

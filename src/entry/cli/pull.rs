@@ -165,6 +165,7 @@ impl Named {
     fn lender(&self) -> Result<Option<Checkout>> {
         match &self.clone_repo {
             Some(path) => Checkout::discover(path).map(Some).context("cannot use --clone-repo"),
+            // Settings come from the base branch, so a checkout that cannot be opened only costs a fetch.
             None => Ok(Checkout::discover(Path::new(".")).ok()),
         }
     }

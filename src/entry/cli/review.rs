@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tracing::warn;
 
-use super::credentials;
 use super::output::{self, Format};
+use super::{credentials, report_file};
 use crate::domain::misuse::{Misuse, misuse};
 use crate::entry::exit::Exit;
 use crate::jobs::fix::{self, Workspace};
 use crate::jobs::launch::{self, Launcher};
 use crate::outside::git::{self, Checkout};
-use crate::review::gather::{self, Target};
+use crate::review::gather::{self, Selection, Target};
 use crate::review::plan::Reach;
 use crate::review::{Round, Run};
 
@@ -22,18 +22,39 @@ use crate::review::{Round, Run};
 pub struct Local {
     /// The branch to review [default: the one checked out]
     pub branch: Option<String>,
-    /// What to compare with [default: the trunk of upstream, else origin, else this repository]
+    /// What to compare with [default: the trunk whose merge base is nearest]
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
+    #[command(flatten)]
+    pub span: Span,
     /// Offer a patch for each finding, to accept, iterate on or skip
-    #[arg(long)]
+    #[arg(long, conflicts_with = "commit")]
     pub fix: bool,
     /// Run the tests that the changed files call for, after asking
-    #[arg(long)]
+    #[arg(long, conflicts_with = "commit")]
     pub run_tests: bool,
     /// Print the expected tokens and cost per agent, and spend nothing
     #[arg(long)]
     pub estimate: bool,
+}
+
+// The flags that `local` and `prepare --local` share.
+#[derive(Default, clap::Args)]
+pub struct Span {
+    /// Review unstaged and untracked work too
+    #[arg(long)]
+    worktree: bool,
+    /// Review this commit alone, against its first parent
+    #[arg(long, value_name = "REV", conflicts_with_all = ["branch", "base", "worktree"])]
+    commit: Option<String>,
+}
+
+impl Span {
+    pub const FLAGS: [&str; 2] = ["worktree", "commit"];
+
+    pub fn of<'a>(&'a self, branch: Option<&'a str>, base: Option<&'a str>) -> Selection<'a> {
+        Selection { branch, base, worktree: self.worktree, commit: self.commit.as_deref() }
+    }
 }
 
 #[derive(clap::Args)]
@@ -46,14 +67,13 @@ pub struct Diff {
 }
 
 pub async fn local(launcher: &Launcher, format: Format, local: &Local) -> Result<Exit> {
-    let checkout = Checkout::discover(Path::new("."))?;
-    let elsewhere = |branch: &&str| *branch != "HEAD" && checkout.current_branch().as_deref() != Some(branch);
-    if (local.fix || local.run_tests)
-        && let Some(branch) = local.branch.as_deref().filter(elsewhere)
-    {
+    let checkout = Checkout::here(&launcher.environment)?;
+    let selection = local.span.of(local.branch.as_deref(), local.base.as_deref());
+    if (local.fix || local.run_tests) && !selection.is_checked_out(&checkout) {
+        let branch = selection.branch.unwrap_or("HEAD");
         misuse!("--fix and --run-tests work on the files on disk; check `{branch}` out first");
     }
-    let target = gather::branch(&checkout, local.branch.as_deref(), local.base.as_deref())?;
+    let target = gather::local(&checkout, selection)?;
     if local.estimate {
         return super::estimate::print(launcher, format, target);
     }
@@ -68,7 +88,7 @@ pub async fn local(launcher: &Launcher, format: Format, local: &Local) -> Result
     }
     let review = run.judge(Round::default()).await??.review();
     let exit = output::conclude(launcher, format, &run, &review)?;
-    output::leave_report(&checkout, &review)?;
+    report_file::leave(&checkout, &review)?;
     if exit == Exit::OverBudget {
         return Ok(exit);
     }
@@ -84,7 +104,8 @@ pub async fn local(launcher: &Launcher, format: Format, local: &Local) -> Result
 
 pub async fn diff(launcher: &Launcher, format: Format, diff: &Diff) -> Result<Exit> {
     let patch = read_patch(diff.file.as_deref().filter(|path| *path != "-"))?;
-    let target = gather::patch(&patch, Checkout::discover(Path::new(".")).ok().as_ref())?;
+    let target =
+        gather::patch(&patch, Checkout::here_if_any(&launcher.environment)?.as_ref(), &std::env::current_dir()?)?;
     if diff.estimate {
         return super::estimate::print(launcher, format, target);
     }

@@ -17,7 +17,7 @@ use crate::jobs::rules::trials;
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
 use crate::report::defuse;
-use crate::review::gather::{self, Revision, load_rules};
+use crate::review::gather::{self, load_rules};
 use crate::review::plan::SetAside;
 use crate::rules::{self, Origin, Problem, RuleSet};
 
@@ -46,8 +46,8 @@ pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Resu
     if format == Format::Sarif {
         misuse!("`rules` has no SARIF; use --format text or json");
     }
-    let checkout = Checkout::discover(Path::new(".")).ok();
-    let tree = checkout.as_ref().map_or_else(|| Revision::empty().tree, Checkout::working_tree);
+    let checkout = Checkout::here_if_any(&launcher.environment)?;
+    let tree = Checkout::policy(checkout.as_ref())?;
     let settings = launcher.overrides.settings(&*tree)?;
     let rules = load_rules(&*tree, &settings, checkout.as_ref().map(gather::repos_of).unwrap_or_default())?;
     if !matches!(command, Command::Lint) {
@@ -164,7 +164,7 @@ fn describe(problem: &Problem) -> String {
 
 fn print(format: Format, json: &impl Serialize, text: &str) -> Result<()> {
     match format {
-        Format::Json => output::print(&serde_json::to_string_pretty(json)?),
+        Format::Json => output::print_json(json),
         _ => output::print(&defuse::terminal(text)),
     }
 }

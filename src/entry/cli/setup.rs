@@ -1,7 +1,5 @@
 //! `init`, `doctor`, `completions` and `schema`.
 
-use std::path::Path;
-
 use anyhow::Result;
 use clap_complete::Shell;
 use schemars::generate::SchemaSettings;
@@ -20,7 +18,7 @@ use crate::jobs::setup::scaffold::{self, Draft};
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
 use crate::report::defuse;
-use crate::review::gather::{self, Revision};
+use crate::review::gather::{self, Selection};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -85,8 +83,8 @@ pub async fn run(
 
 /// Gives what to tell the user.
 fn init(launcher: &Launcher, init: &Init) -> Result<String> {
-    let checkout = Checkout::discover(Path::new("."))?;
-    let (root, tree) = (checkout.root(), checkout.working_tree());
+    let checkout = Checkout::here(&launcher.environment)?;
+    let (root, tree) = (checkout.root(), Checkout::policy(Some(&checkout))?);
     let mut lines = Vec::new();
     let (drafts, advice) = if init.skill {
         (vec![Draft::skill(root)], "Ask your coding agent for a review. It needs `reviewer` on its PATH.".into())
@@ -120,17 +118,21 @@ fn next_steps(provider: Provider) -> String {
 }
 
 async fn examine(launcher: &Launcher, format: Format, options: &Doctor) -> Result<Exit> {
-    let checkout = Checkout::discover(Path::new("."));
     if options.estimate {
-        return estimate::print(launcher, format, gather::branch(&checkout?, None, None)?);
+        return estimate::print(
+            launcher,
+            format,
+            gather::local(&Checkout::here(&launcher.environment)?, Selection::default())?,
+        );
     }
-    let tree = checkout.as_ref().map_or_else(|_| Revision::empty().tree, Checkout::working_tree);
+    let checkout = Checkout::here_if_any(&launcher.environment)?;
+    let tree = Checkout::policy(checkout.as_ref())?;
     let remotes = checkout.as_ref().map(gather::repos_of).unwrap_or_default();
     let repos: Vec<_> = options.place.repo.iter().cloned().chain(remotes).collect();
     let checks = doctor::examine(launcher, &*tree, &repos).await?;
     let failures = checks.iter().filter(|check| check.state == Health::Failed).count();
     let report = match format {
-        Format::Json => serde_json::to_string_pretty(&checks)?,
+        Format::Json => defuse::json(&serde_json::to_string_pretty(&checks)?),
         _ => checks.iter().map(row).chain([format!("\n{}", text::count(failures, "failure"))]).collect(),
     };
     output::print(&log::redact(&report))?;

@@ -40,7 +40,10 @@ impl Baselines {
         if request.pr_only {
             let base = match given.or_else(|| runs.iter().find_map(|(_, commit)| (**commit).clone())) {
                 Some(base) => base,
-                None => checkout.merge_base(&request.main.clone().map_or_else(|| checkout.trunk(), Ok)?, head)?,
+                None => match &request.main {
+                    Some(main) => checkout.merge_base(main, head)?,
+                    None => checkout.merge_base(&checkout.trunk_of("HEAD")?.commit, head)?,
+                },
             };
             let commits = rules.mdl_rules().map(|rule| (rule.id.clone(), base.clone())).collect();
             return Ok(Self { commits, newest: Some(base) });

@@ -3,12 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use git2::{ErrorCode, Index, IndexEntry, IndexEntryExtendedFlag, Oid, Repository, Status, StatusOptions};
+use git2::{ErrorCode, Index, Oid, Repository, Status, StatusOptions};
 
+use super::ancestry;
+use super::discovery::{self, GitVariables};
 use super::error::Error;
-use super::libgit2::{self, SharedRepository};
+use super::libgit2::{SharedRepository, extended_flags};
 use super::objects::{self, Entry, Files};
+use super::snapshot::Snapshot;
+use super::unstaged::{self, Unstaged};
 use super::working_tree::WorkingTree;
+use crate::config::Environment;
 use crate::domain::text;
 use crate::domain::tree::Tree;
 
@@ -19,18 +24,55 @@ const PREFERRED_REMOTES: [&str; 2] = ["upstream", "origin"];
 pub struct Checkout {
     repository: SharedRepository,
     root: PathBuf,
+    /// The index that git named in place of the repository's own.
+    named_index: Option<PathBuf>,
+}
+
+/// A branch that work is merged into.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Trunk {
+    /// Such as `origin/main`.
+    pub name: String,
+    pub commit: String,
 }
 
 impl Checkout {
-    /// The repository that holds `dir`.
+    /// The repository that git would use in the current folder. In a hook, git names it and its index.
+    pub fn here(environment: &Environment) -> Result<Self, Error> {
+        Self::open(Path::new("."), &GitVariables::of(environment))
+    }
+
+    /// None only if there is no repository. One that cannot be opened is an error, since its settings would be lost.
+    pub fn here_if_any(environment: &Environment) -> Result<Option<Self>, Error> {
+        match Self::here(environment) {
+            Err(Error::NoRepository(_)) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    /// The repository that holds `dir`, whatever git's variables say.
     pub fn discover(dir: &Path) -> Result<Self, Error> {
-        libgit2::configure();
-        let repository = Repository::discover(dir).map_err(|error| match error.code() {
-            ErrorCode::NotFound => Error::NoRepository(std::path::absolute(dir).unwrap_or_else(|_| dir.into())),
-            _ => Error::Unsupported { path: dir.into(), cause: error.message().to_owned() },
-        })?;
-        let root = repository.workdir().unwrap_or(repository.path()).components().collect();
-        Ok(Self { repository: SharedRepository::new(repository), root })
+        Self::open(dir, &GitVariables::default())
+    }
+
+    fn open(dir: &Path, variables: &GitVariables) -> Result<Self, Error> {
+        let repository = discovery::open(dir, variables)?;
+        let root: PathBuf = repository.workdir().unwrap_or(repository.path()).components().collect();
+        let named_index = variables.index_file.as_ref().map(|path| root.join(path));
+        // An index that cannot be read is reported by whatever needs it.
+        if let Some(mut index) = named_index.as_ref().and_then(|path| Index::open(path).ok()) {
+            repository.set_index(&mut index)?;
+        }
+        Ok(Self { repository: SharedRepository::new(repository), root, named_index })
+    }
+
+    pub fn is_bare(&self) -> bool {
+        self.repository.lock().is_bare()
+    }
+
+    /// A bare repository has none, and neither has a clone that was never checked out.
+    pub fn has_index(&self) -> bool {
+        self.named_index.is_some() || self.index_path().exists()
     }
 
     pub fn root(&self) -> &Path {
@@ -59,15 +101,43 @@ impl Checkout {
         Ok(self.commit_id(revision)?.to_string())
     }
 
-    /// The name of the branch that work is merged into, such as `origin/main`.
-    pub fn trunk(&self) -> Result<String, Error> {
+    /// The first parent of a commit. None for a root commit, and an error where a shallow clone ends.
+    pub fn parent(&self, commit: &str) -> Result<Option<String>, Error> {
+        let id = self.commit_id(commit)?;
+        let repository = self.repository.lock();
+        match ancestry::parents(&repository.find_commit(id)?).first() {
+            Some(&parent) if repository.find_commit(parent).is_err() => Err(Error::NoParent(commit.into())),
+            parent => Ok(parent.map(Oid::to_string)),
+        }
+    }
+
+    /// The trunk whose merge base with a revision is nearest, since any other is stale and would add others' commits.
+    /// A branch is its own trunk only if there is no other.
+    pub fn trunk_of(&self, revision: &str) -> Result<Trunk, Error> {
+        let head = self.commit_id(revision)?;
+        let own_name = if revision == "HEAD" { self.current_branch() } else { Some(revision.into()) };
+        let trunks = self.trunks();
+        let repository = self.repository.lock();
+        let distance = |trunk: &Trunk| {
+            let base = repository.merge_base(head, objects::parse_id(&trunk.commit).ok()?).ok()?;
+            Some(repository.graph_ahead_behind(head, base).ok()?.0)
+        };
+        let rank = |trunk: &Trunk| (own_name.as_ref() == Some(&trunk.name), distance(trunk).unwrap_or(usize::MAX));
+        trunks.into_iter().min_by_key(rank).ok_or(Error::NoTrunk)
+    }
+
+    /// Those of `upstream`, then `origin`, then this repository.
+    pub(super) fn trunks(&self) -> Vec<Trunk> {
         let repository = self.repository.lock();
         let remote = PREFERRED_REMOTES
             .iter()
             .flat_map(|remote| ["HEAD", "main", "master"].map(|branch| format!("refs/remotes/{remote}/{branch}")));
         let local = ["main", "master"].map(|branch| format!("refs/heads/{branch}"));
-        let trunk = remote.chain(local).find_map(|name| repository.find_reference(&name).ok()?.resolve().ok());
-        Ok(trunk.ok_or(Error::NoTrunk)?.shorthand()?.to_owned())
+        let trunk = |name: String| {
+            let reference = repository.find_reference(&name).ok()?.resolve().ok()?;
+            Some(Trunk { name: reference.shorthand().ok()?.to_owned(), commit: reference.target()?.to_string() })
+        };
+        remote.chain(local).filter_map(trunk).collect()
     }
 
     pub fn merge_base(&self, a: &str, b: &str) -> Result<String, Error> {
@@ -123,9 +193,36 @@ impl Checkout {
         statuses.iter().any(|entry| entry.status() != Status::WT_DELETED || !entry.path().is_ok_and(is_left_out))
     }
 
-    /// Tracked and unignored files as they are on disk.
+    /// The files on disk that differ from the index, without those that git ignores.
+    pub fn unstaged(&self) -> Result<Vec<Unstaged>, Error> {
+        unstaged::list(&self.repository.lock(), &self.root)
+    }
+
+    /// Tracked and unignored files as they are on disk. Empty if they cannot be listed.
     pub fn working_tree(&self) -> Arc<dyn Tree> {
-        Arc::new(WorkingTree::list(&self.repository.lock(), &self.root))
+        let listed = WorkingTree::list(&self.repository, &self.root);
+        Arc::new(listed.inspect_err(|error| tracing::warn!("{error}")).unwrap_or_default())
+    }
+
+    /// Where settings and rules come from: the files on disk, and those that a sparse checkout leaves out. Outside a
+    /// repository it is the current folder's settings file alone.
+    pub fn policy(checkout: Option<&Self>) -> Result<Arc<dyn Tree>, Error> {
+        let Some(checkout) = checkout else { return Ok(Arc::new(WorkingTree::default().with_settings_file())) };
+        let Self { repository, root, .. } = checkout;
+        if let (false, Ok(head)) = (checkout.has_index(), checkout.commit_id("HEAD")) {
+            let tree = objects::root(&repository.lock(), head)?;
+            return Ok(Arc::new(Snapshot::list(repository.clone(), tree)?));
+        }
+        Ok(Arc::new(WorkingTree::list(repository, root)?.with_sparse_files(repository)?.with_settings_file()))
+    }
+
+    /// Puts one unstaged file among `files` as `git add` would, with its content in `store`.
+    pub(super) fn stage(&self, file: &Unstaged, files: &mut Files, store: &Repository) -> Result<(), Error> {
+        unstaged::stage(&self.repository.lock(), &self.root, file, files, store)
+    }
+
+    fn index_path(&self) -> PathBuf {
+        self.named_index.clone().unwrap_or_else(|| self.repository.lock().path().join("index"))
     }
 
     /// The object folder, which linked worktrees share.
@@ -135,8 +232,10 @@ impl Checkout {
 
     /// What a commit made now would hold.
     pub(super) fn staged_files(&self) -> Result<Files, Error> {
-        let path = self.repository.lock().path().join("index");
-        let index = Index::open(&path).map_err(|error| Error::UnreadableIndex(error.message().to_owned()))?;
+        if let Some(missing) = self.named_index.as_ref().filter(|path| !path.exists()) {
+            return Err(Error::NoIndex(missing.clone()));
+        }
+        let index = Index::open(&self.index_path()).map_err(Error::of_index)?;
         if let Some(conflict) = index.conflicts()?.flatten().find_map(|sides| sides.our.or(sides.their)) {
             return Err(Error::Conflict(text::decode_name(&conflict.path)));
         }
@@ -149,8 +248,4 @@ impl Checkout {
         let commit = repository.revparse_single(revision).and_then(|object| object.peel_to_commit());
         commit.map(|commit| commit.id()).map_err(|_| Error::UnknownRevision(revision.to_owned()))
     }
-}
-
-fn extended_flags(entry: &IndexEntry) -> IndexEntryExtendedFlag {
-    IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended)
 }

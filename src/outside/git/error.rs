@@ -6,7 +6,9 @@ use std::path::PathBuf;
 pub enum Error {
     #[error("{0} is not in a git repository; run this in a checkout, or name one with -C")]
     NoRepository(PathBuf),
-    #[error("cannot open the repository at {path}: {cause}; use a clone with SHA-1 ids and `--ref-format=files`")]
+    #[error(
+        "cannot open the repository at {path}: {cause}; use an intact clone with SHA-1 ids and `--ref-format=files`"
+    )]
     Unsupported { path: PathBuf, cause: String },
     #[error("`{0}` names no commit in this repository; check the spelling, or fetch it first")]
     UnknownRevision(String),
@@ -16,6 +18,12 @@ pub enum Error {
         "{0} and {1} share no history here; run `git fetch --unshallow` in a shallow clone, or choose another --base"
     )]
     NoMergeBase(String, String),
+    #[error("the parent of {0} is not in this shallow clone; run `git fetch --deepen=1`")]
+    NoParent(String),
+    #[error("GIT_INDEX_FILE names {0}, which does not exist; unset it, or run this from the hook that git started")]
+    NoIndex(PathBuf),
+    #[error("cannot read {path}: {cause}; make it readable, or have git ignore it")]
+    Read { path: PathBuf, cause: std::io::Error },
     #[error("{0} has an unresolved conflict; resolve it and stage the result, or abort the merge")]
     Conflict(String),
     #[error("the staged changes were altered while they were being read; run the command again")]
@@ -37,6 +45,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(super) fn of_index(error: git2::Error) -> Self {
+        Self::UnreadableIndex(error.message().to_owned())
+    }
+
     /// Whether this is the user's mistake rather than a fault.
     pub fn is_usage(&self) -> bool {
         matches!(
@@ -46,6 +58,9 @@ impl Error {
                 | Self::UnknownRevision(_)
                 | Self::NoTrunk
                 | Self::NoMergeBase(..)
+                | Self::NoParent(_)
+                | Self::NoIndex(_)
+                | Self::UnreadableIndex(_)
                 | Self::Conflict(_)
                 | Self::NotAPatch(_)
         )

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
-use git2::{Config, ObjectType, Repository, opts};
+use git2::{Config, IndexEntry, IndexEntryExtendedFlag, ObjectType, Repository, opts};
 
 use super::transport;
 
@@ -66,4 +66,8 @@ fn apply_settings() -> Result<(), git2::Error> {
         git2::transport::register("http", transport::connect)?;
         git2::transport::register("https", transport::connect)
     }
+}
+
+pub fn extended_flags(entry: &IndexEntry) -> IndexEntryExtendedFlag {
+    IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended)
 }

@@ -7,6 +7,7 @@ mod ancestry;
 mod apply;
 mod change;
 mod checkout;
+mod discovery;
 mod error;
 mod fetch;
 mod history;
@@ -19,9 +20,11 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod transport;
+mod unstaged;
 mod working_tree;
 
 pub use self::checkout::Checkout;
 pub use self::error::Error;
 pub use self::patch::{MAX_PATCH_BYTES, parse_patch};
 pub use self::store::Store;
+pub use self::unstaged::Unstaged;

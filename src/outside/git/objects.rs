@@ -47,6 +47,10 @@ impl Entry {
         Self { id, mode: PLAIN_FILE }
     }
 
+    pub fn link(id: Oid) -> Self {
+        Self { id, mode: LINK }
+    }
+
     pub fn kind(self) -> Kind {
         match self.mode & KIND_MASK {
             FOLDER => Kind::Folder,

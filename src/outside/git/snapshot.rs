@@ -1,9 +1,8 @@
 //! The files of one commit, read from git objects.
 
-use std::sync::OnceLock;
-
 use git2::Oid;
 
+use super::error::Error;
 use super::libgit2::SharedRepository;
 use super::objects::{self, Kind};
 use crate::domain::text;
@@ -12,32 +11,26 @@ use crate::domain::tree::{Tree, Unreadable};
 pub struct Snapshot {
     repository: SharedRepository,
     root: Oid,
-    paths: OnceLock<Vec<String>>,
+    paths: Vec<String>,
 }
 
 impl Snapshot {
-    pub fn new(repository: SharedRepository, root: Oid) -> Self {
-        Self { repository, root, paths: OnceLock::new() }
-    }
-
-    fn list(&self) -> Vec<String> {
-        let files = objects::compare(&self.repository.lock(), None, self.root).unwrap_or_else(|error| {
-            tracing::warn!("cannot list the repository's files: {error}");
-            Vec::new()
-        });
+    /// Lists the files at once, because a tree that seemed empty would lose its rules unnoticed.
+    pub fn list(repository: SharedRepository, root: Oid) -> Result<Self, Error> {
+        let files = objects::compare(&repository.lock(), None, root)?;
         let mut paths: Vec<_> = files
             .into_iter()
             .filter(|file| file.new.is_some_and(|entry| entry.kind() != Kind::Submodule))
             .map(|file| text::decode_name(&file.path))
             .collect();
         paths.sort();
-        paths
+        Ok(Self { repository, root, paths })
     }
 }
 
 impl Tree for Snapshot {
     fn paths(&self) -> Vec<String> {
-        self.paths.get_or_init(|| self.list()).clone()
+        self.paths.clone()
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {

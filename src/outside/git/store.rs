@@ -12,6 +12,7 @@ use super::fetch::{self, Fetcher};
 use super::history::CommitHistory;
 use super::libgit2::{self, SharedRepository};
 use super::snapshot::Snapshot;
+use super::unstaged::Unstaged;
 use super::{ancestry, apply, change, objects};
 use crate::domain::change::Change;
 use crate::domain::text;
@@ -37,7 +38,8 @@ impl Store {
         let repository = libgit2::open_isolated(dir)?;
         if let Some(lender) = lender {
             // HEAD may be unpushed work, which the server cannot use. It does know the trunk.
-            for id in ["HEAD".to_owned()].into_iter().chain(lender.trunk()).flat_map(|name| lender.commit_id(&name)) {
+            let trunk = lender.trunks().into_iter().next().map(|trunk| trunk.commit);
+            for id in ["HEAD".to_owned()].into_iter().chain(trunk).flat_map(|name| lender.commit_id(&name)) {
                 fetch::remember(&repository, id)?;
             }
         }
@@ -56,16 +58,23 @@ impl Store {
         self.fetcher.commits(remote, &commits)
     }
 
-    /// The checkout's index as a tree. The checkout must be this store's lender.
-    pub fn staged_tree(&self, checkout: &Checkout) -> Result<String, Error> {
-        let files = checkout.staged_files()?;
-        let tree = objects::write_tree(&self.repository.lock(), &files)?;
-        if checkout.staged_files()? == files { Ok(tree.to_string()) } else { Err(Error::IndexChanged) }
+    /// The checkout's index as a tree, with some unstaged files added. The checkout must be this store's lender.
+    pub fn staged_tree(&self, checkout: &Checkout, added: &[Unstaged]) -> Result<String, Error> {
+        let (staged, repository) = (checkout.staged_files()?, self.repository.lock());
+        let mut files = staged.clone();
+        added.iter().try_for_each(|file| checkout.stage(file, &mut files, &repository))?;
+        let tree = objects::write_tree(&repository, &files)?;
+        if checkout.staged_files()? == staged { Ok(tree.to_string()) } else { Err(Error::IndexChanged) }
+    }
+
+    /// What comes before a first commit.
+    pub fn empty_tree(&self) -> Result<String, Error> {
+        Ok(objects::write_tree(&self.repository.lock(), &objects::Files::new())?.to_string())
     }
 
     /// The files of a commit or tree.
     pub fn tree(&self, id: &str) -> Result<Arc<dyn Tree>, Error> {
-        Ok(Arc::new(Snapshot::new(self.repository.clone(), self.root(id)?)))
+        Ok(Arc::new(Snapshot::list(self.repository.clone(), self.root(id)?)?))
     }
 
     /// With a remote, the first answer that meets the end of a cut history fetches some more of it.

@@ -115,3 +115,13 @@ proptest! {
         prop_assert!(!safe.contains(hidden));
     }
 }
+
+#[test]
+fn json_keeps_its_values_and_commands_nothing() {
+    let hostile = "::error::a\n::stop-commands::b ##[add-mask]c #\u{200b}#[d \u{9b}2J \u{202e}\u{2028}\u{e0041} \\::";
+    let value = serde_json::json!({ hostile: [hostile, "io::Error, é"] });
+    let written = super::json(&format!("{value:#}"));
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&written).unwrap(), value);
+    assert!(written.replace('é', "").is_ascii() && written.contains("io::Error, é"), "{written}");
+    assert!(["##[", "::error", "::stop"].iter().all(|command| !written.contains(command)), "{written}");
+}

@@ -1,46 +1,86 @@
-//! A change on this machine: a branch, or a patch.
-
-use std::sync::Arc;
+//! A change in a checkout: a branch with the work on top of it, or one commit.
 
 use anyhow::Result;
 
-use super::target::{Revision, Scratch, Target, subject_of_today};
-use crate::code::overlay::Overlay;
+use super::own_files;
+use super::target::{Scratch, Target, subject_of_today};
+use crate::domain::change::FileStatus;
+use crate::domain::misuse::misuse;
 use crate::domain::pull::RepoName;
 use crate::domain::review::{Mode, Subject};
-use crate::outside::git::{self, Checkout};
+use crate::domain::text;
+use crate::domain::tree::Tree;
+use crate::outside::git::{Checkout, Unstaged};
 
 const MAX_COMMITS: usize = 250;
+const MAX_NAMED_FILES: usize = 5;
 
-/// A branch against its merge base, with the staged changes if it is checked out.
-pub fn branch(checkout: &Checkout, branch: Option<&str>, base: Option<&str>) -> Result<Target> {
-    let head = checkout.resolve(branch.unwrap_or("HEAD"))?;
-    let trunk = base.map_or_else(|| checkout.trunk(), |base| Ok(base.into()))?;
-    let base = checkout.merge_base(&checkout.resolve(&trunk)?, &head)?;
-    let current = checkout.current_branch();
-    let named = branch.filter(|&branch| branch != "HEAD");
-    let scratch = Scratch::borrowing(Some(checkout))?;
-    let checked_out = named.is_none() || named == current.as_deref();
-    let tree = if checked_out { scratch.store.staged_tree(checkout)? } else { head.clone() };
+/// Which local change to review. By default the branch that is checked out, with its staged changes.
+#[derive(Default, Clone, Copy)]
+pub struct Selection<'a> {
+    pub branch: Option<&'a str>,
+    pub base: Option<&'a str>,
+    /// Adds unstaged and untracked work.
+    pub worktree: bool,
+    /// One commit, in place of a branch.
+    pub commit: Option<&'a str>,
+}
+
+/// The two ends of a local change.
+struct Ends {
+    name: String,
+    /// None before a first commit.
+    base: Option<String>,
+    /// None until there is a first commit.
+    head: Option<String>,
+    /// Says what the base is.
+    note: String,
+}
+
+impl Selection<'_> {
+    /// Whether the work on disk lies on top of what is selected.
+    pub fn is_checked_out(&self, checkout: &Checkout) -> bool {
+        let is_current = |branch: &str| branch == "HEAD" || checkout.current_branch().as_deref() == Some(branch);
+        self.commit.is_none() && self.branch.is_none_or(is_current) && !checkout.is_bare()
+    }
+}
+
+pub fn local(checkout: &Checkout, selection: Selection) -> Result<Target> {
+    if selection.worktree && !selection.is_checked_out(checkout) {
+        misuse!("--worktree reads the files on disk; check the branch out first, or leave the flag out");
+    }
+    let Ends { name, base, head, note } = match selection.commit {
+        Some(commit) => ends_of_commit(checkout, commit)?,
+        None => ends_of_branch(checkout, selection)?,
+    };
+    let (scratch, policy) = (Scratch::borrowing(Some(checkout))?, Checkout::policy(Some(checkout))?);
+    let (store, mut notes) = (&scratch.store, vec![note]);
+    let tree = match &head {
+        Some(head) if !selection.is_checked_out(checkout) || !checkout.has_index() => head.clone(),
+        _ => store.staged_tree(checkout, &unstaged_to_read(checkout, &*policy, selection, &mut notes)?)?,
+    };
+    let (start, commit) = (base.clone().map_or_else(|| store.empty_tree(), Ok)?, head.as_deref().unwrap_or_default());
     let repos = repos_of(checkout);
-    Ok(Target {
-        change: scratch.store.change(&base, &tree)?,
-        head: scratch.revision(&tree, &head, None)?,
-        base: scratch.store.tree(&base)?,
-        policy: checkout.working_tree(),
+    let mut target = Target {
+        change: store.change(&start, &tree)?,
+        head: scratch.revision(&tree, commit, None)?,
+        base: store.tree(&start)?,
+        policy,
         subject: Subject {
             repo: repos.first().map(RepoName::to_string),
-            branch: Some(named.map(Into::into).or(current).unwrap_or_else(|| head.chars().take(7).collect())),
-            commits: scratch.store.subjects(&base, &head, MAX_COMMITS),
-            base_sha: Some(base),
-            head_sha: Some(head),
+            branch: Some(name),
+            commits: store.subjects(&start, commit, MAX_COMMITS),
+            base_sha: base,
+            head_sha: head,
             ..subject_of_today(Mode::Local)
         },
         repos,
         root: Some(checkout.root().into()),
         conversation: None,
-        notes: Vec::new(),
-    })
+        notes,
+    };
+    leave_out_reports(&mut target);
+    Ok(target)
 }
 
 /// One commit against another, under the first one's rules.
@@ -60,35 +100,88 @@ pub fn between(checkout: &Checkout, base: &str, head: &str) -> Result<Target> {
     })
 }
 
-/// A patch, read with the checkout's HEAD if it applies there or is already part of it.
-pub fn patch(bytes: &[u8], checkout: Option<&Checkout>) -> Result<Target> {
-    let mut target = Target {
-        subject: subject_of_today(Mode::Diff),
-        change: git::parse_patch(bytes)?,
-        head: Revision::empty(),
-        base: Revision::empty().tree,
-        policy: checkout.map_or_else(|| Revision::empty().tree, Checkout::working_tree),
-        repos: checkout.map(repos_of).unwrap_or_default(),
-        root: checkout.map(|checkout| checkout.root().into()),
-        conversation: None,
-        notes: Vec::new(),
-    };
-    if let Some((checkout, commit)) = checkout.and_then(|checkout| Some((checkout, checkout.resolve("HEAD").ok()?))) {
-        let scratch = Scratch::borrowing(Some(checkout))?;
-        if let Some((base, head)) = scratch.store.patched_tree(&commit, &target.change) {
-            (target.base, target.head) = (scratch.store.tree(&base)?, scratch.revision(&head, &commit, None)?);
-            return Ok(target);
-        }
-        target.head = scratch.revision(&commit, &commit, None)?;
-        target.notes.push("The patch does not fit HEAD, so of its files only the patch's own lines were read.".into());
-    }
-    // A patch holds the whole of a file only if it adds it.
-    let texts = target.change.files.iter().map(|file| (file.path.clone(), file.added_text()));
-    target.head.tree = Arc::new(Overlay::replacing(target.head.tree, texts));
-    Ok(target)
-}
-
 /// The repositories that a checkout's remotes name, `upstream` first.
 pub fn repos_of(checkout: &Checkout) -> Vec<RepoName> {
     checkout.remotes().iter().filter_map(|(_, address)| RepoName::from_remote(address)).collect()
+}
+
+/// A merge counts against its first parent, which shows what it brought into its branch.
+fn ends_of_commit(checkout: &Checkout, revision: &str) -> Result<Ends> {
+    let head = checkout.resolve(revision)?;
+    let base = checkout.parent(&head)?;
+    let note = match &base {
+        Some(parent) => format!("Compared {head:.7} with its first parent, {parent:.7}."),
+        None => format!("{head:.7} is a first commit, so all its files are new."),
+    };
+    Ok(Ends { name: format!("{head:.7}"), base, head: Some(head), note })
+}
+
+fn ends_of_branch(checkout: &Checkout, selection: Selection) -> Result<Ends> {
+    let (revision, is_checked_out) = (selection.branch.unwrap_or("HEAD"), selection.is_checked_out(checkout));
+    let name = if revision == "HEAD" { checkout.current_branch() } else { Some(revision.into()) };
+    let head = match (checkout.resolve(revision), &name) {
+        (Err(_), Some(name)) if is_checked_out && selection.base.is_none_or(|base| base == "HEAD") => {
+            let note = format!("{name} has no commit yet, so all its files are new.");
+            return Ok(Ends { name: name.clone(), base: None, head: None, note });
+        }
+        (head, _) => head?,
+    };
+    let (trunk, tip) = match selection.base {
+        Some(base) => (base.to_owned(), checkout.resolve(base)?),
+        None => checkout.trunk_of(revision).map(|trunk| (trunk.name, trunk.commit))?,
+    };
+    let mut base = checkout.merge_base(&tip, &head)?;
+    // While the trunk is being merged in, the index holds its newer commits too.
+    if is_checked_out
+        && let Ok(merged) = checkout.merge_base(&tip, "MERGE_HEAD")
+        && checkout.merge_base(&base, &merged).is_ok_and(|older| older == base)
+    {
+        base = merged;
+    }
+    let note = format!("Compared with {trunk}, from the merge base {base:.7}.");
+    Ok(Ends { name: name.unwrap_or_else(|| format!("{head:.7}")), base: Some(base), head: Some(head), note })
+}
+
+/// Also notes the work that will not be read.
+fn unstaged_to_read(
+    checkout: &Checkout,
+    disk: &dyn Tree,
+    selection: Selection,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Unstaged>> {
+    let mut files = checkout.unstaged()?;
+    files.retain(|file| !(file.is_untracked && own_files::is_output(checkout.root(), disk, &file.name())));
+    let named = |noun: &str, is_wanted: fn(&Unstaged) -> bool| {
+        listed(noun, files.iter().filter(|file| is_wanted(file)).map(Unstaged::name).collect())
+    };
+    if selection.worktree {
+        let filtered = named("file", |file| file.needs_filter);
+        notes.extend(
+            filtered.map(|files| format!("Git passes {files} through a filter, so only what is staged can be read.")),
+        );
+        return Ok(files);
+    }
+    let kinds = [named("unstaged file", |file| !file.is_untracked), named("untracked file", |file| file.is_untracked)];
+    let kinds: Vec<String> = kinds.into_iter().flatten().collect();
+    if !kinds.is_empty() {
+        notes.push(format!("Left out the work in {}. --worktree reviews it too.", kinds.join(" and ")));
+    }
+    Ok(Vec::new())
+}
+
+/// `git add --all` stages the last report along with the work.
+fn leave_out_reports(target: &mut Target) {
+    let reports = target.change.files.extract_if(.., |file| {
+        let tree = if file.status == FileStatus::Deleted { &target.base } else { &target.head.tree };
+        own_files::is_report(&**tree, &file.path)
+    });
+    let reports = listed("earlier review report", reports.map(|file| file.path).collect());
+    target.notes.extend(reports.map(|reports| format!("Left out {reports}.")));
+}
+
+/// `2 files (a, b)`, or nothing.
+fn listed(noun: &str, names: Vec<String>) -> Option<String> {
+    let more = if names.len() > MAX_NAMED_FILES { ", …" } else { "" };
+    let shown = names[..names.len().min(MAX_NAMED_FILES)].join(", ");
+    (!names.is_empty()).then(|| format!("{} ({shown}{more})", text::count(names.len(), noun)))
 }

@@ -1,11 +1,15 @@
 //! Gathers what is to be reviewed, and the rules for it. This is the only place where git and the forge meet.
 
 mod local;
+mod own_files;
+mod patch;
 mod pull;
 mod rules;
 mod target;
 
-pub use self::local::{between, branch, patch, repos_of};
+pub use self::local::{Selection, between, local, repos_of};
+pub use self::own_files::{WORK_ENTRIES, WORK_SIGN};
+pub use self::patch::patch;
 pub use self::pull::{Fetcher, subject_of};
 pub use self::rules::load_rules;
 pub use self::target::{Revision, Scratch, Target, subject_of_today};

@@ -8,12 +8,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use serde::de::IgnoredAny;
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 use super::context;
 use super::plan_file::{FORMAT, PlanFile, StoredPlan};
 use crate::code::language::is_lock_file;
 use crate::code::overlay::Overlay;
-use crate::config::Overrides;
+use crate::config::{Overrides, Settings};
 use crate::domain::change::{FileChange, FileStatus};
 use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::review::{Mode, Review};
@@ -21,11 +22,8 @@ use crate::domain::tree::{Tree, stays_inside};
 use crate::domain::{patch, text};
 use crate::door::Visible;
 use crate::outside::file;
-use crate::review::gather::Revision;
+use crate::review::gather::{Revision, WORK_ENTRIES, WORK_SIGN};
 use crate::review::plan::{Estimate, Plan};
-
-/// Marks a folder as ours, in which we may replace and delete.
-const SIGN: &str = ".reviewer-work";
 
 pub enum WorkDir {
     /// Gone when the run ends, so only the tasks are written to it.
@@ -47,26 +45,36 @@ impl WorkDir {
             Some(path) => std::path::absolute(path)?,
             None => TempDir::with_prefix("reviewer-").context("cannot make a work directory; give --work-dir")?.keep(),
         };
-        if !path.join(SIGN).exists() && ["files", "tasks", "out"].iter().any(|name| path.join(name).exists()) {
+        if !path.join(WORK_SIGN).exists() && ["files", "tasks", "out"].iter().any(|name| path.join(name).exists()) {
             misuse!("{} holds other files than ours; give an empty or new folder as work-dir", path.display());
         }
-        file::replace(&path.join(SIGN), "").map_err(|error| Misuse(format!("{error:#}")))?;
+        refuse_links(&path)?;
+        file::replace(&path.join(WORK_SIGN), "").map_err(|error| Misuse(format!("{error:#}")))?;
         Ok(Self::Kept { path, base })
     }
 
-    /// The stored plan, with what the caller sets over its settings.
+    /// The stored plan, with what the caller sets over its settings. Whoever answered could also edit the plan, so
+    /// none of its settings that name a path or an upload is kept.
     pub fn resume(path: &Path, overrides: &Overrides) -> Result<(Self, Plan)> {
         let remedy = "give the folder that `reviewer prepare` printed as WORK_DIR, or prepare it again";
         let unusable = |problem: &dyn std::fmt::Display| {
             Misuse(format!("cannot read {}: {problem}; {remedy}", path.join("plan.json").display()))
         };
+        refuse_links(path)?;
         let bytes = fs::read(path.join("plan.json")).map_err(|error| unusable(&error))?;
         let PlanFile::<IgnoredAny> { format, .. } = serde_json::from_slice(&bytes).map_err(|error| unusable(&error))?;
         if format > FORMAT {
             misuse!("{} was prepared by a newer release; upgrade reviewer, or prepare it again", path.display());
         }
         let PlanFile::<StoredPlan> { plan, .. } = serde_json::from_slice(&bytes).map_err(|error| unusable(&error))?;
-        let settings = overrides.settings_after(&plan.settings)?;
+        let stored = Settings {
+            sarif_file: None,
+            upload_sarif: false,
+            work_dir: None,
+            rules_dir: None,
+            ..plan.settings.clone()
+        };
+        let settings = overrides.settings_after(&stored)?;
         if settings.exclude != plan.settings.exclude {
             misuse!(
                 "{} was prepared with another `exclude`, and its prompts are written; prepare it again",
@@ -143,4 +151,16 @@ impl WorkDir {
 /// An audit's files are all in its commit, and there can be very many.
 fn has_snapshot(plan: &Plan, file: &FileChange) -> bool {
     plan.subject.mode != Mode::Audit && plan.covers(&file.path) && !is_lock_file(&file.path) && stays_inside(&file.path)
+}
+
+/// A link would send a write elsewhere, or pass any file off as code or as an answer. A pipe would never end.
+fn refuse_links(folder: &Path) -> Result<()> {
+    let entries = WORK_ENTRIES.iter().flat_map(|name| WalkDir::new(folder.join(name)).follow_root_links(false));
+    if let Some(odd) = entries.flatten().find(|entry| !entry.file_type().is_file() && !entry.file_type().is_dir()) {
+        misuse!(
+            "{} is a symbolic link or a special file; remove it, or use a new work directory",
+            odd.path().display()
+        );
+    }
+    Ok(())
 }

@@ -86,13 +86,12 @@ pub(super) fn parse(slug: &str, text: &str) -> Result<Review> {
 }
 
 fn render_issue(issue: &Issue) -> String {
-    let text: Vec<_> = issue.text.lines().map(field::escape_line).collect();
     let (level, rule, place) = (issue.level(), field::rule(&issue.rule), field::place(issue));
     let fingerprint = match issue.fingerprint.as_str() {
         "" => String::new(),
         known => format!("\n{FINGERPRINT} {known} -->\n"),
     };
-    format!("\n# {level} {} {rule} `{place}`\n\n{}\n{fingerprint}", issue.id, text.join("\n"))
+    format!("\n# {level} {} {rule} `{place}`\n\n{}\n{fingerprint}", issue.id, field::escape_text(&issue.text))
 }
 
 fn parse_issues(review_id: &str, lines: &[&str], start: usize) -> Result<Vec<Issue>> {
@@ -154,7 +153,7 @@ fn unescape(run: &mut AuditRun) {
     for issue in &mut run.issues {
         issue.rule = field::decode(&issue.rule);
         issue.file = field::decode(&issue.file);
-        issue.text = issue.text.lines().map(field::unescape_line).collect::<Vec<_>>().join("\n");
+        issue.text = field::unescape_text(&issue.text);
     }
 }
 

@@ -157,3 +157,26 @@ fn nothing_is_written_through_a_link() {
         assert_eq!(fs::read_dir(elsewhere.path()).unwrap().count(), 0);
     }
 }
+
+#[test]
+fn no_text_or_path_becomes_a_link_an_image_or_html() {
+    use pulldown_cmark::{Event, Parser, Tag};
+
+    let pieces =
+        ["![x](y)", "[a]: b", "[a]", "<img src=x>", "`", "```", "```verbatim", "~~~", "\n", "- ", "\\", "word"];
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut noise = || (0..6).map(|_| random.choice(pieces).unwrap()).collect::<String>();
+    for _ in 0..200 {
+        let (root, hostile) = (tempdir().unwrap(), issue(&noise(), 1, &noise()));
+        let paths = write(root.path(), &run(std::slice::from_ref(&hostile))).unwrap();
+        for text in [paths.review, paths.resolution].map(|path| fs::read_to_string(path).unwrap()) {
+            let is_live = |event: Event| match event {
+                Event::Html(html) | Event::InlineHtml(html) => html.contains("<img"),
+                event => matches!(event, Event::Start(Tag::Link { .. } | Tag::Image { .. })),
+            };
+            assert!(!Parser::new(&text).any(is_live), "{text}");
+        }
+        let stored = issues(root.path()).unwrap().remove(0);
+        assert_eq!((stored.file, stored.text.as_str()), (hostile.file, hostile.text.trim()));
+    }
+}

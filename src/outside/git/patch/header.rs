@@ -8,6 +8,8 @@ use crate::outside::git::error::Error;
 /// Header lines that say nothing we keep.
 const IGNORED: [&str; 4] = ["old mode ", "similarity index ", "dissimilarity index ", "copy from "];
 
+const SUBVERSION_BINARY: &str = "Cannot display: file marked as a binary type";
+
 pub struct Header {
     path: Option<String>,
     old_path: Option<String>,
@@ -31,6 +33,12 @@ impl Header {
         if let Some(path) = binary.and_then(|both| names::from_pair(both, " and ")) {
             cursor.advance();
             return Ok(Some(Self { path: Some(path), content: Content::Binary, ..header }));
+        }
+        if let [index, _, remark, ..] = cursor.rest
+            && let Some(name) = index.strip_prefix("Index: ").filter(|_| remark.starts_with(SUBVERSION_BINARY))
+        {
+            cursor.advance();
+            return Ok(Some(Self { path: Some(names::whole(name)), content: Content::Binary, ..header }));
         }
         Ok(header.read_names(cursor).then_some(header))
     }
@@ -60,7 +68,8 @@ impl Header {
         } else if let Some(name) = cursor.take("rename to ") {
             self.path = Some(names::whole(name));
         } else if let Some(name) = cursor.take("copy to ") {
-            (self.status, self.path) = (FileStatus::Added, Some(names::whole(name)));
+            // The patch holds only how the copy differs from its source, just as it does of an edited file.
+            self.path = Some(names::whole(name));
         } else if cursor.take("Binary files ").or_else(|| cursor.take("GIT binary patch")).is_some() {
             self.content = Content::Binary;
         } else {

@@ -59,6 +59,9 @@ fn read(cursor: &mut Cursor, mut old: Range<u32>, mut new: Range<u32>) -> Result
         // "\ No newline at end of file", in any language.
         cursor.take("\\");
     }
+    if hunk.lines.iter().all(|line| line.anchor().is_none()) {
+        return Err(cursor.error("ends a hunk that marks no line as added or removed, as with --word-diff"));
+    }
     Ok(hunk)
 }
 

@@ -3,6 +3,7 @@
 //! libgit2's parser takes only git's own untouched output.
 
 mod cursor;
+mod dialects;
 mod header;
 mod hunk;
 mod names;
@@ -28,14 +29,21 @@ pub fn parse_patch(bytes: &[u8]) -> Result<Change, Error> {
         return Err(Error::NotAPatch(limits));
     }
     let text = text::decode(bytes);
+    let text = dialects::without_colour(&text);
     let lines: Vec<&str> = text.lines().map(|line| line.trim_end_matches('\r')).collect();
     let mut cursor = Cursor::new(&lines);
     let mut files = BTreeMap::new();
+    let mut commits = 0;
     while let Some(line) = cursor.peek() {
+        commits += usize::from(dialects::begins_commit(line));
         if let Some(header) = Header::read(&mut cursor)? {
-            add(&mut files, read_file(header, &mut cursor)?)?;
-        } else if line.starts_with("diff --cc ") || line.starts_with("diff --combined ") {
-            return Err(cursor.error("begins the combined diff of a merge, which has no single base"));
+            let file = read_file(header, &mut cursor)?;
+            if let Some(source) = file.old_path.as_ref().filter(|source| commits > 1 && files.contains_key(*source)) {
+                return Err(changed_twice(source));
+            }
+            add(&mut files, file)?;
+        } else if let Some(obstacle) = dialects::obstacle(line, commits > 0) {
+            return Err(cursor.error(obstacle));
         } else if hunk::is_header(line) && !files.is_empty() {
             return Err(cursor.error("begins a hunk that belongs to no file"));
         } else {
@@ -51,6 +59,11 @@ pub fn parse_patch(bytes: &[u8]) -> Result<Change, Error> {
 fn read_file(header: Header, cursor: &mut Cursor) -> Result<FileChange, Error> {
     let mut file = header.into_file().ok_or_else(|| cursor.error("follows a header that names no file"))?;
     let hunks = hunk::read_all(cursor)?;
+    // The lines of an added file are taken for the whole of it.
+    let mut lines = (1..).zip(hunks.iter().flat_map(|hunk| &hunk.lines));
+    if file.status == FileStatus::Added && lines.any(|(number, line)| (line.old, line.new) != (None, Some(number))) {
+        return Err(cursor.error("ends a file that is said to be new, of which the patch holds only a part"));
+    }
     if file.content == Content::Text {
         file.hunks = hunks;
         let bytes = |side| file.changed(side).map(|(_, text)| text.len() + 1).sum::<usize>();
@@ -72,10 +85,11 @@ fn add(files: &mut BTreeMap<String, FileChange>, file: FileChange) -> Result<(),
         {
             earlier.insert(FileChange { status: FileStatus::Modified, ..file });
         }
-        Entry::Occupied(_) => {
-            let problem = format!("it changes {:?} twice, so its commits must be joined (`git diff A...B`)", file.path);
-            return Err(Error::NotAPatch(problem));
-        }
+        Entry::Occupied(_) => return Err(changed_twice(&file.path)),
     }
     Ok(())
+}
+
+fn changed_twice(path: &str) -> Error {
+    Error::NotAPatch(format!("it changes {path:?} twice, so its commits must be joined (`git diff A...B`)"))
 }

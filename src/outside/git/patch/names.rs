@@ -31,9 +31,10 @@ pub fn from_sides(old: &str, new: &str) -> String {
     path(&unquote(without_time(old)), &unquote(without_time(new)))
 }
 
-/// `diff -N` dates a file that does not exist at the epoch, in local time.
+/// `diff -N` dates a file that does not exist at the epoch, in local time. Subversion says so in words.
 pub fn is_absent(side: &str) -> bool {
-    without_time(side) == NO_FILE || side.contains("\t1970-01-01 ") || side.contains("\t1969-12-31 ")
+    let marks = ["\t1970-01-01 ", "\t1969-12-31 ", "\t(nonexistent)", "\t(revision 0)"];
+    without_time(side) == NO_FILE || marks.iter().any(|mark| side.contains(mark))
 }
 
 fn without_time(side: &str) -> &str {

@@ -134,7 +134,7 @@ async fn a_partial_clone_works_offline_with_what_it_has() {
     let origin = Origin::start().await;
     let clone = origin.clone_with("topic", &["--filter=blob:none"]);
     let store = clone.store();
-    let staged = store.staged_tree(&clone.checkout()).unwrap();
+    let staged = store.staged_tree(&clone.checkout(), &[]).unwrap();
     assert_eq!(store.change(&origin.fork, &staged).unwrap().files[0].content, Content::Unreadable);
 }
 

@@ -19,6 +19,9 @@ fn a_patch_means_the_same_however_it_was_saved() {
         PATCH.replace("a/src/lib.rs", "src/lib.rs.orig\t2024-01-01 10:00:00").replace(" b/", " ./"),
         PATCH.replace(" a/", " ../old/").replace(" b/", " /srv/new/"),
         PATCH.replace("-1,4 +1,4", "-1,5 +1,5"),
+        PATCH.lines().map(|line| format!("\x1b[1;32m{line}\x1b[m\n")).collect(),
+        format!("diff --git i/src/lib.rs w/src/lib.rs\n{}", PATCH.replace(" a/", " i/").replace(" b/", " w/")),
+        format!("diff --git a/one.rs b/src/lib.rs\ncopy from one.rs\ncopy to src/lib.rs\n{PATCH}"),
         format!("Subject: Fix\n\n--- not a file\n- a list\n---\n lib.rs | 2 +-\n\n{PATCH}-- \n2.47.0\n"),
     ];
     for variant in variants {
@@ -55,6 +58,15 @@ fn anything_else_is_refused() {
         format!("{PATCH}@@ -1 +1 @@\n-one\n+1\n"),
         format!("{PATCH}stray\n@@ -9 +9 @@\n-nine\n+9\n"),
         PATCH.repeat(2),
+        format!("{PATCH}Only in new/src: added.rs\n"),
+        format!("{PATCH}* Unmerged path both.rs\n"),
+        format!("{PATCH}--- a/b.rs\n+++ b/b.rs\n@@@ -1 -1 +1 @@@\n++merged\n"),
+        format!("Content-Transfer-Encoding: quoted-printable\n\n{PATCH}"),
+        format!("diff --git a/src/lib.rs b/src/lib.rs\nnew file mode 100644\n{PATCH}"),
+        format!(
+            "commit 1111111\n{PATCH}commit 2222222\ndiff --git a/src/lib.rs b/b\nrename from src/lib.rs\nrename to b\n"
+        ),
+        "--- a/a.rs\n+++ b/a.rs\n@@ -1 +1 @@\n    [-one-]{+two+}\n".to_owned(),
     ];
     for input in inputs {
         assert!(matches!(parse_patch(input.as_bytes()), Err(Error::NotAPatch(_))), "{input}");
@@ -109,4 +121,24 @@ fn a_patch_finds_its_trees_from_either_side() {
         }
     }
     assert_eq!(store.patched_tree(&head, &parse_patch(PATCH.as_bytes()).unwrap()), None);
+}
+
+#[test]
+fn subversion_marks_absent_and_binary_files_in_words() {
+    let patch = "Index: a/new.c\n=====\n--- a/new.c\t(nonexistent)\n+++ a/new.c\t(working copy)\n@@ -0,0 +1 @@\n+x\n\n\
+        Property changes on: a/new.c\n_____\nAdded: svn:executable\n## -0,0 +1 ##\n+*\n\
+        Index: logo.png\n=====\nCannot display: file marked as a binary type.\nsvn:mime-type = image/png\n\
+        Index: old.c\n=====\n--- old.c\t(revision 4)\n+++ old.c\t(nonexistent)\n@@ -1 +0,0 @@\n-y\n";
+    let change = parse_patch(patch.as_bytes()).unwrap();
+    let files: Vec<_> = change.files.iter().map(|file| (&*file.path, file.status, file.changed_lines())).collect();
+    assert_eq!(
+        files,
+        [("a/new.c", FileStatus::Added, 1), ("logo.png", FileStatus::Modified, 0), ("old.c", FileStatus::Deleted, 1)]
+    );
+}
+
+#[test]
+fn escapes_in_the_code_of_a_plain_patch_stay() {
+    let change = parse_patch(PATCH.replace("+2", "+\x1b[1m--- 2").as_bytes()).unwrap();
+    assert_eq!(change.files[0].changed(Side::Right).collect::<Vec<_>>(), [(3, "\x1b[1m--- 2")]);
 }
