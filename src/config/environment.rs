@@ -16,8 +16,14 @@ impl Environment {
         self.0.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
-    /// An input of the action.
+    /// An input of the action, which may be spelt with underscores.
     pub fn input(&self, name: &str) -> Option<&str> {
-        self.get(&format!("INPUT_{}", name.to_uppercase()))
+        let variable = format!("INPUT_{}", name.to_uppercase());
+        self.get(&variable).or_else(|| self.get(&variable.replace('-', "_")))
+    }
+
+    /// What follows the prefix in the name of each variable that has it and is set.
+    pub(super) fn names_after<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.keys().filter(|name| self.get(name).is_some()).filter_map(move |name| name.strip_prefix(prefix))
     }
 }

@@ -6,6 +6,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
 use super::access::Access;
+use super::list;
 use super::settings::Settings;
 use crate::domain::text;
 
@@ -51,7 +52,7 @@ pub(super) fn find(name: &str) -> Result<&'static Key, String> {
 impl Key {
     /// Reads a flag, an input, a variable, or a string in the file.
     pub(super) fn read(&self, typed: &str) -> Result<Value, String> {
-        let typed = typed.trim();
+        let typed = typed.trim_start_matches('\u{feff}').trim();
         let refuse = |remedy: &str| format!("`{}` is not {remedy}", text::shorten(typed, 80));
         Ok(match self.kind {
             Kind::Switch => match typed.to_lowercase().as_str() {
@@ -69,8 +70,11 @@ impl Key {
             }
             Kind::Word => typed.to_lowercase().into(),
             Kind::Text => typed.into(),
-            Kind::List => items(typed).collect(),
-            Kind::Table => items(typed)
+            Kind::List if self.name == "exclude" && is_bracketed_word(typed) => {
+                return Err(refuse("clearly a list or a name; write it without brackets, or as `**/[name]`"));
+            }
+            Kind::List => list::items(typed)?.into(),
+            Kind::Table => text::split_commas(&list::items(typed)?.join(",").replace(['{', '}', '"', '\''], ""))
                 .map(|item| item.split_once(['=', ':']).map(|(name, value)| (name.trim(), value.trim())))
                 .collect::<Option<_>>()
                 .ok_or_else(|| refuse("a table; write NAME=VALUE, separated by commas"))?,
@@ -78,9 +82,10 @@ impl Key {
     }
 }
 
-/// A list is written with commas, or with an item to a line as in YAML.
-fn items(list: &str) -> impl Iterator<Item = &str> {
-    list.lines().flat_map(text::split_commas).map(|item| item.trim_start_matches("- "))
+/// `[id]` is a list in YAML, and a folder in a web application.
+fn is_bracketed_word(typed: &str) -> bool {
+    let word = typed.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    word.is_some_and(|word| !word.is_empty() && !word.contains(['/', '*', ',', '"', '\'', ' ', '\n']))
 }
 
 fn keys_of<T: schemars::JsonSchema>(private: bool) -> Vec<Key> {

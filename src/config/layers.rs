@@ -11,10 +11,11 @@ use super::access::Access;
 use super::environment::Environment;
 use super::keys::{self, Key, Kind};
 use super::settings::Settings;
+use super::strays::{FILE, stray_files};
 use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::tree::{Tree, Unreadable, stays_inside};
+use crate::domain::{glob, text};
 
-pub const FILE: &str = ".github/reviewer.toml";
 const PATH_KEYS: [&str; 3] = ["rules-dir", "sarif-file", "work-dir"];
 
 type Layer = BTreeMap<String, Value>;
@@ -36,7 +37,17 @@ impl Overrides {
                 overrides.set(&key.name, typed, &variable)?;
             }
         }
+        refuse_slips(environment, "REVIEWER_")?;
         Ok(overrides)
+    }
+
+    /// Adds the action's inputs.
+    pub fn with_inputs(mut self, environment: &Environment) -> Result<Self> {
+        for key in keys::keys() {
+            self.set(&key.name, environment.input(&key.name).unwrap_or_default(), &format!("input `{}`", key.name))?;
+        }
+        refuse_slips(environment, "INPUT_")?;
+        Ok(self)
     }
 
     /// `source` is how the user knows this setting, such as `--max-cost`. Empty text sets nothing.
@@ -69,10 +80,20 @@ impl Overrides {
     pub fn settings(&self, tree: &dyn Tree) -> Result<Settings> {
         let from_file = match tree.text(FILE) {
             Ok(text) => read_file(&text)?,
-            Err(Unreadable::Missing) => Layer::new(),
+            Err(Unreadable::Missing) => {
+                if let Some(stray) = stray_files(tree, &tree.paths()).iter().find(|stray| stray.sets_exclude) {
+                    misuse!(
+                        "{} sets `exclude`, but settings are read only from {FILE}; move them there, as TOML",
+                        stray.path
+                    );
+                }
+                Layer::new()
+            }
             Err(problem) => misuse!("cannot read {FILE}: {problem}; make it a plain text file"),
         };
-        self.over(Figment::from(Serialized::defaults(from_file)))
+        let settings = self.over(Figment::from(Serialized::defaults(from_file)))?;
+        settings.exclude.check_against(tree).map_err(|problem| Misuse(format!("`exclude`: {problem}")))?;
+        Ok(settings)
     }
 
     /// Settings that an earlier command stored, then these.
@@ -83,6 +104,19 @@ impl Overrides {
     fn over(&self, below: Figment) -> Result<Settings> {
         Ok(below.merge(Serialized::defaults(&self.public)).extract()?)
     }
+}
+
+/// Refuses a variable that nearly names a setting. Other names may belong to other programs.
+fn refuse_slips(environment: &Environment, prefix: &str) -> Result<()> {
+    let settings = || keys::keys().iter().map(|key| key.name.as_str());
+    for written in environment.names_after(prefix) {
+        let name = written.to_lowercase().replace('_', "-");
+        let meant = text::mistyped(&name, settings()).or(name.starts_with("exclude").then_some("exclude"));
+        if let Some(meant) = meant.filter(|meant| *meant != name) {
+            misuse!("{prefix}{written}: there is no such setting; did you mean `{meant}`?");
+        }
+    }
+    Ok(())
 }
 
 fn read_file(text: &str) -> Result<Layer> {
@@ -118,6 +152,10 @@ fn read_entry(name: &str, value: Value) -> Result<Option<Value>, String> {
         Value::Bool(_) | Value::Number(_) if matches!(key.kind, Kind::Word | Kind::Text) => {
             key.read(&value.to_string())?
         }
+        // Words of a list lose the spaces around them, as they do in a flag.
+        Value::Array(items) => {
+            items.into_iter().map(|item| item.as_str().map(|word| word.trim().into()).unwrap_or(item)).collect()
+        }
         other => other,
     };
     checked(key, value).map(Some)
@@ -126,6 +164,13 @@ fn read_entry(name: &str, value: Value) -> Result<Option<Value>, String> {
 /// Tries the value alone, so that an error can name its key.
 fn checked(key: &Key, value: Value) -> Result<Value, String> {
     if !key.private {
+        let items = value.as_array().map(Vec::len).or(value.as_object().map(|table| table.len()));
+        if items.is_some_and(|items| items > glob::MAX_PATTERNS) {
+            return Err(format!("it has more than {} items; use globs to make it shorter", glob::MAX_PATTERNS));
+        }
+        if value.to_string().contains(char::REPLACEMENT_CHARACTER) {
+            return Err("it holds bytes that are not UTF-8; save it as UTF-8".into());
+        }
         let alone = json!({ &key.name: value });
         serde_json::from_value::<Settings>(alone).map_err(|error| error.to_string().replace("variant", "value"))?;
     }

@@ -2,14 +2,18 @@
 
 mod access;
 mod environment;
+mod globs;
 mod keys;
 mod layers;
+mod list;
 mod settings;
+mod strays;
 mod values;
 
 pub use self::access::{Access, BEDROCK_TOKEN};
 pub use self::environment::Environment;
+pub use self::globs::Globs;
 pub use self::keys::{Key, Kind, keys};
-pub use self::layers::{FILE, Overrides};
+pub use self::layers::Overrides;
 pub use self::settings::{Advice, Depth, Provider, Settings, Summary, When};
-pub use self::values::Globs;
+pub use self::strays::{FILE, stray_files};

@@ -6,7 +6,8 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::values::{Deadline, Dollars, Globs, Instance, Threshold};
+use super::globs::Globs;
+use super::values::{Deadline, Dollars, Instance, Threshold};
 
 use crate::domain::severity::Severity;
 

@@ -1,9 +1,7 @@
 //! Values that are checked as they are read, so that the rest of the code can rely on them.
 
-use std::path::Path;
 use std::time::Duration;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use jiff::SignedDuration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,14 +25,6 @@ pub struct Threshold(pub Option<Severity>);
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Instance(String);
-
-/// Patterns as in `.gitignore`: one with no inner slash matches at any depth, and a folder matches all it holds.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "Vec<String>", into = "Vec<String>")]
-pub struct Globs {
-    patterns: Vec<String>,
-    matcher: Option<Gitignore>,
-}
 
 impl TryFrom<f64> for Dollars {
     type Error = &'static str;
@@ -111,70 +101,6 @@ impl TryFrom<String> for Instance {
             Ok(Self(name))
         } else {
             Err("use up to 64 letters, digits, dots, underscores and single hyphens")
-        }
-    }
-}
-
-impl Globs {
-    pub fn matches(&self, path: &str) -> bool {
-        let Some(matcher) = &self.matcher else { return false };
-        // Each part counts as a folder, so that `vendor/` also matches a link or a submodule of that name.
-        Path::new(path).ancestors().any(|part| matcher.matched(part, true).is_ignore())
-    }
-}
-
-impl PartialEq for Globs {
-    fn eq(&self, other: &Self) -> bool {
-        self.patterns == other.patterns
-    }
-}
-
-impl TryFrom<Vec<String>> for Globs {
-    type Error = String;
-
-    fn try_from(patterns: Vec<String>) -> Result<Self, String> {
-        let mut builder = GitignoreBuilder::new(".");
-        builder.allow_unclosed_class(false);
-        for pattern in &patterns {
-            if pattern.starts_with('!') {
-                return Err(format!("`{pattern}` is a negation, which is not supported; list only what to leave out"));
-            }
-            // In a `.gitignore` file, `./a` would match nothing and `#a` would be a comment.
-            let line = match pattern.strip_prefix("./") {
-                Some(rest) => format!("/{rest}"),
-                None if pattern.starts_with('#') => format!("\\{pattern}"),
-                None => pattern.clone(),
-            };
-            builder.add_line(None, &line).map_err(|error| error.to_string())?;
-        }
-        Ok(Self { patterns, matcher: Some(builder.build().map_err(|error| error.to_string())?) })
-    }
-}
-
-impl From<Globs> for Vec<String> {
-    fn from(globs: Globs) -> Self {
-        globs.patterns
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_spelling_of_a_pattern_lets_its_files_through() {
-        for (pattern, hit, miss) in [
-            ("./docs", "docs/a.md", "a/docs/a.md"),
-            ("vendor/", "a/vendor", "vendored"),
-            ("#*#", "a/#draft#", "a/draft"),
-            ("*.{pem,key}", "/a/b.key", ".//b.rs"),
-            ("a/**", "a/b/c", "b/a/c"),
-        ] {
-            let globs = Globs::try_from(vec![pattern.to_owned()]).unwrap();
-            assert!(globs.matches(hit) && !globs.matches(miss), "{pattern}");
-        }
-        for pattern in ["!a", "[a", "{a"] {
-            assert!(Globs::try_from(vec![pattern.to_owned()]).unwrap_err().contains(pattern));
         }
     }
 }

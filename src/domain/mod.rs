@@ -8,6 +8,7 @@ pub mod delivery;
 pub mod diff;
 pub mod fate;
 pub mod finding;
+pub mod glob;
 pub mod marker;
 pub mod markup;
 pub mod misuse;

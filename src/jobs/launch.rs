@@ -19,7 +19,7 @@ use crate::outside::net::Network;
 use crate::outside::ui::{Progress, log};
 use crate::report::sarif;
 use crate::review::Run;
-use crate::review::gather::{Revision, Target, load_rules};
+use crate::review::gather::{Revision, Target, load_rules_for};
 use crate::review::plan::{Plan, Reach};
 use crate::review::work::WorkDir;
 use crate::task::{Answerer, Models};
@@ -115,7 +115,7 @@ pub fn run(plan: Plan, head: Revision, work: WorkDir, answerer: Answerer) -> Run
 /// Plans a review. With nobody to answer its tasks, only the built-in checks run.
 pub fn review(target: Target, settings: Settings, reach: Reach, answerer: Answerer) -> Result<Run> {
     let (work, head) = (work_dir(&settings, &target.base, &answerer)?, target.head.clone());
-    let rules = load_rules(&*target.policy, &settings, target.repos.clone())?;
+    let rules = load_rules_for(&target, &settings)?;
     let reach = if matches!(answerer, Answerer::Nobody) { Reach::ChecksOnly } else { reach };
     Ok(run(Plan::of(target, settings, &rules, reach, answerer.model()), head, work, answerer))
 }
@@ -123,7 +123,7 @@ pub fn review(target: Target, settings: Settings, reach: Reach, answerer: Answer
 /// For a job that has tasks of its own about a change.
 pub fn without_readings(target: Target, settings: Settings, answerer: Answerer) -> Result<Run> {
     let (work, head) = (work_dir(&settings, &target.base, &answerer)?, target.head.clone());
-    let rules = load_rules(&*target.policy, &settings, target.repos.clone())?;
+    let rules = load_rules_for(&target, &settings)?;
     Ok(run(Plan::without_readings(target, settings, &rules), head, work, answerer))
 }
 

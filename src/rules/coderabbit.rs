@@ -8,6 +8,7 @@ use super::globs::{RuleGlobs, RuleScope};
 use super::instructions;
 use super::problem::{Place, Problem};
 use super::rule::Rule;
+use super::yaml::read_yaml;
 
 #[derive(Default)]
 pub(super) struct CodeRabbit {
@@ -35,12 +36,21 @@ struct PathInstruction {
 
 pub(super) fn load(files: &Files, problems: &mut Vec<Problem>) -> CodeRabbit {
     let mut loaded = CodeRabbit::default();
-    let Some(file) = [".coderabbit.yaml", ".coderabbit.yml"].into_iter().find(|file| files.contains(file)) else {
+    let named = |name: &str| files.paths().find(|path| path.eq_ignore_ascii_case(name));
+    let Some(file) = [".coderabbit.yaml", ".coderabbit.yml"].into_iter().find_map(named) else {
         return loaded;
     };
     let mut found = Vec::new();
     let reviews = reviews(files, file).map_err(|problem| found.push(problem)).unwrap_or_default();
-    for (number, PathInstruction { path, instructions }) in (1..).zip(reviews.path_instructions.unwrap_or_default()) {
+    let mut path_instructions = reviews.path_instructions.unwrap_or_default();
+    // The filters reach no model, so they count even if the file is excluded.
+    if !path_instructions.is_empty()
+        && let Err(excluded) = files.text_for_model(file)
+    {
+        found.push(excluded);
+        path_instructions.clear();
+    }
+    for (number, PathInstruction { path, instructions }) in (1..).zip(path_instructions) {
         let Some(text) = instructions.filter(|text| !text.trim().is_empty()) else { continue };
         let place = place(file, path.referenced.line());
         let scope = match path.value.trim() {
@@ -61,7 +71,7 @@ pub(super) fn load(files: &Files, problems: &mut Vec<Problem>) -> CodeRabbit {
 }
 
 fn reviews(files: &Files, file: &str) -> Result<Reviews, Problem> {
-    let settings: Option<Settings> = serde_saphyr::from_str(&files.text(file)?).map_err(|error| {
+    let settings: Option<Settings> = read_yaml(&files.text(file)?).map_err(|error| {
         let place = place(file, error.location().map_or(1, |location| location.line()));
         place.error(format!("cannot be read: {}", error.without_snippet()), "correct the YAML")
     })?;

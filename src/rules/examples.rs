@@ -4,6 +4,7 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag};
 use serde::Serialize;
 
 use super::globs::RuleScope;
+use crate::code::language::paths_for_fence;
 
 /// Bounds the expansion of a glob's braces.
 const MAX_SAMPLE_STEPS: usize = 256;
@@ -72,45 +73,25 @@ fn fenced(section: &str, should_flag: bool, scope: &RuleScope) -> Vec<Example> {
 
 /// A path in the scope, with the language's ending if the scope allows it.
 fn path_for(language: &str, scope: &RuleScope) -> String {
-    let language = language.to_lowercase();
-    let (usual, endings) = match language.as_str() {
-        "dockerfile" | "docker" => ("Dockerfile".into(), vec!["Dockerfile"]),
-        "makefile" | "make" => ("Makefile".into(), vec!["Makefile"]),
-        "yaml" | "yml" => ("example.yml".into(), vec![".yml", ".yaml"]),
-        language => (format!("src/example.{}", extension(language)), vec![extension(language)]),
-    };
+    let likely = paths_for_fence(language);
+    let endings: Vec<_> = likely.iter().map(|path| path.rfind('.').map_or(path.as_str(), |dot| &path[dot..])).collect();
+    let usual = likely[0].clone();
     if scope.admits(&usual) {
         return usual;
     }
-    let patterns = scope.files.iter().flat_map(|files| files.patterns());
-    let mut paths = patterns.flat_map(|pattern| samples(&pattern, &usual)).filter(|path| scope.admits(path)).peekable();
+    let samples = scope.files.iter().flat_map(|files| files.samples.get_or_init(|| samples(files.included())));
+    let name = super::files::name_of(&usual);
+    let named = |sample: &String| {
+        if sample.is_empty() || sample.ends_with('/') { format!("{sample}{name}") } else { sample.clone() }
+    };
+    let mut paths = samples.map(named).filter(|path| scope.admits(path)).peekable();
     let first = paths.peek().cloned();
     paths.find(|path| endings.iter().any(|ending| path.ends_with(ending))).or(first).unwrap_or(usual.clone())
 }
 
-fn extension(language: &str) -> &str {
-    match language {
-        "rust" | "" => "rs",
-        "python" => "py",
-        "typescript" => "ts",
-        "javascript" => "js",
-        "golang" => "go",
-        "ruby" => "rb",
-        "kotlin" => "kt",
-        "csharp" | "c#" => "cs",
-        "c++" => "cpp",
-        "bash" | "shell" => "sh",
-        "terraform" | "hcl" => "tf",
-        "markdown" => "md",
-        "protobuf" => "proto",
-        other => other,
-    }
-}
-
-/// Paths that a glob is likely to match, one for each choice in its braces.
-fn samples(pattern: &str, usual: &str) -> Vec<String> {
-    let name = super::files::name_of(usual);
-    let (mut pending, mut paths) = (vec![pattern.to_owned()], Vec::new());
+/// Paths that the globs are likely to match, one for each choice in their braces. Where any name will do, the folder.
+fn samples(patterns: &[String]) -> Vec<String> {
+    let (mut pending, mut paths) = (Vec::from_iter(patterns.iter().rev().cloned()), Vec::new());
     for _ in 0..MAX_SAMPLE_STEPS {
         let Some(glob) = pending.pop() else { break };
         let innermost = |open, close| {
@@ -124,7 +105,7 @@ fn samples(pattern: &str, usual: &str) -> Vec<String> {
         } else {
             let glob = glob.replace("**/", "").replace("**", "*").replace('?', "x");
             let open_ended = glob.strip_suffix('*').filter(|start| start.is_empty() || start.ends_with('/'));
-            paths.push(open_ended.map_or(glob.clone(), |folder| format!("{folder}{name}")).replace('*', "example"));
+            paths.push(open_ended.unwrap_or(&glob).replace('*', "example"));
         }
     }
     paths

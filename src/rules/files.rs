@@ -1,6 +1,7 @@
 //! Reads rule files from a tree, following symbolic links as long as they stay inside it.
 
 use super::problem::{Place, Problem};
+use crate::config::Globs;
 use crate::domain::text;
 use crate::domain::tree::{Tree, Unreadable};
 
@@ -10,11 +11,30 @@ const MAX_LINKS: usize = 16;
 pub(super) struct Files<'a> {
     tree: &'a dyn Tree,
     paths: Vec<String>,
+    exclude: Option<&'a Globs>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(tree: &'a dyn Tree) -> Self {
-        Self { tree, paths: tree.paths() }
+        Self { tree, paths: tree.paths(), exclude: None }
+    }
+
+    pub fn excluding(self, exclude: &'a Globs) -> Self {
+        Self { exclude: Some(exclude), ..self }
+    }
+
+    /// Whether `exclude` matches a file or a folder, or what it links to.
+    pub fn is_excluded(&self, path: &str) -> bool {
+        let links_into = |exclude: &Globs| self.resolve(path).is_ok_and(|target| exclude.matches(&target));
+        self.exclude.is_some_and(|exclude| exclude.matches(path) || links_into(exclude))
+    }
+
+    /// The text of a file that is meant for a model, which an excluded file never reaches.
+    pub fn text_for_model(&self, path: &str) -> Result<String, Problem> {
+        if self.is_excluded(path) {
+            return Err(Place::top(path).warning("is not used, as `exclude` matches it", "narrow `exclude` to use it"));
+        }
+        self.text(path)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
@@ -73,6 +93,12 @@ pub(super) fn name_of(path: &str) -> &str {
 pub(super) fn strip_ending<'p>(path: &'p str, ending: &str) -> Option<&'p str> {
     let (stem, end) = path.split_at_checked(path.len().checked_sub(ending.len())?)?;
     end.eq_ignore_ascii_case(ending).then_some(stem)
+}
+
+/// The path without its start, which may be in any case.
+pub(super) fn strip_start<'p>(path: &'p str, start: &str) -> Option<&'p str> {
+    let (own, rest) = path.split_at_checked(start.len())?;
+    own.eq_ignore_ascii_case(start).then_some(rest)
 }
 
 /// A relative path as seen from the root, unless it leaves the tree.

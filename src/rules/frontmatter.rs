@@ -8,13 +8,20 @@ use std::str::FromStr;
 
 use super::globs::RuleGlobs;
 use super::problem::{Place, Problem};
-use crate::domain::text::{mistyped, split_commas};
+use super::yaml::read_yaml;
+use crate::domain::text::{mistyped, nearest, split_commas};
+
+/// Other tools' names for the key that holds a rule's globs.
+pub(super) const FILE_KEYS: [&str; 4] = ["files", "paths", "globs", "applyTo"];
+const MAX_WARNINGS: usize = 20;
 
 pub(super) struct Document<'a> {
     pub file: &'a str,
     pub body: &'a str,
     pub has_frontmatter: bool,
     entries: Vec<Entry<'a>>,
+    /// Lines that neither start an entry nor go on with one.
+    stray_lines: Vec<u32>,
 }
 
 struct Entry<'a> {
@@ -25,24 +32,33 @@ struct Entry<'a> {
 
 impl<'a> Document<'a> {
     pub fn parse(file: &'a str, text: &'a str) -> Result<Self, Problem> {
-        let mut lines = (1..).zip(text.split_inclusive('\n'));
-        let Some((_, opening)) = lines.next().filter(|(_, line)| line.trim_end() == "---") else {
-            return Ok(Self { file, body: text, has_frontmatter: false, entries: Vec::new() });
-        };
-        let (mut entries, mut consumed) = (Vec::<Entry>::new(), opening.len());
+        let mut document =
+            Self { file, body: text, has_frontmatter: false, entries: Vec::new(), stray_lines: Vec::new() };
+        let mut lines = (1..).zip(text.split_inclusive('\n')).skip_while(|(_, line)| line.trim().is_empty());
+        if lines.next().is_none_or(|(_, line)| line.trim_end() != "---") {
+            return Ok(document);
+        }
+        let mut consumed = text.len() - text.trim_start().split_once('\n').map_or(0, |(_, rest)| rest.len());
+        let entries = &mut document.entries;
         let mut margin = None;
         for (number, line) in lines {
             consumed += line.len();
             if line.trim_end() == "---" {
-                return Ok(Self { file, body: &text[consumed..], has_frontmatter: true, entries });
+                return Ok(Self { file, body: &text[consumed..], has_frontmatter: true, ..document });
             }
             let indent = line.len() - line.trim_start().len();
             match (key_and_value(line), entries.last_mut()) {
                 (Some((key, value)), _) if indent <= *margin.get_or_insert(indent) => {
                     entries.push(Entry { key, value: value.into(), line: number });
                 }
-                (_, Some(entry)) => entry.value.push_str(line),
-                (_, None) => {}
+                (_, last) => {
+                    let is_inside =
+                        last.is_some() && (indent > margin.unwrap_or(0) || line.trim().starts_with(['-', ']']));
+                    if !is_inside && !line.trim().is_empty() && !line.trim().starts_with('#') {
+                        document.stray_lines.push(number);
+                    }
+                    last.into_iter().for_each(|entry| entry.value.push_str(line));
+                }
             }
         }
         Err(Place::top(file).error("the frontmatter never ends", "close it with a line of `---`"))
@@ -73,14 +89,42 @@ impl<'a> Document<'a> {
         (!patterns.is_empty()).then(|| RuleGlobs::new("", &patterns, self.place(key))).transpose()
     }
 
-    /// Warns of keys that look like slips for known ones. Other keys may be meant for other tools.
-    pub fn mistyped_keys(&self, known: &[&str]) -> Vec<Problem> {
-        let warn = |entry: &Entry| {
-            let meant = mistyped(entry.key, known.iter().copied())?;
-            let place = Place { file: self.file, line: entry.line };
-            Some(place.warning(format!("`{}` is not a key", entry.key), format!("write `{meant}`")))
+    /// Warns of all that has no effect: unknown keys, keys that a later one replaces, and lines with no key.
+    pub fn unused(&self, known: &[&str]) -> Vec<Problem> {
+        let place = |line| Place { file: self.file, line };
+        let warn = |&Entry { key, line, .. }: &Entry| {
+            if !known.iter().any(|known| known.eq_ignore_ascii_case(key)) {
+                let remedy = match nearest(key, known.iter().copied()) {
+                    Some(meant) => format!("write `{meant}`"),
+                    None => format!("remove it, or use one of {}", known.join(", ")),
+                };
+                return Some(place(line).warning(format!("`{key}` is not a key, so it has no effect"), remedy));
+            }
+            let is_replaced = self.place(key).line != line;
+            is_replaced.then(|| place(line).warning(format!("`{key}` is given again below"), "keep one of them"))
         };
-        self.entries.iter().filter_map(warn).collect()
+        let stray = |&line: &u32| place(line).warning("this line has no key", "write it like `key: value`");
+        self.entries.iter().filter_map(warn).chain(self.stray_lines.iter().map(stray)).take(MAX_WARNINGS).collect()
+    }
+
+    /// Warns of slips for the key of the globs, in a file whose other keys are another tool's business.
+    pub fn mistyped_file_keys(&self) -> impl Iterator<Item = Problem> {
+        let warn = |&Entry { key, line, .. }: &Entry| {
+            let meant = mistyped(key, FILE_KEYS)?;
+            Some(Place { file: self.file, line }.warning(format!("`{key}` is not a key"), format!("write `{meant}`")))
+        };
+        self.entries.iter().filter_map(warn).take(MAX_WARNINGS)
+    }
+
+    /// The globs under every name of their key, and where they stand.
+    pub fn file_patterns(&self) -> Result<(Vec<String>, Place<'a>), Problem> {
+        let lists = FILE_KEYS.into_iter().map(|key| self.list(key)).collect::<Result<Vec<_>, _>>()?;
+        let key = FILE_KEYS.into_iter().find(|key| self.has(key)).unwrap_or_default();
+        Ok((lists.concat(), self.place(key)))
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.entry(key).is_some()
     }
 
     fn entry(&self, key: &str) -> Option<&Entry<'a>> {
@@ -89,8 +133,8 @@ impl<'a> Document<'a> {
 
     fn values(&self, key: &str) -> Result<Vec<String>, Problem> {
         let Some(Entry { value: yaml, .. }) = self.entry(key) else { return Ok(Vec::new()) };
-        let parsed = serde_saphyr::from_str::<Option<String>>(yaml).map(Vec::from_iter);
-        parsed.or_else(|_| serde_saphyr::from_str(yaml)).ok().or_else(|| unquoted(yaml)).ok_or_else(|| {
+        let parsed = read_yaml::<Option<String>>(yaml).map(Vec::from_iter);
+        parsed.or_else(|_| read_yaml(yaml)).ok().or_else(|| unquoted(yaml)).ok_or_else(|| {
             let remedy = format!("write `{key}: \"one\"` or `{key}: [\"one\", \"two\"]`");
             self.place(key).error(format!("`{key}` is not valid YAML"), remedy)
         })

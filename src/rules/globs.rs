@@ -1,14 +1,12 @@
 //! The files that a rule is about, from globs as the various rule formats write them.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::problem::{Place, Problem};
-use crate::domain::text;
-
-/// The glob parser recurses into braces, so their depth must be bounded.
-const MAX_GLOB_BYTES: usize = 2048;
+use crate::domain::{glob, text};
 
 /// Globs from the repository's root. `*` stops at `/`, and a leading `!` excludes.
 #[derive(Debug)]
@@ -18,11 +16,18 @@ pub(super) struct RuleGlobs {
     includes: GlobSet,
     excludes: GlobSet,
     wildcards_match_dots: bool,
+    /// The line of the rule file that holds them.
+    pub line: u32,
+    /// Paths for the rule's examples, worked out once for all of them.
+    pub samples: OnceLock<Vec<String>>,
 }
 
 impl RuleGlobs {
     /// Compiles patterns that are relative to `folder`.
     pub fn new(folder: &str, patterns: &[String], place: Place) -> Result<Self, Problem> {
+        if patterns.len() > glob::MAX_PATTERNS {
+            return Err(place.error(format!("there are more than {} globs", glob::MAX_PATTERNS), "use wider ones"));
+        }
         let (mut included, mut excluded) = (Vec::new(), Vec::new());
         for pattern in patterns {
             let (list, glob) = match pattern.strip_prefix('!') {
@@ -33,7 +38,15 @@ impl RuleGlobs {
             list.push(from_root(folder, glob).ok_or_else(outside)?);
         }
         let (includes, excludes) = (compile(&included, place)?, compile(&excluded, place)?);
-        Ok(Self { included, excluded, includes, excludes, wildcards_match_dots: true })
+        Ok(Self {
+            included,
+            excluded,
+            includes,
+            excludes,
+            wildcards_match_dots: true,
+            line: place.line,
+            samples: OnceLock::new(),
+        })
     }
 
     /// Follows Node, where a file or folder that starts with a dot matches only a glob that names it.
@@ -57,6 +70,38 @@ impl RuleGlobs {
     pub fn matching(&self, path: &str) -> Option<&str> {
         let hits = self.includes.matches(path).into_iter().filter_map(|index| self.included.get(index));
         hits.map(String::as_str).find(|pattern| self.wildcards_match_dots || names_dot_segments(pattern, path))
+    }
+
+    /// The including patterns that bring in none of the paths, which are sorted.
+    pub fn idle(&self, paths: &[String]) -> Vec<&str> {
+        let start = self.common_start();
+        let candidates = &paths[paths.partition_point(|path| path.as_str() < start)..];
+        let mut idle: BTreeSet<usize> = (0..self.included.len()).collect();
+        for path in candidates.iter().take_while(|path| path.starts_with(start)) {
+            if idle.is_empty() {
+                break;
+            }
+            if self.matches(path) {
+                for index in self.includes.matches(path) {
+                    idle.remove(&index);
+                }
+            }
+        }
+        idle.into_iter().map(|index| self.included[index].as_str()).collect()
+    }
+
+    /// The plain text with which every including pattern starts.
+    fn common_start(&self) -> &str {
+        let first = self.included.first().and_then(|first| first.split(['*', '?', '[', '{', '\\']).next());
+        let mut start = first.unwrap_or_default();
+        while !self.included.iter().all(|pattern| pattern.starts_with(start)) {
+            start = &start[..start.floor_char_boundary(start.len() - 1)];
+        }
+        start
+    }
+
+    pub fn included(&self) -> &[String] {
+        &self.included
     }
 
     pub fn patterns(&self) -> Vec<String> {
@@ -109,10 +154,9 @@ fn compile(patterns: &[String], place: Place) -> Result<GlobSet, Problem> {
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {
         let invalid = |cause| place.error(format!("`{}` is not a glob: {cause}", text::shorten(pattern, 80)), remedy);
-        if pattern.len() > MAX_GLOB_BYTES {
-            return Err(invalid(format!("it is longer than {MAX_GLOB_BYTES} bytes")));
-        }
-        let glob = GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build();
+        glob::check_size(pattern).map_err(invalid)?;
+        let pattern = glob::with_literal_brackets(pattern);
+        let glob = GlobBuilder::new(&pattern).literal_separator(true).empty_alternates(true).build();
         set.add(glob.map_err(|error| invalid(error.kind().to_string()))?);
     }
     set.build().map_err(|_| place.error("the globs are too complex", remedy))

@@ -10,6 +10,16 @@ pub(super) const TIME_PER_PATTERN: Duration = Duration::from_secs(5);
 /// The same for all patterns together.
 pub(super) const TIME_IN_ALL: Duration = Duration::from_secs(20);
 
+const MAX_PATTERN_BYTES: usize = 4096;
+const MAX_COMPILED_BYTES: usize = 2 << 20;
+
+#[derive(Debug)]
+pub(super) enum Unusable {
+    NoRegex,
+    /// It is too large, or needs what neither engine has, such as a look-behind of varying length.
+    TooComplex,
+}
+
 #[derive(Debug)]
 pub(super) enum Grep {
     Linear(regex::Regex),
@@ -19,11 +29,26 @@ pub(super) enum Grep {
 }
 
 impl Grep {
-    /// Nothing if the pattern is not a regular expression.
-    pub fn regex(pattern: &str) -> Option<Self> {
+    pub fn regex(pattern: &str) -> Result<Self, Unusable> {
+        if pattern.len() > MAX_PATTERN_BYTES {
+            return Err(Unusable::TooComplex);
+        }
         // An ASCII word boundary is JavaScript's, and keeps the linear engine on its fast path.
-        let linear = regex::Regex::new(&from_javascript(pattern, r"(?-u:\b)")).map(Self::Linear).ok();
-        linear.or_else(|| fancy_regex::Regex::new(&from_javascript(pattern, r"\b")).map(Self::Backtracking).ok())
+        let linear = from_javascript(pattern, r"(?-u:\b)");
+        match regex::RegexBuilder::new(&linear).size_limit(MAX_COMPILED_BYTES).build() {
+            Ok(regex) => return Ok(Self::Linear(regex)),
+            Err(regex::Error::CompiledTooBig(_)) => return Err(Unusable::TooComplex),
+            Err(_) => {}
+        }
+        let mut backtracking = fancy_regex::RegexBuilder::new(&from_javascript(pattern, r"\b"));
+        match backtracking.delegate_size_limit(MAX_COMPILED_BYTES).build() {
+            Ok(regex) => Ok(Self::Backtracking(regex)),
+            Err(fancy_regex::Error::ParseError(_, fancy_regex::ParseError::RecursionExceeded)) => {
+                Err(Unusable::TooComplex)
+            }
+            Err(fancy_regex::Error::ParseError(..)) => Err(Unusable::NoRegex),
+            Err(_) => Err(Unusable::TooComplex),
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -214,7 +239,7 @@ mod tests {
             (r"@dxos\/echo", "@dxos/echo", "@dxos"),
             (r"^use", "use a", "\nuse a"),
         ] {
-            let grep = Grep::regex(pattern).unwrap_or_else(|| panic!("{pattern} should compile"));
+            let grep = Grep::regex(pattern).unwrap_or_else(|_| panic!("{pattern} should compile"));
             assert!(grep.selects(hit) && !grep.selects(miss), "{pattern}");
         }
     }

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::agents::{AGENTS, HOUSE_AGENT, STEPS, agent_name};
 use super::examples;
 use super::files::{self, Files};
-use super::frontmatter::Document;
-use super::globs::RuleScope;
+use super::frontmatter::{Document, FILE_KEYS};
+use super::globs::{RuleGlobs, RuleScope};
 use super::options::Options;
 use super::problem::{Place, Problem};
 use super::rule::{Origin, Rule};
@@ -14,7 +14,11 @@ use crate::domain::severity::Severity;
 use crate::domain::text;
 
 const DEFAULT_FOLDER: &str = ".review/rules";
-const KEYS: [&str; 9] = ["id", "title", "agents", "severity", "priority", "enabled", "tags", "files", "min-rust"];
+const KEYS: [&str; 8] = ["id", "title", "agents", "severity", "priority", "enabled", "tags", "min-rust"];
+/// Files with these endings were probably meant as rules, if they lie among them.
+const NEAR_ENDINGS: [&str; 6] = [".markdown", ".mdx", ".mdc", ".txt", ".yml", ".yaml"];
+const NEAR_FOLDERS: [&str; 4] = [".review", ".reviews", ".reviewer", "review"];
+const MAX_AGENTS: usize = 32;
 /// Another tool's name for the agent that we call `design`.
 const STATIC_ANALYSIS: &str = "static_analysis";
 
@@ -26,10 +30,21 @@ pub(super) fn load(repository: &Files, options: &Options, problems: &mut Vec<Pro
         Some(outside) => (outside, Some(String::new()), format!("{}/", named.trim_end_matches('/'))),
         None => (repository, folder_inside(repository, named, problems), String::new()),
     };
-    let names: Vec<_> = files
-        .paths()
-        .filter_map(|path| Some((path, files::strip_ending(path.strip_prefix(folder.as_deref()?)?, ".md")?)))
-        .collect();
+    let mut names = Vec::new();
+    for path in files.paths() {
+        match folder.as_deref().and_then(|folder| files::strip_start(path, folder)) {
+            Some(name) if NEAR_ENDINGS.iter().any(|ending| files::strip_ending(name, ending).is_some()) => {
+                problems
+                    .push(Place::top(path).warning("is not read as a rule", "end its name with `.md` if it is one"));
+            }
+            Some(name) => names.extend(files::strip_ending(name, ".md").map(|id| (path, id))),
+            None if options.rules_dir.is_none() && is_misplaced(files, path) => {
+                let remedy = format!("move it to `{DEFAULT_FOLDER}` at the root, or set `rules-dir`");
+                problems.push(Place::top(path).warning("is not read as a rule", remedy));
+            }
+            None => {}
+        }
+    }
     if names.is_empty() && options.rules_dir.is_some() {
         let remedy = "correct `rules-dir`, and commit the rules if they are new";
         problems.push(Place::SETTINGS.error(format!("`{named}` holds no Markdown rules"), remedy));
@@ -38,13 +53,22 @@ pub(super) fn load(repository: &Files, options: &Options, problems: &mut Vec<Pro
     let mut rules = Vec::new();
     for (path, default_id) in names {
         let label = format!("{shown_under}{path}");
-        match files.text(path).and_then(|text| parse(&label, default_id, &text, problems)) {
+        match files.text_for_model(path).and_then(|text| parse(&label, default_id, &text, problems)) {
             Ok(parsed) => rules.extend(parsed),
             Err(problem) => problems.push(Problem { file: label, ..problem }),
         }
     }
     rules.sort_by_key(|rule| Reverse((rule.priority, rule.severity)));
     rules
+}
+
+/// Whether a file is written as a rule, in a folder that is nearly the right one.
+fn is_misplaced(files: &Files, path: &str) -> bool {
+    let is_near = |folder: &str| NEAR_FOLDERS.iter().any(|near| near.eq_ignore_ascii_case(folder));
+    let names_agents = |text: String| Document::parse(path, &text).is_ok_and(|document| document.has("agents"));
+    files::strip_ending(path, ".md").is_some()
+        && path.split('/').take(2).any(is_near)
+        && files.text_for_model(path).is_ok_and(names_agents)
 }
 
 /// The folder as a prefix of the paths in it.
@@ -69,12 +93,14 @@ fn parse(file: &str, default_id: &str, text: &str, warnings: &mut Vec<Problem>) 
         let remedy = "start the file with three lines: `---`, `agents: [\"*\"]` and `---`";
         return Err(Place::top(file).error("the rule has no frontmatter", remedy));
     }
-    warnings.extend(document.mistyped_keys(&KEYS));
+    warnings.extend(document.unused(&[&KEYS[..], &FILE_KEYS].concat()));
     if !is_enabled(&document)? {
         return Ok(Vec::new());
     }
     let agents = agents(&document, warnings)?;
-    let scope = document.globs("files")?.map(RuleScope::of).unwrap_or_default();
+    let (patterns, place) = document.file_patterns()?;
+    let scope =
+        if patterns.is_empty() { RuleScope::default() } else { RuleScope::of(RuleGlobs::new("", &patterns, place)?) };
     let (guidance, examples) = examples::split(document.body, &scope);
     let title: Option<String> = document.get("title")?;
     if guidance.trim().is_empty() && title.is_none() {
@@ -107,7 +133,7 @@ fn agents(document: &Document, warnings: &mut Vec<Problem>) -> Result<Vec<String
     let place = document.place("agents");
     let known = || AGENTS.into_iter().chain(STEPS);
     let mut agents = Vec::new();
-    for name in document.list("agents")? {
+    for name in document.list("agents")?.into_iter().take(MAX_AGENTS + 1) {
         let agent = match agent_name(&name) {
             _ if name == "*" => HOUSE_AGENT.into(),
             safe if safe.replace('-', "_") == STATIC_ANALYSIS => "design".into(),
@@ -118,6 +144,11 @@ fn agents(document: &Document, warnings: &mut Vec<Problem>) -> Result<Vec<String
             warnings.push(place.warning(message, format!("write `{meant}` if that is the one you mean")));
         }
         agents.push(agent);
+    }
+    if agents.len() > MAX_AGENTS {
+        return Err(
+            place.error(format!("the rule names more than {MAX_AGENTS} agents"), "name fewer, as each costs a task")
+        );
     }
     agents.sort();
     agents.dedup();

@@ -1,104 +1,72 @@
 //! `rule` blocks in `.mdl` documents.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::examples::Example;
 use super::files::{self, Files};
 use super::globs::{RuleGlobs, RuleScope};
-use super::grep::Grep;
+use super::grep::{Grep, Unusable};
+use super::mdl_syntax::{self, Block, Body};
 use super::problem::{Place, Problem};
 use super::rule::{Origin, Rule};
-use crate::domain::severity::Severity;
+
 use crate::domain::text::split_commas;
 
-const KEYS: [&str; 8] = ["files", "grep", "severity", "scope", "unit", "context", "question", "system-one"];
 const CONTEXTS_OF_A_FILE: [&str; 5] = ["imports", "importers", "siblings", "test", "similar"];
 const CONTEXTS_OF_A_CHANGE: [&str; 4] = ["diff", "package", "public-api", "pr"];
 
+/// A pattern of a few bytes can take long to compile, so all of them share this much time.
+const TIME_TO_COMPILE: Duration = Duration::from_secs(5);
+
 /// The rules of every `.mdl` document, in the order of their paths.
 pub(super) fn load(files: &Files, problems: &mut Vec<Problem>) -> Vec<Rule> {
-    let mut rules = Vec::new();
+    let (mut rules, mut time_left) = (Vec::new(), TIME_TO_COMPILE);
+    // Modelling tools use this ending too, so a file may never have held a rule.
+    let holds_rules = |path| files.text(path).is_ok_and(|text| mdl_syntax::blocks(&text).iter().any(Block::is_mdl));
     for path in files.paths().filter(|path| files::strip_ending(path, ".mdl").is_some()) {
-        match files.text(path) {
-            Ok(text) => rules.extend(parse(path, &text, problems)),
-            // Modelling tools use this ending too, so it may never have held a rule.
+        match files.text_for_model(path) {
+            Ok(text) => rules.extend(parse(path, &text, &mut time_left, problems)),
+            Err(_) if files.is_excluded(path) && !holds_rules(path) => {}
             Err(problem) => problems.push(Problem { is_error: false, ..problem }),
         }
     }
     rules
 }
 
-type Line<'a> = (u32, &'a str);
-
-/// A fenced block.
-struct Block<'a> {
-    info: &'a str,
-    lines: Vec<Line<'a>>,
-    is_closed: bool,
-}
-
-/// A rule's prose, and its fields by key.
-#[derive(Default)]
-struct Body<'a> {
-    prose: Vec<&'a str>,
-    fields: BTreeMap<&'static str, Field>,
-}
-
-struct Field {
-    line: u32,
-    values: Vec<String>,
-}
-
-fn parse(file: &str, text: &str, problems: &mut Vec<Problem>) -> Vec<Rule> {
+fn parse(file: &str, text: &str, time_left: &mut Duration, problems: &mut Vec<Problem>) -> Vec<Rule> {
     let mut rules: Vec<Rule> = Vec::new();
     let mut follows_rule = false;
-    for block in blocks(text) {
-        if block.info == "mdl" {
-            let rule = rule(file, &block, problems).map_err(|problem| problems.push(problem)).ok().flatten();
+    let blocks = mdl_syntax::blocks(text);
+    for block in &blocks {
+        if block.is_mdl() {
+            let rule = rule(file, block, time_left, problems).map_err(|problem| problems.push(problem)).ok().flatten();
             follows_rule = rule.is_some();
             rules.extend(rule);
-        } else if let (true, Some(should_flag), Some(rule)) = (follows_rule, example_kind(block.info), rules.last_mut())
-        {
+        } else if let (true, Some(should_flag), Some(rule)) = (follows_rule, block.example_kind(), rules.last_mut()) {
             let code = block.lines.iter().flat_map(|(_, line)| [line, "\n"]).collect();
             rule.examples.push(Example::new(should_flag, block.info, code, &rule.scope));
         }
     }
+    for line in mdl_syntax::stray_headers(text, &blocks) {
+        let remedy = "make `rule some-id: A title` the first line of an `mdl` fence of its own";
+        problems.push(Place { file, line }.warning("this is not read as the start of a rule", remedy));
+    }
     rules
 }
 
-/// Examples stand outside the `mdl` fence, where other readers of the format pass over them.
-fn example_kind(info: &str) -> Option<bool> {
-    info.split_whitespace().find_map(|word| match word {
-        "flag" => Some(true),
-        "leave-alone" => Some(false),
-        _ => None,
-    })
-}
-
-fn blocks(text: &str) -> Vec<Block<'_>> {
-    let mut blocks: Vec<Block> = Vec::new();
-    for (number, line) in (1..).zip(text.lines()) {
-        let info = line.trim().strip_prefix("```").map(str::trim);
-        match (info, blocks.last_mut().filter(|block| !block.is_closed)) {
-            (Some(""), Some(open)) => open.is_closed = true,
-            (Some(info), open) if info == "mdl" || (open.is_none() && example_kind(info).is_some()) => {
-                blocks.push(Block { info, lines: Vec::new(), is_closed: false });
-            }
-            (_, Some(open)) => open.lines.push((number, line)),
-            (_, None) => {}
-        }
-    }
-    blocks
-}
-
 /// The block's rule, if it is of that type.
-fn rule(file: &str, block: &Block, warnings: &mut Vec<Problem>) -> Result<Option<Rule>, Problem> {
+fn rule(
+    file: &str,
+    block: &Block,
+    time_left: &mut Duration,
+    warnings: &mut Vec<Problem>,
+) -> Result<Option<Rule>, Problem> {
     let mut lines = block.lines.iter().copied().skip_while(|(_, line)| line.trim().is_empty());
     let Some((line, header)) = lines.next() else { return Ok(None) };
     let (head, title) = header.split_once(':').unwrap_or((header, ""));
     let mut words = head.split_whitespace();
-    if words.next() != Some("rule") {
+    if !words.next().is_some_and(|word| word.eq_ignore_ascii_case("rule")) {
         return Ok(None);
     }
     let top = Place { file, line };
@@ -108,7 +76,15 @@ fn rule(file: &str, block: &Block, warnings: &mut Vec<Problem>) -> Result<Option
     }
 
     let body = Body::parse(&lines.collect::<Vec<_>>());
-    let place = |key| Place { file, line: body.fields.get(key).map_or(line, |field| field.line) };
+    for &(line, key) in &body.near_fields {
+        let remedy = format!("start the line with one of {}, indented like the others", mdl_syntax::KEYS.join(", "));
+        warnings.push(Place { file, line }.warning(format!("`{key}` is read as prose, not as a field"), remedy));
+    }
+    if let Some(line) = block.inner_fence {
+        let remedy = "open and close the rule with four backticks";
+        warnings.push(Place { file, line }.warning(format!("`{id}` ends where this code does"), remedy));
+    }
+    let place = |key| Place { file, line: body.line_of(key).unwrap_or(line) };
     let choice = |key, choices: [&'static str; 2]| match body.scalar(key) {
         None => Ok(choices[0]),
         Some(word) => choices.into_iter().find(|choice| choice.eq_ignore_ascii_case(word)).ok_or_else(|| {
@@ -142,7 +118,7 @@ fn rule(file: &str, block: &Block, warnings: &mut Vec<Problem>) -> Result<Option
         spans_change,
         context,
         scope: RuleScope::of(globs),
-        grep: body.scalar("grep").map(|pattern| Arc::new(grep(pattern, place("grep"), warnings))),
+        grep: body.scalar("grep").and_then(|pattern| grep(pattern, place("grep"), time_left, warnings)).map(Arc::new),
         ..Rule::new(Origin::Mdl, id, &guidance)
     }))
 }
@@ -158,57 +134,25 @@ fn check_context(context: &[String], spans_change: bool, place: Place) -> Result
     }
 }
 
-fn grep(pattern: &str, place: Place, warnings: &mut Vec<Problem>) -> Grep {
-    Grep::regex(pattern).unwrap_or_else(|| {
-        let message = "`grep` is not a regular expression, so it is matched as plain text";
-        warnings.push(place.warning(message, "put a backslash before each bracket that stands for itself"));
-        Grep::Literal(pattern.into())
-    })
-}
-
-impl<'a> Body<'a> {
-    fn parse(lines: &[Line<'a>]) -> Self {
-        let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-        let margin = lines.iter().filter(|(_, line)| !line.trim().is_empty()).map(|(_, line)| indent(line)).min();
-        let mut body = Self::default();
-        let mut open_list = None;
-        for &(number, line) in lines {
-            let line = line.get(margin.unwrap_or(0)..).unwrap_or_default().trim_end();
-            let item = line.trim_start().strip_prefix("- ");
-            if let Some((item, field)) = item.zip(open_list.and_then(|key| body.fields.get_mut(key))) {
-                field.values.push(item.trim().into());
-            } else if let Some((key, value)) = field(line) {
-                let field = body.fields.entry(key).or_insert(Field { line: number, values: Vec::new() });
-                field.line = number;
-                field.values.extend((!value.is_empty()).then(|| value.into()));
-                open_list = matches!(key, "files" | "context").then_some(key);
-            } else {
-                body.prose.push(line);
-                open_list = None;
-            }
+/// None if the pattern cannot be run. The rule then reads all its files, so that it misses none.
+fn grep(pattern: &str, place: Place, time_left: &mut Duration, warnings: &mut Vec<Problem>) -> Option<Grep> {
+    let start = Instant::now();
+    let compiled = if time_left.is_zero() { Err(Unusable::TooComplex) } else { Grep::regex(pattern) };
+    *time_left = time_left.saturating_sub(start.elapsed());
+    let flags = pattern.strip_prefix('/').and_then(|rest| rest.rsplit_once('/')).map_or("", |(_, flags)| flags);
+    if !flags.is_empty() && flags.chars().all(|flag| "gimsu".contains(flag)) {
+        warnings.push(place.warning("the slashes and flags of `grep` are matched as text", "write the bare pattern"));
+    }
+    match compiled {
+        Ok(grep) => Some(grep),
+        Err(Unusable::NoRegex) => {
+            let message = "`grep` is not a regular expression, so it is matched as plain text";
+            warnings.push(place.warning(message, "put a backslash before each bracket that stands for itself"));
+            Some(Grep::Literal(pattern.into()))
         }
-        body
+        Err(Unusable::TooComplex) => {
+            warnings.push(place.warning("`grep` is too complex, so the rule reads all its files", "simplify it"));
+            None
+        }
     }
-
-    fn list(&self, key: &str) -> &[String] {
-        self.fields.get(key).map_or(&[], |field| &field.values)
-    }
-
-    /// Of a repeated field, the last.
-    fn scalar(&self, key: &str) -> Option<&str> {
-        self.list(key).last().map(String::as_str)
-    }
-}
-
-/// A line's key and value. With a capital it is a field only if it cannot be a sentence, like `Scope: tests only`.
-fn field(line: &str) -> Option<(&'static str, &str)> {
-    let (written, value) = line.split_once(':').map(|(key, value)| (key.trim_end(), value.trim()))?;
-    let key = KEYS.into_iter().find(|key| key.eq_ignore_ascii_case(written))?;
-    let is_plainly_a_field = || match key {
-        "severity" => value.parse::<Severity>().is_ok(),
-        "scope" => value.eq_ignore_ascii_case("dir") || value.eq_ignore_ascii_case("repo"),
-        "files" | "grep" => !value.contains(' '),
-        _ => false,
-    };
-    (written == key || is_plainly_a_field()).then_some((key, value))
 }

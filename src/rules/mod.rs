@@ -10,19 +10,26 @@ mod frontmatter;
 mod globs;
 mod grep;
 mod groups;
+mod idle;
+mod imports;
 mod instructions;
 mod markdown;
 mod mdl;
+mod mdl_syntax;
 mod options;
 mod packs;
+mod parsed_packs;
 mod problem;
 mod rule;
 mod rules_text;
 mod set;
 
 #[cfg(test)]
+mod slip_tests;
+#[cfg(test)]
 mod tests;
 mod toolchain;
+mod yaml;
 
 pub use self::agents::AGENTS;
 pub use self::attributes::generated_by_attributes;
@@ -33,3 +40,4 @@ pub use self::packs::{built_in, built_in_problems};
 pub use self::problem::Problem;
 pub use self::rule::{Origin, Rule};
 pub use self::set::RuleSet;
+pub use self::yaml::read_yaml;

@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet};
 
+use super::checks;
 use super::problem::{Place, Problem};
+use crate::config::Globs;
+use crate::domain::glob;
 use crate::domain::pull::RepoName;
 use crate::domain::severity::Severity;
 use crate::domain::text::mistyped;
@@ -28,6 +31,8 @@ pub struct Options {
     pub severities: BTreeMap<String, Severity>,
     /// The repository's names, by which some packs are detected.
     pub repos: Vec<RepoName>,
+    /// Rule files that these match are not used.
+    pub exclude: Globs,
 }
 
 /// `disable` and `severities`, ready to be asked. Names match in any case.
@@ -40,6 +45,9 @@ pub(super) struct Overrides {
 impl Overrides {
     pub fn new(options: &Options) -> Self {
         let compile = |name: &str| {
+            if glob::check_size(name).is_err() {
+                return GlobSet::empty();
+            }
             let glob = GlobBuilder::new(name).case_insensitive(true).build();
             // A broken glob matches nothing, and is reported as an unknown name.
             glob.and_then(|glob| GlobSet::new([glob])).unwrap_or_default()
@@ -64,6 +72,10 @@ impl Overrides {
 
     /// A problem for each name in the settings that stands for nothing.
     pub fn unknown_names(&self, options: &Options, packs: &[&str], ids: &[&str]) -> Vec<Problem> {
+        // The checks are listed only if they are named, since loading them takes time.
+        let names_a_check = options.disable.iter().chain(options.severities.keys()).any(|name| is_check(name));
+        let checks = if names_a_check { checks::list() } else { Vec::new() };
+        let ids = &Vec::from_iter(ids.iter().copied().chain(checks.iter().map(|check| check.id.as_str())));
         let is_among = |names: &[&str], name: &str| names.iter().any(|known| known.eq_ignore_ascii_case(name));
         let is_pack = |name: &str| is_among(packs, name) || name.eq_ignore_ascii_case(CHECKS_PACK);
         let unknown = |key: &str, name: &str| {
@@ -76,9 +88,9 @@ impl Overrides {
         };
         let packs = options.packs.iter().filter(|name| !is_pack(name)).map(|name| unknown("packs", name));
         let disabled = (self.disabled.iter())
-            .filter(|(name, glob)| !is_pack(name) && !is_check(name) && !ids.iter().any(|id| glob.is_match(id)))
+            .filter(|(name, glob)| !is_pack(name) && !ids.iter().any(|id| glob.is_match(id)))
             .map(|(name, _)| unknown("disable", name));
-        let severities = options.severities.keys().filter(|id| !is_check(id) && !is_among(ids, id));
+        let severities = options.severities.keys().filter(|id| !is_among(ids, id));
         packs.chain(disabled).chain(severities.map(|id| unknown("severities", id))).collect()
     }
 }

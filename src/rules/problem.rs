@@ -4,6 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::domain::text;
+
+/// A message may quote a value of any length.
+const MAX_MESSAGE_CHARS: usize = 500;
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Problem {
     pub file: String,
@@ -30,7 +35,7 @@ impl<'a> Place<'a> {
     }
 
     pub fn error(self, message: impl Into<String>, remedy: impl Into<String>) -> Problem {
-        let (message, remedy) = (message.into(), remedy.into());
+        let (message, remedy) = (text::shorten(&message.into(), MAX_MESSAGE_CHARS).into(), remedy.into());
         Problem { file: self.file.into(), line: self.line, message, remedy, is_error: true }
     }
 

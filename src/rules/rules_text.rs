@@ -11,14 +11,31 @@ pub(super) fn render(rules: &[&Rule], only: impl Fn(&Rule) -> Option<String>) ->
     let mut parts = Vec::new();
     for rule in rules {
         let Rule { id, title, severity, guidance, .. } = rule;
-        parts.push(format!("### {id}: {title} ({severity})\n{}{guidance}", files(rule)));
+        parts.push(without_tags(&format!("### {id}: {title} ({severity})\n{}{guidance}", files(rule))));
     }
     if !instructions.is_empty() {
         parts.push(INSTRUCTIONS_FRAME.trim().into());
     }
     for rule in instructions {
-        let text = rule.guidance.replace("</team-instructions", "<\\/team-instructions");
-        parts.push(format!("<team-instructions id={:?}>\n{}{text}\n</team-instructions>", rule.id, files(rule)));
+        let (id, text) = (without_tags(&rule.id), without_tags(&(files(rule) + &rule.guidance)));
+        parts.push(format!("<team-instructions id={id:?}>\n{text}\n</team-instructions>"));
     }
     parts.join("\n\n")
+}
+
+/// Disarms whatever a model could take for the tag around instructions, in any case, spacing or punctuation.
+fn without_tags(text: &str) -> String {
+    const NAME: &str = "teaminstructions";
+    let mut pieces = text.split_inclusive(['<', '＜']).peekable();
+    let mut safe = String::with_capacity(text.len());
+    while let Some(piece) = pieces.next() {
+        let letters = pieces.peek().into_iter().flat_map(|next| next.chars()).filter(|c| c.is_alphanumeric());
+        if letters.flat_map(char::to_lowercase).take(NAME.len()).eq(NAME.chars()) {
+            safe += piece.trim_end_matches(['<', '＜']);
+            safe += "&lt;";
+        } else {
+            safe += piece;
+        }
+    }
+    safe
 }

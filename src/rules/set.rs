@@ -10,7 +10,7 @@ use super::options::{Options, Overrides};
 use super::problem::{Place, Problem};
 use super::rule::{Origin, Rule};
 use super::toolchain::{self, Version};
-use super::{coderabbit, instructions, markdown, mdl, packs, rules_text};
+use super::{coderabbit, idle, instructions, markdown, mdl, parsed_packs, rules_text};
 use crate::domain::severity::Severity;
 use crate::domain::text;
 use crate::domain::tree::Tree;
@@ -37,16 +37,17 @@ pub struct RuleSet {
 impl RuleSet {
     /// Whatever is broken is left out and named in [`Self::problems`].
     pub fn load(tree: &dyn Tree, options: &Options) -> Self {
-        let (files, overrides) = (Files::new(tree), Overrides::new(options));
+        let (files, overrides) = (Files::new(tree).excluding(&options.exclude), Overrides::new(options));
         let mut problems = Vec::new();
 
-        let packs = packs::all(&mut problems);
+        let packs = parsed_packs::all();
         let (mut rules, mut pack_reasons) = (Vec::new(), BTreeMap::new());
-        for pack in &packs {
+        for parsed in packs {
+            let pack = &parsed.pack;
             let is_chosen = options.packs.iter().any(|name| name.eq_ignore_ascii_case(&pack.name));
             let chosen = is_chosen.then(|| format!("`packs` names {}", pack.name));
             if let Some(reason) = chosen.or_else(|| pack.detect(&files, &options.repos)) {
-                rules.extend(pack.rules(&mut problems));
+                rules.extend_from_slice(parsed.rules());
                 pack_reasons.insert(pack.name.clone(), reason);
             }
         }
@@ -65,6 +66,7 @@ impl RuleSet {
             own.extend(coderabbit.rules.into_iter().chain(instructions::load(&files, &mut problems)));
             path_filter = coderabbit.filter;
         }
+        problems.extend(garbled(&own));
         rename_twins(&mut own, &mut problems);
         name_mdl_agents(&mut own);
         rules.retain(|built_in| !own.iter().any(|rule| rule.id.eq_ignore_ascii_case(&built_in.id)));
@@ -72,8 +74,8 @@ impl RuleSet {
 
         let systems = [Origin::Markdown, Origin::Mdl, Origin::Instructions].into_iter().filter_map(Origin::pack);
         let mut pack_names: Vec<&str> = systems.collect();
-        pack_names.extend(packs.iter().map(|pack| pack.name.as_str()));
-        let mut ids: Vec<&str> = packs.iter().flat_map(packs::Pack::ids).collect();
+        pack_names.extend(packs.iter().map(|parsed| parsed.pack.name.as_str()));
+        let mut ids: Vec<&str> = packs.iter().flat_map(|parsed| parsed.pack.ids()).collect();
         ids.extend(rules.iter().map(|rule| rule.id.as_str()));
         problems.extend(overrides.unknown_names(options, &pack_names, &ids));
 
@@ -86,6 +88,17 @@ impl RuleSet {
         }
         let (source_files, toolchain) = (scopes.into_values().collect(), toolchain::oldest(&files));
         Self { rules, problems, overrides, switched_off, source_files, pack_reasons, path_filter, toolchain }
+    }
+
+    /// Adds to the problems each glob of a rule that matches none of the paths, which are sorted, and each rule that is
+    /// only for steps that are off.
+    pub fn name_idle_rules(&mut self, paths: &[String], steps_off: &[&str]) {
+        self.problems.extend(idle::patterns(&self.rules, paths).into_iter().chain(idle::steps(&self.rules, steps_off)));
+    }
+
+    /// Adds a warning about the settings, so that it is shown wherever those about rules are.
+    pub fn warn_of_settings(&mut self, message: String, remedy: &str) {
+        self.problems.insert(0, Place::SETTINGS.warning(message, remedy));
     }
 
     /// One rule with no other beside it, whatever a repository's settings and toolchain say.
@@ -152,11 +165,13 @@ impl RuleSet {
         let rules = self.reaching(agent, paths);
         let only = |rule: &Rule| {
             let reached: Vec<_> = paths.iter().copied().filter(|path| self.reaches(rule, path)).collect();
-            let wordings = [rule.globs().join(", "), reached.join(", ")];
-            wordings
+            if reached.len() == paths.len() {
+                return None;
+            }
+            [rule.globs().join(", "), reached.join(", ")]
                 .into_iter()
                 .min_by_key(String::len)
-                .filter(|files| reached.len() < paths.len() && !files.is_empty())
+                .filter(|files| !files.is_empty())
         };
         (!rules.is_empty()).then(|| rules_text::render(&rules, only))
     }
@@ -233,6 +248,16 @@ impl RuleSet {
 
 fn is_for_an_agent(rule: &Rule) -> bool {
     rule.origin != Origin::Mdl && !STEPS.contains(&rule.agent.as_str())
+}
+
+/// A warning for each rule file that was saved in a legacy encoding.
+fn garbled(rules: &[Rule]) -> Vec<Problem> {
+    let garbled = rules.iter().filter(|rule| rule.guidance.contains(char::REPLACEMENT_CHARACTER));
+    let files: BTreeSet<_> = garbled.filter_map(|rule| rule.source.as_deref()).collect();
+    files
+        .into_iter()
+        .map(|file| Place::top(file).warning("some characters cannot be read", "save it as UTF-8"))
+        .collect()
 }
 
 /// Numbers the later of two rules with one id, so that both are enforced and a finding names one of them.

@@ -22,25 +22,25 @@ impl Tree for Linked {
     }
 }
 
-fn load_with(files: &[(&str, &str)], options: &Options) -> RuleSet {
+pub(super) fn load_with(files: &[(&str, &str)], options: &Options) -> RuleSet {
     RuleSet::load(&Linked(files.iter().copied().collect()), options)
 }
 
-fn load(files: &[(&str, &str)]) -> RuleSet {
+pub(super) fn load(files: &[(&str, &str)]) -> RuleSet {
     load_with(files, &Options::default())
 }
 
 /// The ids of the repository's own rules that an agent gets for a file.
-fn own<'a>(set: &'a RuleSet, agent: &str, path: &str) -> Vec<&'a str> {
+pub(super) fn own<'a>(set: &'a RuleSet, agent: &str, path: &str) -> Vec<&'a str> {
     set.reaching(agent, &[path]).iter().filter(|rule| rule.source.is_some()).map(|rule| rule.id.as_str()).collect()
 }
 
-fn problems(set: &RuleSet) -> Vec<String> {
+pub(super) fn problems(set: &RuleSet) -> Vec<String> {
     let kind = |problem: &Problem| if problem.is_error { "error" } else { "warning" };
     set.problems().iter().map(|problem| format!("{}:{} {}", problem.file, problem.line, kind(problem))).collect()
 }
 
-fn mdl(id: &str, fields: &str) -> String {
+pub(super) fn mdl(id: &str, fields: &str) -> String {
     format!("```mdl\nrule {id}: A title\n  Flag it.\n  {}\n```\n", fields.replace('\n', "\n  "))
 }
 
@@ -158,7 +158,8 @@ fn mdl_fields_are_literal_and_the_rest_is_prose() {
     assert!(rule.spans_change && rule.fixed_severity && rule.context == ["diff", "pr"]);
     assert_eq!(selected(&set, &[("a,b", "'q' # r"), ("a", "'q' # r")]), ["security: a,b"]);
     assert_eq!(own(&set, "security-2", "a,b"), ["security"]);
-    assert!(set.problems().is_empty() && set.agents() == AGENTS && !set.covers("a,b"));
+    assert_eq!(problems(&set), ["r.mdl:5 warning"]);
+    assert!(set.agents() == AGENTS && !set.covers("a,b"));
 }
 
 #[test]
@@ -250,14 +251,14 @@ fn coderabbit_gives_instructions_and_filters() {
 fn settings_switch_rules_off_and_change_their_severity() {
     let options = Options {
         disable: ["test-quality-*", "general", "checks", "TOOLKIT-DB-001", "RUST-ERR-01"].map(String::from).into(),
-        severities: [("rust-panic-001".into(), Severity::Nit), ("CHECK-X".into(), Severity::Low)].into(),
+        severities: [("rust-panic-001".into(), Severity::Nit), ("CHECK-SECRET".into(), Severity::Low)].into(),
         ..Options::default()
     };
     let set = load_with(&[], &options);
     assert!(set.rules().iter().all(|rule| rule.pack == "rust" && !rule.id.starts_with("TEST-QUALITY")));
     assert!(set.switches_off("CHECK-TODO") && set.switches_off("TEST-QUALITY-1") && !set.switches_off("RUST-ERR-001"));
     assert!(set.rule("RUST-PANIC-001").is_some_and(|rule| rule.fixed_severity && rule.severity == Severity::Nit));
-    assert_eq!(set.severity_override("CHECK-X"), Some(Severity::Low));
+    assert_eq!(set.severity_override("CHECK-SECRET"), Some(Severity::Low));
     let problems: Vec<_> = set.problems().iter().map(Problem::to_string).collect();
     assert_eq!(problems, ["settings: `disable` names `RUST-ERR-01`, which does not exist; write `RUST-ERR-001`"]);
 }

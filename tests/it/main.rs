@@ -17,6 +17,7 @@ mod github_faults;
 mod hand_off;
 mod harness;
 mod history;
+mod idle_settings;
 mod interface;
 mod later_pushes;
 mod leaks;

@@ -14,7 +14,7 @@ use self::runner::Outputs;
 use self::step::Step;
 use self::workspace::Workspace;
 use super::exit::Exit;
-use crate::config::{self, Environment, Overrides};
+use crate::config::{Environment, Overrides};
 use crate::domain::misuse::misuse;
 use crate::domain::review::{Mode, Review, Status};
 use crate::jobs::launch::Launcher;
@@ -41,10 +41,7 @@ async fn try_to_run(environment: &Environment, flags: &[(&str, String)]) -> Resu
             "GITHUB_EVENT_NAME is not set, so this is no workflow run; see `reviewer --help` for the other commands"
         );
     }
-    let mut overrides = Overrides::from_environment(environment)?;
-    for key in config::keys() {
-        overrides.set(&key.name, environment.input(&key.name).unwrap_or_default(), &format!("input `{}`", key.name))?;
-    }
+    let overrides = Overrides::from_environment(environment)?.with_inputs(environment)?;
     let launcher = Launcher::new(environment.clone(), overrides.with_flags(flags)?)?;
     let step = Step { forge: launcher.forge()?, workspace: Workspace::enter(environment)?, launcher };
     match environment.input("command").map(str::to_lowercase).as_deref() {

@@ -9,14 +9,14 @@ use crate::entry::exit::Exit;
 use crate::jobs::launch::Launcher;
 use crate::outside::llm::Model;
 use crate::report::defuse;
-use crate::review::gather::{Target, load_rules};
+use crate::review::gather::{Target, load_rules_for};
 use crate::review::plan::{Estimate, Plan, Reach};
 
 /// Needs no key: without one, the named model or the provider's default gives the price.
 pub fn print(launcher: &Launcher, format: Format, target: Target) -> Result<Exit> {
     let settings = launcher.overrides.settings(&*target.policy)?;
     let model = launcher.model_to_price(&settings)?;
-    let rules = load_rules(&*target.policy, &settings, target.repos.clone())?;
+    let rules = load_rules_for(&target, &settings)?;
     let plan = Plan::of(target, settings, &rules, Reach::Review, Some(&model));
     let estimate = Estimate::of(&plan.assignment, &plan.settings, Some(&model));
     let of_agent = |agent: &str| -> Usage {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::domain::tree::Tree;
+use crate::rules::read_yaml;
 
 pub struct Workflow {
     pub path: String,
@@ -40,7 +41,7 @@ impl Workflow {
 
     /// Leaves out audits, single steps of a hand-off and dry runs, which need other permissions or none.
     pub fn reviewing_jobs(&self) -> Result<Vec<Job>, String> {
-        let workflow: Value = serde_saphyr::from_str(&self.text).map_err(|error| error.to_string())?;
+        let workflow: Value = read_yaml(&self.text).map_err(|error| error.to_string())?;
         let reviews = |job: &Value| job["steps"].as_array().into_iter().flatten().any(posts_review);
         let jobs = workflow["jobs"].as_object().into_iter().flatten().filter(|(_, job)| reviews(job));
         // A job's permissions replace the workflow's, and do not add to them.

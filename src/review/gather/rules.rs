@@ -5,15 +5,49 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::config::Settings;
+use super::target::Target;
+use crate::config::{self, Settings, Summary};
 use crate::domain::misuse::Misuse;
 use crate::domain::pull::RepoName;
 use crate::domain::tree::{Tree, stays_inside};
 use crate::outside::file;
 use crate::rules::{Options, RuleSet};
 
-/// A relative `rules-dir` is looked up in `policy`, and any other on disk.
+/// The rules, whose problems also name each rule and setting that has no effect in `policy`.
 pub fn load_rules(policy: &dyn Tree, settings: &Settings, repos: Vec<RepoName>) -> Result<RuleSet> {
+    Ok(with_warnings(load(policy, settings, repos)?, policy, settings, Vec::new()))
+}
+
+/// The same for a change. A pattern may be there for a file that the change adds.
+pub fn load_rules_for(target: &Target, settings: &Settings) -> Result<RuleSet> {
+    let changed = target.change.files.iter().map(|file| file.path.clone()).collect();
+    Ok(with_warnings(load(&*target.policy, settings, target.repos.clone())?, &*target.policy, settings, changed))
+}
+
+fn with_warnings(mut rules: RuleSet, policy: &dyn Tree, settings: &Settings, changed: Vec<String>) -> RuleSet {
+    let mut paths = policy.paths();
+    // Outside a repository, nothing tells which files exist.
+    if paths.is_empty() {
+        return rules;
+    }
+    for stray in config::stray_files(policy, &paths) {
+        rules
+            .warn_of_settings(format!("{} is not read", stray.path), &format!("move its settings to {}", config::FILE));
+    }
+    paths.extend(changed);
+    paths.sort();
+    let idle = settings.exclude.idle(&paths);
+    if !idle.is_empty() {
+        let message = format!("no file matches `{}` in `exclude`", idle.join("`, `"));
+        rules.warn_of_settings(message, "check the spelling and the letter case, or remove it");
+    }
+    let steps_off = [(!settings.triage).then_some("triage"), (settings.summary != Summary::Model).then_some("summary")];
+    rules.name_idle_rules(&paths, &Vec::from_iter(steps_off.into_iter().flatten()));
+    rules
+}
+
+/// A relative `rules-dir` is looked up in `policy`, and any other on disk.
+fn load(policy: &dyn Tree, settings: &Settings, repos: Vec<RepoName>) -> Result<RuleSet> {
     let folder = settings.rules_dir.as_deref().map(|folder| folder.trim_start_matches("./").trim_end_matches('/'));
     let outside = folder.filter(|folder| !stays_inside(folder)).map(|folder| {
         let unreadable =
@@ -27,6 +61,7 @@ pub fn load_rules(policy: &dyn Tree, settings: &Settings, repos: Vec<RepoName>) 
         disable: settings.disable.clone(),
         severities: settings.severities.clone(),
         repos,
+        exclude: settings.exclude.clone(),
     };
     Ok(RuleSet::load(policy, &options))
 }

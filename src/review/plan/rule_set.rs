@@ -39,7 +39,9 @@ pub(super) fn of_checks() -> impl Iterator<Item = (String, PlannedRule)> {
 
 /// Notes on what is wrong with the repository's rules.
 pub(super) fn problems(rules: &RuleSet) -> Vec<String> {
-    let problems = rules.problems();
+    // Errors come first, so that no number of warnings hides one.
+    let mut problems = Vec::from_iter(rules.problems());
+    problems.sort_by_key(|problem| !problem.is_error);
     let mut notes: Vec<_> =
         problems.iter().take(MAX_PROBLEMS_NAMED).map(|problem| format!("Rules: {problem}")).collect();
     if problems.len() > MAX_PROBLEMS_NAMED {
