@@ -7,8 +7,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::context::{self, Moves, Source};
+use super::notebook;
 use super::suppression::{Suppression, suppressions};
-use super::syntax::{self, Item};
+use super::syntax::{self, Item, Parsed};
 use crate::domain::change::{Change, Content, FileChange, FileStatus};
 use crate::domain::diff::Side;
 
@@ -25,6 +26,7 @@ pub struct Code {
     lines: Cache<(String, Side), Lines>,
     suppressions: Cache<String, Rc<[Suppression]>>,
     items: Cache<String, Option<Rc<[Item]>>>,
+    trees: Cache<String, Option<Rc<Parsed>>>,
     moves: OnceCell<Moves>,
 }
 
@@ -39,6 +41,7 @@ impl Code {
             lines: Cache::new(),
             suppressions: Cache::new(),
             items: Cache::new(),
+            trees: Cache::new(),
             moves: OnceCell::new(),
         }
     }
@@ -91,10 +94,15 @@ impl Code {
             content: Content::Text,
             hunks: Vec::new(),
         };
-        let text = self.text(path);
+        let text = self.text(path).map(|text| notebook::without_outputs(path, &text).map_or(text, Rc::from));
         let items = self.items.get(path.into(), || Some(syntax::items_in(path, text.as_deref()?)?.into()));
         let file = self.change.file(path).unwrap_or(&unchanged);
         context::excerpt(&Source { file, text: text.as_deref(), items: items.as_deref() }, side, line)
+    }
+
+    /// The syntax tree of a file at the head.
+    pub fn parsed(&self, path: &str) -> Option<Rc<Parsed>> {
+        self.trees.get(path.into(), || syntax::parse(path, &self.text(path)?).map(Rc::new))
     }
 
     pub fn moves(&self) -> &Moves {

@@ -29,9 +29,15 @@ pub enum FileState {
     ChecksOnly,
     /// At least one task that held it did not finish.
     Incomplete,
+    /// Only in what release 1.0.0 stored, which read a file only if a rule reached it.
     NoRule,
     Excluded,
     Generated,
+    LockFile,
+    /// What a test tool recorded.
+    Snapshot,
+    Vendored,
+    BulkData,
     /// A binary file, a symbolic link or a submodule.
     NotText,
     TooLarge,
@@ -45,15 +51,33 @@ impl Coverage {
         Self { changed_lines, reviewed_lines, files }
     }
 
-    /// How many files called for a review and could not be read.
-    pub fn gaps(&self) -> usize {
-        self.files.iter().filter(|file| matches!(file.state, FileState::TooLarge | FileState::Unreadable)).count()
+    /// The files that called for a review and could not be read.
+    pub fn gaps(&self) -> impl Iterator<Item = &FileCoverage> {
+        self.files.iter().filter(|file| file.state.is_gap())
     }
 }
 
 impl FileState {
     pub fn is_reviewed(self) -> bool {
         matches!(self, Self::Reviewed | Self::ReviewedEarlier)
+    }
+
+    /// Whether the file needs no reading, for a reason that the state names.
+    pub fn is_set_aside(self) -> bool {
+        matches!(
+            self,
+            Self::Excluded
+                | Self::Generated
+                | Self::LockFile
+                | Self::Snapshot
+                | Self::Vendored
+                | Self::BulkData
+                | Self::NotText
+        )
+    }
+
+    pub fn is_gap(self) -> bool {
+        matches!(self, Self::TooLarge | Self::Unreadable)
     }
 
     pub fn label(self) -> &'static str {
@@ -65,6 +89,10 @@ impl FileState {
             Self::NoRule => "no rule covers it",
             Self::Excluded => "excluded",
             Self::Generated => "generated",
+            Self::LockFile => "lock file",
+            Self::Snapshot => "snapshot",
+            Self::Vendored => "vendored",
+            Self::BulkData => "bulk data",
             Self::NotText => "not text",
             Self::TooLarge => "too large",
             Self::Unreadable => "unreadable",

@@ -139,7 +139,7 @@ impl Review {
 
     /// The only condition under which any output may say "No issues found".
     pub fn is_clean(&self) -> bool {
-        self.status == Status::Complete && self.open().next().is_none() && self.coverage.gaps() == 0
+        self.status == Status::Complete && self.open().next().is_none() && self.coverage.gaps().next().is_none()
     }
 }
 

@@ -100,7 +100,7 @@ pub fn rules(bytes: &[u8]) {
     for agent in rules.agents() {
         rules.rules_text(&agent, &["src/a.rs"]);
     }
-    rules::generated_by_attributes(&tree)("src/a.rs");
+    rules::Attributes::of(&tree).marks("src/a.rs");
     assert!(suppressions("a.txt", &text).iter().all(|suppression| suppression.covers >= suppression.line));
 
     let _ = Overrides::default().settings(&tree);

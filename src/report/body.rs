@@ -49,7 +49,7 @@ fn brief(review: &Review, room: Room) -> String {
     let mut carried = wording::with_outcome(&defects, Outcome::Carried);
     carried.retain(|finding| finding.url.is_none() || finding.reason.is_some());
     let mut unread = wording::not_reviewed(review);
-    unread.retain(|file| file.state == FileState::Incomplete);
+    unread.retain(|file| file.state == FileState::Incomplete || file.state.is_gap());
     blocks([
         headline(review),
         room.status_reason(review),

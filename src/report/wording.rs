@@ -10,12 +10,16 @@ use crate::domain::usage::Usage;
 
 /// The result in a few words, without a full stop.
 pub fn verdict(review: &Review) -> String {
+    match review.coverage.files.iter().filter(|file| file.state.is_set_aside()).count() {
+        0 => result(review),
+        files => format!("{}; {} set aside", result(review), count(files, "file")),
+    }
+}
+
+fn result(review: &Review) -> String {
     match (review.status, tally(review)) {
         (Status::Complete, Some(tally)) => tally,
         (Status::Complete, None) if review.is_clean() && advice(review).is_empty() => "No issues found".into(),
-        (Status::Complete, None) if review.coverage.gaps() > 0 => {
-            format!("{} could not be read; nothing was found in the rest", count(review.coverage.gaps(), "file"))
-        }
         (Status::Complete, None) => "No defects found".into(),
         (Status::Limited, Some(tally)) => format!("{tally}, from built-in checks only"),
         (Status::Limited, None) => "Nothing flagged, by built-in checks only".into(),
@@ -47,12 +51,12 @@ pub fn with_outcome<'a>(findings: &[&'a Finding], outcome: Outcome) -> Vec<&'a F
     findings.iter().copied().filter(|finding| finding.outcome == outcome).collect()
 }
 
-/// Files that a failure left unread come first. A `limited` verdict already says what became of the checked ones.
+/// Files that are set aside come last. A `limited` verdict already says what became of the checked ones.
 pub fn not_reviewed(review: &Review) -> Vec<&FileCoverage> {
     let is_implied = |state| review.status == Status::Limited && state == FileState::ChecksOnly;
     let files = review.coverage.files.iter();
     let mut files: Vec<_> = files.filter(|file| !file.state.is_reviewed() && !is_implied(file.state)).collect();
-    files.sort_by_key(|file| file.state != FileState::Incomplete);
+    files.sort_by_key(|file| file.state.is_set_aside());
     files
 }
 

@@ -9,25 +9,42 @@ const ATTRIBUTES: [&str; 2] = ["linguist-generated", "linguist-vendored"];
 /// Git ignores longer lines too.
 const MAX_LINE_BYTES: usize = 2048;
 
-/// Tells whether a path is generated or vendored. As in git, the last line of the deepest file decides.
-pub fn generated_by_attributes(tree: &dyn Tree) -> impl Fn(&str) -> bool + use<> {
-    let mut paths = tree.paths();
-    paths.retain(|path| files::name_of(path) == ".gitattributes");
-    paths.sort_by_key(String::len);
-    let (mut globs, mut states) = (Vec::new(), Vec::new());
-    for path in &paths {
-        let text = tree.text(path).unwrap_or_default();
-        for (glob, state) in text.lines().filter_map(|line| parse(files::folder_of(path), line.trim())) {
-            globs.push(glob);
-            states.push(state);
+/// The lines of all `.gitattributes` files that speak of either attribute.
+pub struct Attributes {
+    globs: GlobSet,
+    states: Vec<[Option<bool>; 2]>,
+}
+
+/// Whether each attribute is set or unset for a path. None if no line says.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Marks {
+    pub generated: Option<bool>,
+    pub vendored: Option<bool>,
+}
+
+impl Attributes {
+    pub fn of(tree: &dyn Tree) -> Self {
+        let mut paths = tree.paths();
+        paths.retain(|path| files::name_of(path) == ".gitattributes");
+        paths.sort_by_key(String::len);
+        let (mut globs, mut states) = (Vec::new(), Vec::new());
+        for path in &paths {
+            let text = tree.text(path).unwrap_or_default();
+            for (glob, state) in text.lines().filter_map(|line| parse(files::folder_of(path), line.trim())) {
+                globs.push(glob);
+                states.push(state);
+            }
         }
+        // If the globs are too many to compile, they set nothing aside.
+        Self { globs: GlobSet::new(globs).unwrap_or_default(), states }
     }
-    // If the globs are too many to compile, nothing is set aside.
-    let globs = GlobSet::new(globs).unwrap_or_default();
-    move |path| {
-        let lines = globs.matches(path);
-        let is_set = |attribute: usize| lines.iter().rev().find_map(|&line| states[line][attribute]) == Some(true);
-        (0..ATTRIBUTES.len()).any(is_set)
+
+    /// As in git, the last line of the deepest file decides.
+    pub fn marks(&self, path: &str) -> Marks {
+        let lines = self.globs.matches(path);
+        let [generated, vendored] =
+            [0, 1].map(|attribute| lines.iter().rev().find_map(|&line| self.states[line][attribute]));
+        Marks { generated, vendored }
     }
 }
 
@@ -66,9 +83,11 @@ mod tests {
         let root = "*.pb.go linguist-generated=true\r\n/third/** linguist-vendored\nkeep.pb.go -linguist-generated\n\
                     \"my docs/*\" linguist-generated\n# *.rs linguist-generated\n*.go text";
         let nested = "*.pb.go linguist-generated=false";
-        let is_generated =
-            generated_by_attributes(&MemoryTree::from_iter([(".gitattributes", root), ("-a/.gitattributes", nested)]));
-        for path in ["api.pb.go", "x/y/api.pb.go", "third/a/keep.pb.go", "my docs/a.js"] {
+        let attributes =
+            Attributes::of(&MemoryTree::from_iter([(".gitattributes", root), ("-a/.gitattributes", nested)]));
+        assert_eq!(attributes.marks("third/keep.pb.go"), Marks { generated: Some(false), vendored: Some(true) });
+        let is_generated = |path| attributes.marks(path).generated == Some(true);
+        for path in ["api.pb.go", "x/y/api.pb.go", "my docs/a.js"] {
             assert!(is_generated(path), "{path}");
         }
         for path in ["keep.pb.go", "-a/api.pb.go", "x/third/a.c", "my docs/b/a.js", "lib.rs"] {

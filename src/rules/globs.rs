@@ -114,7 +114,7 @@ impl RuleGlobs {
 pub(super) struct RuleScope {
     /// Empty for the whole repository, and otherwise ends with `/`.
     pub folder: String,
-    /// Without globs, a rule is about the source files in its folder.
+    /// Without globs, a rule is about all files in its folder.
     pub files: Option<Arc<RuleGlobs>>,
     pub skip: Option<Arc<RuleGlobs>>,
 }

@@ -32,7 +32,7 @@ mod toolchain;
 mod yaml;
 
 pub use self::agents::AGENTS;
-pub use self::attributes::generated_by_attributes;
+pub use self::attributes::Attributes;
 pub use self::examples::Example;
 pub use self::groups::{Group, split_groups};
 pub use self::options::{CHECKS_PACK, Options};

@@ -58,7 +58,7 @@ pub enum Origin {
 }
 
 impl Rule {
-    /// The rule's globs, from the root. Exclusions start with `!`. Empty if it reaches all source files.
+    /// The rule's globs, from the root. Exclusions start with `!`. Empty if it reaches all files.
     pub fn globs(&self) -> Vec<String> {
         let RuleScope { folder, files, skip } = &self.scope;
         let mut globs = match files {

@@ -1,16 +1,18 @@
 //! All the rules in force in one repository.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::agents::{AGENTS, HOUSE_AGENT, STEPS, agent_name};
 use super::files::Files;
-use super::globs::{RuleGlobs, RuleScope};
+use super::globs::RuleGlobs;
 use super::groups::{self, Group};
 use super::options::{Options, Overrides};
 use super::problem::{Place, Problem};
 use super::rule::{Origin, Rule};
 use super::toolchain::{self, Version};
 use super::{coderabbit, idle, instructions, markdown, mdl, parsed_packs, rules_text};
+use crate::code::kinds;
 use crate::domain::severity::Severity;
 use crate::domain::text;
 use crate::domain::tree::Tree;
@@ -25,9 +27,6 @@ pub struct RuleSet {
     overrides: Overrides,
     /// The ids of the rules that settings took out, in lower case.
     switched_off: BTreeSet<String>,
-    /// What counts as source for rules without globs. Packs that are switched off still count, so that a team can
-    /// keep its own rules alone.
-    source_files: Vec<RuleScope>,
     /// Why each pack is on.
     pack_reasons: BTreeMap<String, String>,
     path_filter: Option<RuleGlobs>,
@@ -51,8 +50,6 @@ impl RuleSet {
                 pack_reasons.insert(pack.name.clone(), reason);
             }
         }
-        let scopes: BTreeMap<_, _> = rules.iter().map(|rule| (rule.globs(), rule.scope.clone())).collect();
-
         let is_on = |origin: Origin| !origin.pack().is_some_and(|pack| overrides.disables_pack(pack));
         let (mut own, mut path_filter) = (Vec::new(), None);
         if is_on(Origin::Markdown) {
@@ -86,8 +83,8 @@ impl RuleSet {
                 (rule.severity, rule.fixed_severity) = (severity, true);
             }
         }
-        let (source_files, toolchain) = (scopes.into_values().collect(), toolchain::oldest(&files));
-        Self { rules, problems, overrides, switched_off, source_files, pack_reasons, path_filter, toolchain }
+        let toolchain = toolchain::oldest(&files);
+        Self { rules, problems, overrides, switched_off, pack_reasons, path_filter, toolchain }
     }
 
     /// Adds to the problems each glob of a rule that matches none of the paths, which are sorted, and each rule that is
@@ -108,7 +105,7 @@ impl RuleSet {
             problems: Vec::new(),
             overrides: Overrides::new(&Options::default()),
             switched_off: BTreeSet::new(),
-            source_files: vec![RuleScope::default()],
+
             pack_reasons: BTreeMap::new(),
             path_filter: None,
             toolchain: None,
@@ -143,6 +140,12 @@ impl RuleSet {
     /// Whether a rule of one of [`Self::agents`] reaches the file.
     pub fn covers(&self, path: &str) -> bool {
         self.rules.iter().any(|rule| is_for_an_agent(rule) && self.reaches(rule, path))
+    }
+
+    /// The globs by which the team's own rules name a file.
+    pub fn team_globs(&self, path: &str) -> Vec<&str> {
+        let own = self.rules.iter().filter(|rule| rule.origin != Origin::Pack && self.reaches(rule, path));
+        own.filter_map(|rule| rule.scope.files.as_ref()?.matching(path)).collect()
     }
 
     /// Whether the `path_filters` of `.coderabbit.yaml` keep the file from review.
@@ -188,8 +191,8 @@ impl RuleSet {
         let why = |rule: &Rule| {
             let mut reasons = vec![match &rule.scope.files {
                 Some(files) => files.matching(path).map_or("not excluded".into(), |glob| format!("matches `{glob}`")),
-                None if rule.scope.folder.is_empty() => "applies to all source files".into(),
-                None => format!("applies to source files under {}", rule.scope.folder),
+                None if rule.scope.folder.is_empty() => "applies to all files".into(),
+                None => format!("applies to files under {}", rule.scope.folder),
             }];
             reasons.extend(self.pack_reasons.get(&rule.pack).cloned());
             reasons.extend(rule.grep.as_ref().map(|_| "only if the file's text matches its `grep`".into()));
@@ -222,9 +225,15 @@ impl RuleSet {
     }
 
     fn reaches(&self, rule: &Rule, path: &str) -> bool {
-        self.suits_toolchain(rule)
-            && rule.scope.admits(path)
-            && (rule.scope.files.is_some() || self.source_files.iter().any(|scope| scope.admits(path)))
+        if !self.suits_toolchain(rule) {
+            return false;
+        }
+        if rule.origin != Origin::Pack {
+            return rule.scope.admits(path);
+        }
+        // Of the built-in rules, a document gets the first reader's only.
+        let suits_kind = rule.agent == AGENTS[0] || !kinds::is_prose(path);
+        suits_kind && rule.scope.admits(&with_small_ending(path))
     }
 
     fn suits_toolchain(&self, rule: &Rule) -> bool {
@@ -243,6 +252,16 @@ impl RuleSet {
             }
             fits
         })
+    }
+}
+
+/// Packs write endings in small letters, and mean `Report.SQL` too.
+fn with_small_ending(path: &str) -> Cow<'_, str> {
+    match path.rsplit_once('.') {
+        Some((stem, ending)) if !ending.contains('/') && ending.contains(char::is_uppercase) => {
+            format!("{stem}.{}", ending.to_lowercase()).into()
+        }
+        _ => path.into(),
     }
 }
 

@@ -59,7 +59,11 @@ fn built_in_packs_are_sound_and_give_every_agent_rules_for_rust() {
         let text = set.rules_text(agent, &["src/lib.rs"]).unwrap();
         assert!(!text.contains("## Leave alone"), "{agent}");
     }
-    assert!(set.covers("Cargo.toml") && !set.covers("logo.png"));
+    let readers =
+        |path| AGENTS.into_iter().filter(|agent| !set.reaching(agent, &[path]).is_empty()).collect::<Vec<_>>();
+    assert_eq!([readers("bin/deploy"), readers("page.unheard-of")], [AGENTS, AGENTS]);
+    assert_eq!(readers("README.md"), ["errors"]);
+    assert!(set.reaching("errors", &["Report.SQL"]).iter().any(|rule| rule.id == "GEN-SQL-001"));
 }
 
 #[test]
@@ -95,7 +99,7 @@ fn markdown_rules_reach_their_agents_in_order() {
     assert_eq!([own(&set, "design", "a.rs"), own(&set, "toolkit", "a.rs")], [["a"], ["all"]]);
     assert_eq!(own(&set, "triage", "a.rs"), ["deep/c-d"]);
     assert_eq!(set.agents()[AGENTS.len()..], ["tech-writer"]);
-    assert!(set.covers("README.md") && set.covers("NOTES") && !set.covers("logo.png"));
+    assert_eq!([own(&set, "tech-writer", "NOTES"), own(&set, "toolkit", "README.md")], [["DOC-1"], ["all"]]);
     assert_eq!(
         set.rules_text("tech-writer", &["a.md", "a.rs"]).unwrap(),
         "### DOC-1: docs.md (Medium)\nFiles: a.md\nD."
@@ -159,7 +163,7 @@ fn mdl_fields_are_literal_and_the_rest_is_prose() {
     assert_eq!(selected(&set, &[("a,b", "'q' # r"), ("a", "'q' # r")]), ["security: a,b"]);
     assert_eq!(own(&set, "security-2", "a,b"), ["security"]);
     assert_eq!(problems(&set), ["r.mdl:5 warning"]);
-    assert!(set.agents() == AGENTS && !set.covers("a,b"));
+    assert_eq!(set.agents(), AGENTS);
 }
 
 #[test]
@@ -209,7 +213,6 @@ fn instructions_govern_their_folders_and_are_read_once() {
         ["api/.cursor/BUGBOT.md", "api/docs/b.md", "AGENTS.md", "api/style.md"]
     );
     assert_eq!(problems(&set), ["out/AGENTS.md:1 warning", "loop/AGENTS.md:1 warning", "lost/AGENTS.md:1 warning"]);
-    assert!(!set.covers("api/logo.png"));
 }
 
 #[test]
@@ -221,7 +224,7 @@ fn copilot_instructions_follow_apply_to() {
     };
     assert!(reaches("applyTo: 'docs/**, **/*.{a,b}'", "x/y.b") && !reaches("applyTo: 'docs/**'", "x/y.rs"));
     assert!(reaches("applyTo: **.go", "x/y.go") && reaches("applyTo: ['*.py']", "x/y.py"));
-    assert!(reaches("applyTo: '*'", "x/y.rs") && !reaches("applyTo: '**'", "logo.png"));
+    assert!(reaches("applyTo: '*'", "x/y.rs") && reaches("applyTo: '**'", "README.md"));
     assert!(reaches("description: a: b: [", "y.rs") && !reaches("exclude: x/**", "x/y.rs"));
     assert!(!reaches("excludeAgent: [\"code-review\"]", "y.rs") && reaches("excludeAgent: coding-agent", "y.rs"));
 }

@@ -28,7 +28,7 @@ fn files_that_are_not_source_are_accounted_for_beside_those_that_are() {
         file("backup.tgz", *b"\x1f\x8b\x08\0\0\0"),
         file("src/latin.rs", *b"// caf\xe9 \xff\npub fn open() {}\n"),
         file("docs/guide.md", "Read on.\n"),
-        file("seed.sql", "-- row\n".repeat(400_000)),
+        file("seed.csv", "1,2,3\n".repeat(400_000)),
         symlink("src/alias.rs", "stock.rs"),
     ];
     let world = World::with(&[], &change);
@@ -36,8 +36,8 @@ fn files_that_are_not_source_are_accounted_for_beside_those_that_are() {
     let coverage = world.action().run().complete().coverage();
     world.assert_posted(&[&bypass()]);
     assert_eq!(coverage.len(), change.len() + 1);
-    let states = [STOCK, "backup.tgz", "docs/guide.md", "seed.sql", "src/alias.rs"].map(|path| coverage[path].as_str());
-    assert_eq!(states, ["reviewed", "not-text", "no-rule", "too-large", "not-text"]);
+    let states = [STOCK, "backup.tgz", "docs/guide.md", "seed.csv", "src/alias.rs"].map(|path| coverage[path].as_str());
+    assert_eq!(states, ["reviewed", "not-text", "reviewed", "bulk-data", "not-text"]);
 }
 
 #[test]

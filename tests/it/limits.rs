@@ -9,10 +9,10 @@ fn a_source_file_that_cannot_be_read_rules_out_a_clean_verdict() {
     for (state, text) in sources {
         let world = World::with(&[], &[file("src/opaque.rs", text)]);
         for _ in ["the first run", "a re-run"] {
-            let run = world.action().checkout(Checkout::Absent).run().complete();
+            let run = world.action().checkout(Checkout::Absent).run().expect(1, "partial");
             assert_eq!(run.coverage()["src/opaque.rs"], state);
             assert!(!run.claims_clean() && !world.claims_clean(), "{run}");
-            assert!(world.body().contains("could not be read") && world.body().contains("src/opaque.rs"));
+            assert!(world.body().contains("`exclude`") && world.body().contains("src/opaque.rs"));
         }
     }
 }

@@ -28,6 +28,7 @@ mod networks;
 mod outputs;
 mod posting;
 mod providers;
+mod reading;
 mod repository_rules;
 mod rule_tools;
 mod settings;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::layout::Layout;
 use super::source::Source;
+use crate::code::notebook;
 
 use super::moves::{MovedBlock, Moves};
 use super::rows::{Row, are_apart};
@@ -33,7 +34,7 @@ const MAX_FILLED_GAP: usize = 2;
 
 /// The file once, numbered, with removed lines in place. `is_fresh` is false for lines reviewed in an earlier push.
 ///
-/// Every fresh line is shown whole, or lies in a block that is announced as moved.
+/// Every fresh line is shown whole, lies in a block that is announced as moved, or is a notebook's output.
 pub fn view(source: &Source, moves: &Moves, is_fresh: &dyn Fn(Side, u32) -> bool) -> String {
     let layout = Layout::of(source, is_fresh);
     let shown = select(source, &layout, moves);
@@ -65,8 +66,9 @@ pub fn view(source: &Source, moves: &Moves, is_fresh: &dyn Fn(Side, u32) -> bool
 /// For each row, whether the view shows it.
 pub(super) fn select(source: &Source, layout: &Layout, moves: &Moves) -> Vec<bool> {
     let rows = &layout.rows;
+    let is_output = |row: &Row| notebook::is_output(&source.file.path, row.text);
     if source.file.status == FileStatus::Deleted {
-        return rows.iter().map(|row| row.fresh).collect();
+        return rows.iter().map(|row| row.fresh && !is_output(row)).collect();
     }
     let mut only_moved = vec![false; rows.len()];
     let mut announced = HashSet::new();
@@ -79,7 +81,8 @@ pub(super) fn select(source: &Source, layout: &Layout, moves: &Moves) -> Vec<boo
     let first_review = rows.iter().all(|row| row.fresh || row.side.is_none());
     let whole = first_review && (rows.len() <= SHORT_FILE_ROWS || source.text.is_none());
     let mut shown = vec![whole; rows.len()];
-    let changes: Vec<usize> = (0..rows.len()).filter(|&index| rows[index].fresh && !only_moved[index]).collect();
+    let changes: Vec<usize> =
+        (0..rows.len()).filter(|&index| rows[index].fresh && !only_moved[index] && !is_output(&rows[index])).collect();
     for in_one_item in changes.chunk_by(|&a, &b| layout.owners[a] == layout.owners[b]) {
         layout.enclosing(in_one_item[0]).for_each(|item| shown[layout.signature(item)].fill(true));
         if let Some(item) = layout.leaf(in_one_item[0]).filter(|item| item.last - item.header < WHOLE_ITEM_LINES) {
@@ -101,7 +104,7 @@ pub(super) fn select(source: &Source, layout: &Layout, moves: &Moves) -> Vec<boo
     for run in shown.chunk_by_mut(|a, b| a == b).filter(|run| run.len() <= MAX_FILLED_GAP) {
         run.fill(true);
     }
-    shown.iter().zip(only_moved).map(|(&shown, only_moved)| shown && !only_moved).collect()
+    (0..rows.len()).map(|index| shown[index] && !only_moved[index] && !is_output(&rows[index])).collect()
 }
 
 /// The rows near a change that belong to the same item, or like it to none.

@@ -1,13 +1,14 @@
 //! Chooses a grammar and parses a file, once for everything that needs its tree.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::time::{Duration, Instant};
 
 use ast_grep_core::AstGrep;
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_language::SupportLang;
-use tree_sitter::{ParseOptions, ParseState, Parser};
+use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Tree};
 
+use super::depth;
 use crate::code::language::Language;
 
 pub type Parsed = AstGrep<StrDoc<SupportLang>>;
@@ -17,10 +18,40 @@ const MAX_PARSED_BYTES: usize = 1024 * 1024;
 /// Recovery from syntax errors can take quadratic time.
 const MAX_PARSE_TIME: Duration = Duration::from_secs(5);
 
-/// None if no grammar is built in for the file's extension, or the text is too large or too slow to parse.
+/// None if no grammar is built in for the file's extension, or the text is too large, too deep or too slow to parse.
 pub fn parse(path: &str, text: &str) -> Option<Parsed> {
     let lang = Language::of(path)?.grammar(path)?;
-    if text.len() > MAX_PARSED_BYTES {
+    Some(Parsed::doc(StrDoc { src: text.to_owned(), lang, tree: tree(lang, text, None)? }))
+}
+
+/// Whether the text would have no more syntax errors with `replacement` in place of some lines, which count from 1.
+///
+/// Only what the edit touches is parsed again.
+pub fn survives_edit(parsed: &Parsed, lines: RangeInclusive<u32>, replacement: &str) -> bool {
+    let root = parsed.root();
+    let StrDoc { src, lang, tree: old } = root.get_doc();
+    let (first_row, end_row) = (*lines.start() as usize - 1, *lines.end() as usize);
+    let mut starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', src.as_bytes()).map(|end| end + 1));
+    let Some(start) = starts.nth(first_row) else { return false };
+    let (end, old_end_position) = match starts.nth(end_row - first_row - 1) {
+        Some(end) => (end, Point::new(end_row, 0)),
+        None => (src.len(), old.root_node().end_position()),
+    };
+    let mut edited = old.clone();
+    edited.edit(&InputEdit {
+        start_byte: start,
+        old_end_byte: end,
+        new_end_byte: start + replacement.len() + 1,
+        start_position: Point::new(first_row, 0),
+        old_end_position,
+        new_end_position: Point::new(first_row + replacement.split('\n').count(), 0),
+    });
+    let text = [&src[..start], replacement, "\n", &src[end..]].concat();
+    tree(*lang, &text, Some(&edited)).is_some_and(|new| error_count(&new) <= error_count(old))
+}
+
+fn tree(lang: SupportLang, text: &str, old: Option<&Tree>) -> Option<Tree> {
+    if text.len() > MAX_PARSED_BYTES || depth::overflows_scanner(lang, text) {
         return None;
     }
     let mut parser = Parser::new();
@@ -28,18 +59,17 @@ pub fn parse(path: &str, text: &str) -> Option<Parsed> {
     let deadline = Instant::now() + MAX_PARSE_TIME;
     let mut in_time =
         |_: &ParseState| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-    let tree = parser.parse_with_options(
+    parser.parse_with_options(
         &mut |offset, _| text.as_bytes().get(offset..).unwrap_or_default(),
-        None,
+        old,
         Some(ParseOptions::new().progress_callback(&mut in_time)),
-    )?;
-    Some(Parsed::doc(StrDoc { src: text.to_owned(), lang, tree }))
+    )
 }
 
 /// How many places the grammar could not read, or had to complete.
-pub fn error_count(parsed: &Parsed) -> usize {
+fn error_count(tree: &Tree) -> usize {
     let mut count = 0;
-    let mut pending = vec![parsed.root().get_inner_node()];
+    let mut pending = Vec::from_iter(Some(tree.root_node()).filter(Node::has_error));
     while let Some(node) = pending.pop() {
         let before = pending.len();
         pending.extend(node.children(&mut node.walk()).filter(|child| child.has_error()));
@@ -57,10 +87,39 @@ mod tests {
 
     #[test]
     fn counts_errors_only_in_broken_code() {
-        let errors = |text| error_count(&parse("a.rs", text).unwrap());
+        let errors = |text| error_count(&tree(SupportLang::Rust, text, None).unwrap());
         assert_eq!(errors("fn a() { b(1); }"), 0);
         assert!(errors("fn a() { b(1; }") > 0);
         assert!(errors("fn a() { let b = 1 }") > 0);
+    }
+
+    #[test]
+    fn an_edit_may_not_add_an_error() {
+        let parsed = parse("a.rs", "fn a() {\n    b(1);\n}\nfn broken() { c(; }\nfn d() {}").unwrap();
+        let cases = [
+            (2..=2, "    b(2);\n    b(3);", true),
+            (2..=2, "    b(2;", false),
+            (2..=3, "    b(2);", false),
+            (5..=5, "fn e() {}", true),
+            (5..=5, "fn e() {", false),
+            (9..=9, "", false),
+        ];
+        for (lines, replacement, survives) in cases {
+            assert_eq!(survives_edit(&parsed, lines, replacement), survives, "{replacement}");
+        }
+    }
+
+    #[test]
+    fn nesting_that_would_overflow_a_scanner_is_declined() {
+        let stairs =
+            |line: &str, step: &str| (0..600).map(|depth| format!("{}{line}", step.repeat(depth))).collect::<String>();
+        for text in ["- ".repeat(300) + "x", "? ".repeat(300), stairs("a:\n", " "), stairs("a:\r", " ")] {
+            assert!(parse("a.yml", &text).is_none());
+        }
+        for step in [" ", "\t", " \\\n"] {
+            assert!(parse("a.py", &stairs("if 'a':\n", step)).is_none());
+        }
+        assert!(parse("a.yml", &"- a:\n  - - b: c - d\n".repeat(1000)).is_some());
     }
 
     #[test]

@@ -83,12 +83,12 @@ fn list(format: Format, entries: &[Entry]) -> Result<Exit> {
 }
 
 fn reaching(rules: &RuleSet, settings: &Settings, tree: &dyn Tree, path: &str) -> Vec<Entry> {
-    let text = tree.text(path).ok();
-    let by_path = SetAside::new(settings, rules, tree, tree).by_path(path);
-    if let Some(state) = by_path.or_else(|| SetAside::by_text(text.as_deref()?)) {
-        log::say(&format!("{path} is {}, so no rule reaches it.", state.label()));
+    let text = tree.text(path);
+    if let Some(unread) = SetAside::new(settings, rules, tree, tree).of_file(path, &text) {
+        log::say(&format!("{path} is not read ({}), so no rule reaches it.", unread.state.label()));
         return Vec::new();
     }
+    let text = text.ok();
     let selecting = rules.mdl_matches(&[path], &mut |_| text.clone());
     let entries = rules.explain(path).into_iter().map(|(rule, mut why)| {
         if rule.origin == Origin::Mdl && text.is_some() && selecting.iter().all(|group| group.rule != rule.id) {

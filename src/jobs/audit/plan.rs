@@ -8,8 +8,8 @@ use super::ledger;
 use super::request::Request;
 use crate::domain::coverage::{FileCoverage, FileState};
 use crate::domain::text;
-use crate::domain::tree::{Tree, Unreadable};
-use crate::review::plan::{Assignment, Frame, SetAside, View};
+use crate::domain::tree::Tree;
+use crate::review::plan::{Assignment, Frame, SetAside, Unread, View};
 use crate::rules::{self, RuleSet};
 
 pub(super) struct Planner<'a> {
@@ -28,7 +28,7 @@ pub(super) struct Dealt {
 }
 
 /// A file's text, or why no rule may read it.
-type Loaded = Result<String, FileState>;
+type Loaded = Result<String, Unread>;
 
 impl Planner<'_> {
     pub fn deal(&self, deltas: &Deltas, request: &Request) -> Dealt {
@@ -60,6 +60,7 @@ impl Planner<'_> {
             self.add_file(&mut dealt, &path, loaded);
         }
         dealt.files.sort_by(|one, other| one.path.cmp(&other.path));
+        dealt.assignment.notes.extend(SetAside::filter_note(&dealt.files));
 
         let groups = rules::split_groups(matches, request.chunk, request.max_groups).into_iter().map(|group| {
             let shown: Vec<usize> = group.files.iter().flat_map(|path| views[path].clone()).collect();
@@ -72,29 +73,25 @@ impl Planner<'_> {
     }
 
     fn load(&self, path: &str) -> Loaded {
-        if let Some(state) = self.set_aside.by_path(path) {
-            return Err(state);
+        let text = self.tree.text(path);
+        match self.set_aside.of_file(path, &text) {
+            Some(unread) => Err(unread),
+            None => text.map_err(|_| FileState::Unreadable.into()),
         }
-        let text = self.tree.text(path).map_err(|problem| match problem {
-            // One NUL byte makes a source file binary, and must not take it out of the audit unnoticed.
-            Unreadable::Binary if self.rules.covers(path) => FileState::Unreadable,
-            Unreadable::Binary | Unreadable::Link(_) => FileState::NotText,
-            Unreadable::TooLarge => FileState::TooLarge,
-            Unreadable::Missing | Unreadable::Failed(_) => FileState::Unreadable,
-        })?;
-        SetAside::by_text(&text).map_or(Ok(text), Err)
     }
 
     /// Accounts for a file, and gives its views: none if it is set aside.
     fn add_file(&self, dealt: &mut Dealt, path: &str, loaded: Loaded) -> Range<usize> {
-        let (state, changed_lines, views) = match loaded {
+        match loaded {
             Ok(text) => {
-                let view = View::of_file(&self.frame.door, path, &text);
-                (FileState::Incomplete, text.lines().count(), dealt.assignment.add_view(&self.frame, view))
+                let (state, changed_lines) = (FileState::Incomplete, text.lines().count());
+                dealt.files.push(FileCoverage { path: path.into(), state, changed_lines, reason: None });
+                dealt.assignment.add_view(&self.frame, View::of_file(&self.frame.door, path, &text))
             }
-            Err(state) => (state, 0, 0..0),
-        };
-        dealt.files.push(FileCoverage { path: path.into(), state, changed_lines, reason: None });
-        views
+            Err(unread) => {
+                dealt.files.push(unread.coverage(path, 0));
+                0..0
+            }
+        }
     }
 }

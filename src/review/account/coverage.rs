@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::code::context;
+use crate::code::{context, notebook};
 use crate::domain::coverage::{Coverage, FileCoverage, FileState};
 use crate::domain::diff::{DiffLine, Side};
 use crate::domain::text;
@@ -31,9 +31,6 @@ pub(super) fn add_up(plan: &Plan, reads: &[Read]) -> Coverage {
                 0 => (FileState::Reviewed, None),
                 lines => (FileState::Incomplete, Some(format!("no agent was shown {}", text::count(lines, "line")))),
             },
-            (FileState::NoRule, ..) if plan.checks.iter().any(|check| check.file == file.path) => {
-                (FileState::ChecksOnly, None)
-            }
             (state, ..) => (state, file.reason.clone()),
         };
         FileCoverage { state, reason, ..file.clone() }
@@ -44,7 +41,10 @@ pub(super) fn add_up(plan: &Plan, reads: &[Read]) -> Coverage {
 /// How many of the lines that were due are in none of the views. Of a file that is audited, all lines are due.
 fn unshown_lines(plan: &Plan, file: &FileCoverage, views: &[&View]) -> usize {
     let mut due: BTreeSet<(Side, u32)> = match plan.change.file(&file.path) {
-        Some(changed) => changed.lines().filter_map(DiffLine::anchor).collect(),
+        Some(changed) => {
+            let lines = changed.lines().filter(|line| !notebook::is_output(&file.path, &line.text));
+            lines.filter_map(DiffLine::anchor).collect()
+        }
         None => (1..).take(file.changed_lines).map(|line| (Side::Right, line)).collect(),
     };
     due.retain(|&(side, line)| !plan.history.seen.has(&file.path, side, line));

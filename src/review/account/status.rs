@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::domain::coverage::{Coverage, FileState};
 use crate::domain::review::Status;
+use crate::domain::text;
 use crate::review::plan::{Plan, Reach};
 use crate::review::read::Read;
 use crate::task::{Failure, Record};
+
+const MAX_NAMED_FILES: usize = 5;
 
 /// With the reason, unless it is complete.
 pub(super) fn of(plan: &Plan, reads: &[Read], records: &[Record], coverage: &Coverage) -> (Status, Option<String>) {
@@ -33,20 +36,29 @@ pub(super) fn of(plan: &Plan, reads: &[Read], records: &[Record], coverage: &Cov
     let has_a_covered_file = plan.files.iter().any(|file| plan.covers(&file.path));
     let (status, reason) = match plan.reach {
         _ if coverage.files.is_empty() => (Status::Skipped, "Nothing changed, so nothing was reviewed."),
-        Reach::ChecksOnly if has(FileState::ChecksOnly) => {
-            (Status::Limited, "No model is configured: built-in checks only.")
-        }
-        _ if !has_a_covered_file && has(FileState::ChecksOnly) => {
-            (Status::Limited, "No rule covers these files: built-in checks only.")
-        }
-        _ if !has_a_covered_file => (Status::Skipped, "No changed file is one that can be reviewed, so nothing was."),
         Reach::RepliesOnly if has(FileState::Incomplete) => {
             (Status::Skipped, "Only replies were read; the latest push is not reviewed.")
         }
+        _ if coverage.gaps().next().is_some() => return (Status::Partial, Some(unreadable(coverage))),
+        Reach::ChecksOnly if has(FileState::ChecksOnly) => {
+            (Status::Limited, "No model is configured: built-in checks only.")
+        }
+        _ if !has_a_covered_file => (Status::Skipped, "Every changed file is set aside, so nothing was reviewed."),
         _ if has(FileState::Incomplete) => {
             (Status::Partial, "Some changed lines reached no agent; run again, or `exclude` their files.")
         }
         _ => return (Status::Complete, None),
     };
     (status, Some(reason.into()))
+}
+
+fn unreadable(coverage: &Coverage) -> String {
+    let count = coverage.gaps().count();
+    let named = coverage.gaps().take(MAX_NAMED_FILES).map(|file| format!("`{}` ({})", file.path, file.state.label()));
+    let names: Vec<String> = named.chain((count > MAX_NAMED_FILES).then(|| "and others".into())).collect();
+    format!(
+        "{} could not be read: {}. If such a file needs no review, name it in `exclude`.",
+        text::count(count, "file"),
+        names.join(", "),
+    )
 }

@@ -22,15 +22,8 @@ pub fn checked(code: &Code, finding: &Candidate, suggestion: Suggestion) -> Opti
     if old.iter().chain(&new).any(|line| line.contains(secrets::MASK) || secrets::mask(line) != *line) {
         return None;
     }
-    let text = code.text(&finding.file)?;
-    let lines = || text.lines();
-    let edited: Vec<&str> = lines()
-        .take(first as usize - 1)
-        .chain(new.iter().copied())
-        .chain(lines().skip(suggestion.end_line as usize))
-        .collect();
-    let errors = |text: &str| syntax::parse(&finding.file, text).map(|parsed| syntax::error_count(&parsed));
-    (errors(&(edited.join("\n") + "\n"))? <= errors(&text)?).then(|| Suggestion { text: new.join("\n"), ..suggestion })
+    let (parsed, text) = (code.parsed(&finding.file)?, new.join("\n"));
+    syntax::survives_edit(&parsed, first..=suggestion.end_line, &text).then_some(Suggestion { text, ..suggestion })
 }
 
 /// The first line starts where the old one did, and no line mixes in the other kind of indentation.

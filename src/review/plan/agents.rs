@@ -38,15 +38,14 @@ pub fn is_specialist(agent: &str) -> bool {
 }
 
 impl Dealer<'_> {
-    /// `covered` are the files that a rule reaches, and `views` has one for each studied file.
+    /// `covered` are the files that are not set aside, and `views` has one for each studied file.
     pub fn deal(&self, covered: &[&str], views: Vec<View>, groups: Vec<Group>, depth: Depth) -> Assignment {
         let (rules, mut dealt) = (self.rules, Assignment::default());
         for agent in rules.agents() {
             let reaching = rules.reaching(&agent, covered);
             dealt.rule_files.extend(reaching.iter().filter_map(|rule| rule.source.clone()));
-            dealt
-                .agents
-                .push((agent, if reaching.is_empty() { AgentState::NotApplicable } else { AgentState::NotNeeded }));
+            let applies = !reaching.is_empty() || agent == GENERALIST && !covered.is_empty();
+            dealt.agents.push((agent, if applies { AgentState::NotNeeded } else { AgentState::NotApplicable }));
         }
         for step in ["triage", "summary"] {
             dealt.step_rules.extend(rules.rules_text(step, covered).map(|rules_text| (step.into(), rules_text)));
@@ -77,9 +76,8 @@ impl Dealer<'_> {
     /// Files stay in path order, which keeps those of one folder together.
     fn add_shards(&self, dealt: &mut Assignment, parts: &[Range<usize>]) {
         let Self { frame, rules, code, studied, .. } = self;
-        let covered = (0..parts.len()).filter(|&file| rules.covers(&studied.files[file].path));
         let (owners, views): (Vec<usize>, Vec<usize>) =
-            covered.flat_map(|file| parts[file].clone().map(move |view| (file, view))).unzip();
+            (0..parts.len()).flat_map(|file| parts[file].clone().map(move |view| (file, view))).unzip();
         let sizes = dealt.sizes(&views);
         let ranges = shards::balanced(&sizes, frame.limit);
         let batches = ranges.iter().map(|range| {
@@ -100,8 +98,10 @@ impl Dealer<'_> {
         }
     }
 
+    /// The first reader reads even if settings leave it no rule, so that no file goes without a reader.
     fn add_reading(&self, dealt: &mut Assignment, agent: &str, shard: usize) {
-        if let Some(rules_text) = self.rules.rules_text(agent, &dealt.paths_in(shard)) {
+        let rules_text = self.rules.rules_text(agent, &dealt.paths_in(shard));
+        if let Some(rules_text) = rules_text.or_else(|| (agent == GENERALIST).then(String::new)) {
             dealt.add_reading(self.frame, agent, shard, &with_brief(agent, &brief(agent), &rules_text), None);
         }
     }

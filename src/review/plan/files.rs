@@ -4,6 +4,7 @@ use super::scope::Reach;
 use super::shards::View;
 use crate::code::context::{self, Source, Symbols};
 use crate::code::language::is_lock_file;
+use crate::code::notebook;
 use crate::code::source::Code;
 use crate::code::syntax;
 use crate::domain::candidate::Candidate;
@@ -32,6 +33,7 @@ pub(super) fn study(code: &Code, covered: &[&FileChange], seen: &Seen, reach: Re
     let (mut studied, mut views) = (Studied::default(), Vec::new());
     for &file in covered {
         let text = if is_lock_file(&file.path) { None } else { code.head.cleared(&file.path).ok() };
+        let text = text.map(|text| notebook::without_outputs(&file.path, &text).unwrap_or_else(|| text.to_string()));
         let parsed = text.as_deref().and_then(|text| syntax::parse(&file.path, text));
         let items = parsed.as_ref().map(syntax::items);
         let source = Source { file, text: text.as_deref(), items: items.as_deref() };

@@ -7,6 +7,7 @@ mod files;
 mod intro;
 pub mod rule_set;
 mod scope;
+mod set_aside;
 mod shards;
 mod silence;
 
@@ -20,7 +21,8 @@ pub use self::assignment::{Assignment, Frame, Reading};
 pub use self::estimate::Estimate;
 use self::intro::Intro;
 use self::rule_set::PlannedRules;
-pub use self::scope::{Reach, SetAside};
+pub use self::scope::Reach;
+pub use self::set_aside::{SetAside, Unread};
 pub use self::shards::{Shard, View, render};
 use self::silence::Silencers;
 use super::gather::Target;
@@ -44,7 +46,7 @@ pub struct Plan {
     pub reach: Reach,
     /// The checkout that the change came from.
     pub root: Option<PathBuf>,
-    /// With secrets masked, and without the files that were set aside.
+    /// With secrets masked, and without the files that were set aside, unless they add a secret.
     pub change: Arc<Change>,
     /// Each changed file, in the state that it has if no reading finishes.
     pub files: Vec<FileCoverage>,
@@ -65,7 +67,8 @@ impl Plan {
         let bare = Self::bare(subject, settings);
         let (settings, frame) = (&bare.settings, Frame { door: bare.door().knowing(&change), ..bare.frame(model) });
         let head = Visible::new(head.tree, &frame.door);
-        let scope = scope::decide(change, &SetAside::new(settings, rules, &*policy, &*base), rules, &head);
+        let scope = scope::decide(change, &SetAside::new(settings, rules, &*policy, &*base), rules, &*base, &head);
+        notes.extend(SetAside::filter_note(&scope.files));
         let code = Code::new(Arc::new(scope.change), head);
         let due = scope.files.iter().filter(|file| file.state == FileState::Incomplete);
         let covered: Vec<&FileChange> = due.filter_map(|file| code.change.file(&file.path)).collect();
@@ -176,7 +179,7 @@ impl Plan {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| self.files[index].state)
     }
 
-    /// Whether a rule reaches a changed file.
+    /// Whether a changed file is one that agents read.
     pub fn covers(&self, path: &str) -> bool {
         matches!(self.state_of(path), Some(FileState::Incomplete | FileState::ReviewedEarlier))
     }

@@ -1,23 +1,16 @@
-//! Gives every changed file a state: to be reviewed, or set aside with a reason.
+//! Gives every changed file a state: to be reviewed, set aside with a reason, or unreadable.
 
 use serde::{Deserialize, Serialize};
-use std::collections::HashSet;
 
-use crate::code::language::is_lock_file;
-use crate::config::{Globs, Settings};
+use super::set_aside::{SetAside, Unread};
+use crate::code::notebook;
 use crate::domain::candidate::Candidate;
-use crate::domain::change::{Change, Content, FileChange, FileStatus};
+use crate::domain::change::{Change, FileChange, FileStatus};
 use crate::domain::coverage::{FileCoverage, FileState};
-use crate::domain::diff::Side;
-use crate::domain::tree::{Tree, stays_inside};
+use crate::domain::tree::Tree;
 use crate::door::Visible;
 use crate::rules::checks::secrets;
-use crate::rules::{self, Group, RuleSet};
-
-const GENERATED_MARKS: [&str; 4] = ["@generated", "do not edit", "auto-generated", "automatically generated"];
-const GENERATED_NAMES: [&str; 9] =
-    [".pb.", "_pb2", "generated", ".gen.", "_gen.", ".g.", "_easyjson.", "bindings.", ".designer."];
-const MINIFIED: [&str; 3] = [".min.js", ".min.css", ".js.map"];
+use crate::rules::{Group, RuleSet};
 
 /// How much a run does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,106 +24,51 @@ pub enum Reach {
 }
 
 pub(super) struct Scope {
-    /// With secrets masked, and without the files that are set aside.
+    /// With secrets masked. A file that no agent reads is in it only if a secret's finding needs its lines.
     pub change: Change,
-    /// Those that a rule reaches are `incomplete`, as nothing has read them yet.
+    /// Those that are due a reading are `incomplete`, as nothing has read them yet.
     pub files: Vec<FileCoverage>,
     pub groups: Vec<Group>,
     pub secrets: Vec<Candidate>,
 }
 
-/// Which files a repository does not want reviewed. The change itself has no say in this.
-pub struct SetAside<'a> {
-    exclude: Globs,
-    rules: &'a RuleSet,
-    base: &'a dyn Tree,
-    by_attributes: Box<dyn Fn(&str) -> bool>,
-}
-
-impl<'a> SetAside<'a> {
-    pub fn new(settings: &Settings, rules: &'a RuleSet, policy: &dyn Tree, base: &'a dyn Tree) -> Self {
-        Self {
-            exclude: settings.exclude.clone(),
-            rules,
-            base,
-            by_attributes: Box::new(rules::generated_by_attributes(policy)),
-        }
-    }
-
-    /// What the path alone tells.
-    pub fn by_path(&self, path: &str) -> Option<FileState> {
-        if self.exclude.matches(path) || self.rules.filters_out(path) {
-            return Some(FileState::Excluded);
-        }
-        ((self.by_attributes)(path) || MINIFIED.iter().any(|ending| path.ends_with(ending)))
-            .then_some(FileState::Generated)
-    }
-
-    /// What the text of a committed file tells.
-    pub fn by_text(text: &str) -> Option<FileState> {
-        has_generated_header(text.lines()).then_some(FileState::Generated)
-    }
-
-    fn state(&self, file: &FileChange) -> Option<FileState> {
-        self.by_path(&file.path).or_else(|| match file.content {
-            // One NUL byte makes a source file binary, and must not take it out of the review unnoticed.
-            Content::Binary if self.rules.covers(&file.path) => Some(FileState::Unreadable),
-            Content::TooLarge | Content::Unreadable if !self.rules.covers(&file.path) => Some(FileState::NoRule),
-            Content::Binary | Content::Symlink | Content::Submodule => Some(FileState::NotText),
-            Content::TooLarge => Some(FileState::TooLarge),
-            Content::Unreadable => Some(FileState::Unreadable),
-            Content::Text if !stays_inside(&file.path) => Some(FileState::Unreadable),
-            Content::Text => self.says_generated(file).then_some(FileState::Generated),
-        })
-    }
-
-    /// A header counts if the base has it. In a new file, where anyone could type it, the name must agree.
-    fn says_generated(&self, file: &FileChange) -> bool {
-        if is_lock_file(&file.path) {
-            return false;
-        }
-        if file.status != FileStatus::Added {
-            return self.base.text(file.base_path()).is_ok_and(|text| has_generated_header(text.lines()));
-        }
-        GENERATED_NAMES.iter().any(|part| file.path.contains(part))
-            && has_generated_header(file.changed(Side::Right).map(|(_, line)| line))
-    }
-}
-
-pub(super) fn decide(mut change: Change, set_aside: &SetAside, rules: &RuleSet, head: &Visible) -> Scope {
+pub(super) fn decide(
+    mut change: Change,
+    set_aside: &SetAside,
+    rules: &RuleSet,
+    base: &dyn Tree,
+    head: &Visible,
+) -> Scope {
     let (mut files, mut found) = (Vec::new(), Vec::new());
-    change.files.retain(|file| {
-        let state = set_aside.state(file);
-        let changed_lines = file.changed_lines();
-        files.push(FileCoverage {
-            path: file.path.clone(),
-            state: state.unwrap_or(FileState::NoRule),
-            changed_lines,
-            reason: None,
-        });
-        if state.is_none() {
-            found.extend(secrets::added(file));
-        }
-        state.is_none()
+    change.files.retain_mut(|file| {
+        let unread = set_aside.of_change(file, head);
+        let is_excluded = unread.is_some_and(|unread| unread.state == FileState::Excluded);
+        let added = if is_excluded { Vec::new() } else { secrets::added(file) };
+        let unread = unread.or_else(|| drop_outputs(file, base, head));
+        let is_needed = unread.is_none() || !added.is_empty();
+        files.push(unread.unwrap_or(FileState::Incomplete.into()).coverage(&file.path, file.changed_lines()));
+        found.extend(added);
+        is_needed
     });
     let change = head.door.change(change);
-    let present = change.files.iter().filter(|file| file.status != FileStatus::Deleted);
+
+    let due =
+        files.iter().filter(|file| file.state == FileState::Incomplete).filter_map(|file| change.file(&file.path));
+    let present = due.filter(|file| file.status != FileStatus::Deleted);
     let paths: Vec<&str> = present.map(|file| file.path.as_str()).collect();
     // Of a patch that fits no commit, only the hunks are known.
     let hunks = |path: &str| change.file(path).map(|file| file.lines().flat_map(|line| [&line.text, "\n"]).collect());
     let groups = rules.mdl_matches(&paths, &mut |path| head.text(path).ok().or_else(|| hunks(path)));
-    let grouped: HashSet<&String> = groups.iter().flat_map(|group| &group.files).collect();
-    for file in files.iter_mut().filter(|file| file.state == FileState::NoRule) {
-        if rules.covers(&file.path) || grouped.contains(&file.path) {
-            file.state = FileState::Incomplete;
-        }
-    }
     Scope { change, files, groups, secrets: found }
 }
 
-fn has_generated_header<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
-    let comments = lines.take(10).filter(|line| line.trim_start().starts_with(['/', '#', '*', '-', '<', ';']));
-    comments
-        .map(str::to_lowercase)
-        .any(|line| line.contains("generated") && GENERATED_MARKS.iter().any(|mark| line.contains(mark)))
+/// Takes a notebook's outputs out of its change, and sets the notebook aside if nothing else changed.
+fn drop_outputs(file: &mut FileChange, base: &dyn Tree, head: &dyn Tree) -> Option<Unread> {
+    if !notebook::is_notebook(&file.path) || file.hunks.is_empty() {
+        return None;
+    }
+    let (old, new) = (base.text(file.base_path()).unwrap_or_default(), head.text(&file.path).unwrap_or_default());
+    notebook::drop_outputs(file, &old, &new);
+    let only_outputs = file.lines().all(|line| line.anchor().is_none() || notebook::is_output(&file.path, &line.text));
+    only_outputs.then(|| Unread::because(FileState::Generated, "only its outputs changed"))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::code::context;
+use crate::code::{context, notebook};
 use crate::domain::change::{FileChange, FileStatus};
 use crate::door::{Cleared, Door};
 use crate::outside::llm::Model;
@@ -14,6 +14,8 @@ const MIN_SHARD_BYTES: usize = 4_000;
 /// What instructions, tools and an agent's rules take of the window.
 const FRAME_BYTES: usize = 14_000;
 const IN_PART: &str = ", in part";
+/// Opens a part that starts inside a line, whose rest must not pass for a row.
+const GOES_ON: &str = "… line goes on: ";
 
 /// A file as a prompt shows it, or a part of one.
 #[derive(Debug, Clone)]
@@ -84,25 +86,31 @@ impl View {
 
     /// A file that is shown for itself, not for a change. It is masked before it is numbered, which would hide a key.
     pub fn of_file(door: &Door, path: &str, text: &str) -> Self {
-        Self::new(door, path, &shown(path), &context::numbered(&door.file(path, text).unwrap_or_default(), 1, u32::MAX))
+        let cells = notebook::without_outputs(path, text);
+        let masked = door.file(path, cells.as_deref().unwrap_or(text)).unwrap_or_default();
+        Self::new(door, path, &shown(path), &context::numbered(&masked, 1, u32::MAX))
     }
 
     pub fn bytes(&self) -> usize {
         self.heading.len() + self.text.len()
     }
 
-    /// Cuts between lines.
+    /// Cuts between lines, and inside one only if it is longer than `limit`.
     pub fn into_parts(self, limit: usize) -> Vec<Self> {
         if self.text.len() <= limit {
             return vec![self];
         }
-        let sizes: Vec<usize> = self.text.split_inclusive('\n').map(str::len).collect();
+        let sizes: Vec<usize> = self.text.split_inclusive('\n').flat_map(|line| piece_sizes(line, limit)).collect();
         let name = self.heading.part(0..self.heading.trim_end_matches(IN_PART).len());
         let heading = Cleared::join([&name, &Cleared::literal(IN_PART)]);
         let (mut parts, mut start) = (Vec::new(), 0);
         for lines in balanced(&sizes, limit) {
             let end = start + sizes[lines].iter().sum::<usize>();
-            parts.push(Self { path: self.path.clone(), heading: heading.clone(), text: self.text.part(start..end) });
+            let opening = if start == 0 || self.text[..start].ends_with('\n') { "" } else { GOES_ON };
+            let ending = if self.text[..end].ends_with('\n') { "" } else { "\n" };
+            let text =
+                Cleared::join([&Cleared::literal(opening), &self.text.part(start..end), &Cleared::literal(ending)]);
+            parts.push(Self { path: self.path.clone(), heading: heading.clone(), text });
             start = end;
         }
         parts
@@ -114,4 +122,15 @@ pub(super) fn status(file: &FileChange) -> String {
         FileStatus::Renamed => format!("renamed from {}", shown(file.base_path())),
         status => status.name().into(),
     }
+}
+
+/// The lengths of the pieces of a line, each of about `limit` bytes at most.
+fn piece_sizes(mut line: &str, limit: usize) -> Vec<usize> {
+    let mut sizes = Vec::new();
+    while !line.is_empty() {
+        let size = line.ceil_char_boundary(limit.max(1));
+        sizes.push(size);
+        line = &line[size..];
+    }
+    sizes
 }

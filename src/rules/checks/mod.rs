@@ -4,6 +4,7 @@ mod catalogue;
 mod description;
 pub mod example;
 mod matches;
+mod public_keys;
 mod run;
 pub mod secrets;
 #[cfg(test)]

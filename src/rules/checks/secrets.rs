@@ -1,6 +1,7 @@
 //! The check for credentials that a change adds.
 
 use super::description::{Description, placed};
+use super::public_keys::is_public;
 use crate::code::language::is_test_path;
 use crate::domain::candidate::Candidate;
 use crate::domain::change::FileChange;
@@ -40,7 +41,8 @@ fn added_in(path: &str, hunk: &Hunk) -> Vec<Candidate> {
         end += line.text.len() + 1;
         let (on_line, later) = rest.split_at(rest.partition_point(|secret| secret.range.start < end));
         rest = later;
-        let unreported = on_line.iter().filter(|secret| reported != Some(secret.origin));
+        let unreported =
+            on_line.iter().filter(|secret| reported != Some(secret.origin) && !is_public(path, &text, &secret.range));
         let worst = unreported
             .filter_map(|secret| Some((secret.kind?, secret.origin)))
             .rev()

@@ -125,3 +125,24 @@ fn any_text_keeps_its_lines() {
         assert_eq!(mask(&text).matches('\n').count(), text.matches('\n').count(), "{text:?}");
     }
 }
+
+#[test]
+fn keys_that_are_public_by_design_are_not_reported() {
+    let cases = [
+        ("app/google-services.json", r#""current_key": "AIza{alnum:35}""#, 0),
+        ("ios/GoogleService-Info.plist", "<string>AIza{alnum:35}</string>", 0),
+        ("web.js", "apiKey: \"AIza{alnum:35}\",\nauthDomain: \"shop.firebaseapp.com\",", 0),
+        (".env", "VITE_FIREBASE_API_KEY=AIza{alnum:35}", 0),
+        ("map.js", "accessToken = 'pk.eyJ{alnum:60}'", 0),
+        ("docusaurus.config.js", "apiKey: '{hex:32}',\nindexName: 'shop',", 0),
+        ("index.js", "apiKey: '{hex:32}',\nindexName: 'shop',", 1),
+        ("web.js", "apiKey: \"AIza{alnum:35}\",", 1),
+        ("web.js", "geminiKey: \"AIza{alnum:35}\",\nauthDomain: \"shop.firebaseapp.com\",", 1),
+        ("app/google-services.json", r#""token": "ghp_{alnum:36}""#, 1),
+    ];
+    for (path, template, findings) in cases {
+        let text = expand(template).0;
+        assert_eq!(added(&new_file(path, &text)).len(), findings, "{path}: {template}");
+        assert!(mask(&text).contains(MASK), "{template}");
+    }
+}

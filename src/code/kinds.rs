@@ -1,0 +1,169 @@
+//! What a file's path and text tell of its kind. It is data, in `rules/files.toml`, which explains every key.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::language::Pattern;
+
+/// A licence may stand above a generator's header.
+const MAX_HEADER_LINES: usize = 300;
+const MAX_POINTER_BYTES: usize = 1024;
+/// Text with stray control characters has at most one in this many. Random bytes have one in ten.
+const CHARS_PER_CONTROL: usize = 20;
+
+pub static KINDS: LazyLock<Kinds> =
+    LazyLock::new(|| toml::from_str(include_str!("../../rules/files.toml")).expect("the embedded files.toml is valid"));
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Kinds {
+    prose: Pattern,
+    not_prose: Pattern,
+    pub source: Pattern,
+    pub binary: Pattern,
+    unusual_source: Pattern,
+    usual_source: Pattern,
+    bulk: Vec<Bulk>,
+    pub generated: Vec<ToolName>,
+    pub snapshots: Vec<ToolName>,
+    header: Header,
+    pub vendored: Vendored,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Bulk {
+    paths: Pattern,
+    bytes: usize,
+}
+
+/// A name that a tool gives to what it writes, and what such a file looks like.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ToolName {
+    pub paths: Pattern,
+    pub text: Option<Pattern>,
+    #[serde(default)]
+    pub header: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+struct Header {
+    line_comments: Vec<String>,
+    block_comments: Vec<(String, String)>,
+    standard: Pattern,
+    claim: Pattern,
+    warning: Pattern,
+    generator: Pattern,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Vendored {
+    pub installed: Vec<String>,
+    pub folders: Vec<String>,
+    pub signs: Pattern,
+    pub own_signs: Vec<String>,
+}
+
+pub fn is_prose(path: &str) -> bool {
+    KINDS.prose.is_match(path) && !KINDS.not_prose.is_match(path)
+}
+
+/// How many changed bytes make a change to this file bulk data. None if the file is not data.
+pub fn bulk_limit(path: &str) -> Option<usize> {
+    KINDS.bulk.iter().find(|bulk| bulk.paths.is_match(path)).map(|bulk| bulk.bytes)
+}
+
+/// Whether a line of a lock file takes a package from elsewhere than the public registry.
+pub fn is_unusual_source(line: &str) -> bool {
+    KINDS.unusual_source.is_match(line) && !KINDS.usual_source.is_match(line)
+}
+
+pub fn is_lfs_pointer(text: &str) -> bool {
+    text.len() < MAX_POINTER_BYTES && text.starts_with("version https://git-lfs.github.com/spec/")
+}
+
+/// Whether a file that git calls binary is a script, or text with a few stray bytes.
+pub fn is_mostly_text(text: &str) -> bool {
+    let is_stray =
+        |&letter: &char| letter == char::REPLACEMENT_CHARACTER || letter.is_control() && !letter.is_ascii_whitespace();
+    let stray = text.chars().filter(is_stray).count();
+    text.starts_with("#!") || stray.saturating_sub(1) * CHARS_PER_CONTROL < text.chars().count()
+}
+
+/// The generator that a file's header names, which is empty if the header names none. None if there is no header.
+pub fn generator(path: &str, text: &str) -> Option<String> {
+    let Header { standard, claim, warning, generator, .. } = &KINDS.header;
+    // In a document, `#` and `--` start headings and rules.
+    if is_prose(path) && !text.trim_start().starts_with("<!--") {
+        return None;
+    }
+    let comments = opening_comments(text);
+    let warns = warning.is_match(&comments.join(" "));
+    let header = comments.into_iter().find(|line| standard.is_match(line) || warns && claim.is_match(line))?;
+    Some(generator.find(header).unwrap_or_default().to_lowercase())
+}
+
+/// The lines of the comments above a file's first code, without their marks.
+fn opening_comments(text: &str) -> Vec<&str> {
+    let Header { line_comments, block_comments, .. } = &KINDS.header;
+    let (mut comments, mut awaited_end) = (Vec::new(), None);
+    for mut line in text.lines().take(MAX_HEADER_LINES).map(str::trim).filter(|line| !line.is_empty()) {
+        if awaited_end.is_none() {
+            match block_comments.iter().find(|(start, _)| line.starts_with(start)) {
+                Some((start, end)) => (line, awaited_end) = (&line[start.len()..], Some(end)),
+                None if line_comments.iter().any(|start| line.starts_with(start)) => {}
+                None => break,
+            }
+        }
+        if let Some((inside, _)) = awaited_end.and_then(|end| line.split_once(end)) {
+            (line, awaited_end) = (inside, None);
+        }
+        comments.push(line.trim_start_matches(['/', '#', '*', '-', ';', '%', '!', ' ', '\t']).trim_end());
+    }
+    comments
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_is_a_generators_own_statement_above_the_code() {
+        let licensed = format!("/*\n{}*/\n\n// Code generated by copygen. DO NOT EDIT.\n", "A clause.\n".repeat(40));
+        let cases = [
+            (licensed.as_str(), Some("copygen")),
+            ("// Code generated by \"stringer -type=Pill\"; DO NOT EDIT.", Some("stringer")),
+            ("# coding: utf-8\n# Generated by the protocol buffer compiler.  DO NOT EDIT!", Some("protocol")),
+            ("// This file is @generated by prost-build.", Some("prost-build")),
+            ("/* eslint-disable */\n/**\n * @generated\n */", Some("")),
+            ("//------\n// <auto-generated>\n//   This code was generated by a tool.", Some("")),
+            ("<?php\n/**\n * Autogenerated by Thrift Compiler\n *\n * DO NOT EDIT UNLESS", Some("thrift")),
+            ("\"\"\"\nThis file was auto-generated by apigen.\nDo not\nmodify it.\n\"\"\"", Some("apigen")),
+            ("// Session ids are automatically generated by the server. Do not edit them.", None),
+            ("// Skips files that say \"Code generated by x. DO NOT EDIT.\"", None),
+            ("// @generated files are skipped here.", None),
+            ("# Generated by Django 5.1 on 2025-01-01", None),
+            ("// This file was generated by a template. Edit it freely.", None),
+            ("package gen\nconst header = `\n// Code generated by gen. DO NOT EDIT.\n`", None),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(generator("a.x", text).as_deref(), expected, "{text}");
+        }
+        assert_eq!(generator("a.md", "# Generated code: do not edit"), None);
+        assert_eq!(generator("a.md", "<!-- Generated by docgen. Do not edit. -->").as_deref(), Some("docgen"));
+    }
+
+    #[test]
+    fn not_every_txt_file_is_prose() {
+        for path in ["README.MD", "docs/intro.txt", "LICENSE", "a/b.rst"] {
+            assert!(is_prose(path), "{path}");
+        }
+        for path in ["requirements/dev.txt", "CMakeLists.txt", "templates/mail.txt", "page.mdx", "bin/deploy"] {
+            assert!(!is_prose(path), "{path}");
+        }
+    }
+}
