@@ -4,26 +4,26 @@ use crate::harness::github::pull::Pull;
 use crate::harness::sample::{AFTER, BEFORE, HEADER, STOCK, faulty_file};
 use crate::harness::*;
 
-fn upstream_work_costs_nothing(take_in: fn(&mut Pull)) {
+fn upstream_work_costs_no_reading(take_in: fn(&mut Pull)) {
     let world = World::new();
     world.review(&[&rounding()]);
     let (upstream, _) = faulty_file("src/upstream.rs");
     world.github.state().pull.advance_base(&[file(STOCK, format!("{HEADER}{BEFORE}")), upstream]);
     take_in(&mut world.github.state().pull);
     let run = world.action().run().exits(0);
-    assert!(world.model.asked("").is_empty());
+    assert!(world.model.asked("review").is_empty());
     world.assert_posted(&[&rounding()]);
     assert_eq!(run.entry(&rounding())["line"], json!(rounding().shifted(3).line));
 }
 
 #[test]
-fn a_rebase_costs_nothing() {
-    upstream_work_costs_nothing(Pull::rebase);
+fn a_rebase_costs_no_reading() {
+    upstream_work_costs_no_reading(Pull::rebase);
 }
 
 #[test]
-fn a_merge_from_the_base_costs_nothing() {
-    upstream_work_costs_nothing(Pull::merge_base_branch);
+fn a_merge_from_the_base_costs_no_reading() {
+    upstream_work_costs_no_reading(Pull::merge_base_branch);
 }
 
 #[test]

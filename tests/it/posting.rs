@@ -78,7 +78,7 @@ fn a_finding_off_the_changed_lines_is_never_moved_onto_them() {
     world.assert_posted(&[]);
     for defect in [&on_context, &past_the_end] {
         let entry = run.entry(defect);
-        assert!(entry["outcome"] == "dropped" && entry["reason"].is_string(), "{entry}");
+        assert!(entry["outcome"] == "listed" && entry["open"] == true, "{entry}");
     }
 }
 

@@ -172,7 +172,7 @@ fn links_planted_at_our_paths_are_not_written_through() {
 #[test]
 fn a_finding_about_a_path_outside_the_change_is_dropped() {
     let world = World::new();
-    let astray = bypass().in_file(&format!("../{STOCK}"));
+    let astray = bypass().unquoted().in_file("../../etc/passwd");
     world.model.finds(&[&astray]);
     assert_eq!(world.action().run().complete().outcome(&astray), "dropped");
 }

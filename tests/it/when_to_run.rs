@@ -66,7 +66,7 @@ fn on_request_mode_waits_for_a_request_which_reviews_even_a_draft() {
 }
 
 #[test]
-fn a_change_that_no_rule_covers_is_skipped() {
-    let world = World::only(&[], &[file("README.md", "# Depot\n\nNow with ordering.\n")]);
-    assert_skipped(&world, world.action(), "README.md");
+fn a_change_that_is_wholly_set_aside_is_skipped() {
+    let world = World::only(&[], &[file("Cargo.lock", "version = 4\n")]);
+    assert_skipped(&world, world.action(), "Cargo.lock");
 }

@@ -126,17 +126,19 @@ fn ends_of_branch(checkout: &Checkout, selection: Selection) -> Result<Ends> {
         }
         (head, _) => head?,
     };
-    let (trunk, tip) = match selection.base {
-        Some(base) => (base.to_owned(), checkout.resolve(base)?),
-        None => checkout.trunk_of(revision).map(|trunk| (trunk.name, trunk.commit))?,
+    let trunk_of = |revision: &str| match selection.base {
+        Some(base) => checkout.resolve(base).map(|tip| (base.to_owned(), tip)),
+        None => checkout.trunk_of(revision).map(|trunk| (trunk.name, trunk.commit)),
     };
+    let (mut trunk, tip) = trunk_of(revision)?;
     let mut base = checkout.merge_base(&tip, &head)?;
     // While the trunk is being merged in, the index holds its newer commits too.
     if is_checked_out
+        && let Ok((merged_trunk, tip)) = trunk_of("MERGE_HEAD")
         && let Ok(merged) = checkout.merge_base(&tip, "MERGE_HEAD")
         && checkout.merge_base(&base, &merged).is_ok_and(|older| older == base)
     {
-        base = merged;
+        (trunk, base) = (merged_trunk, merged);
     }
     let note = format!("Compared with {trunk}, from the merge base {base:.7}.");
     Ok(Ends { name: name.unwrap_or_else(|| format!("{head:.7}")), base: Some(base), head: Some(head), note })
