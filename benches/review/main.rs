@@ -49,9 +49,9 @@ fn growth() {
         reports(&world, defects.iter().take(20 * scale).map(suggest).collect());
         show(&format!("{} suggestions in a file of {} lines", 20 * scale, 5_000 * scale), &world, unlimited);
 
-        for number in 0..500 * scale {
+        for (number, defect) in defects.iter().enumerate().take(500 * scale) {
             let words: Vec<_> = (0..30).map(|place| harness::sample::word((number, place))).collect();
-            world.github.comment(MAINTAINER, &defects[number], &words.join(" "));
+            world.github.comment(MAINTAINER, defect, &words.join(" "));
         }
         reports(&world, defects[..100 * scale].into());
         show(&format!("{} findings against {} comments", 100 * scale, 500 * scale), &world, unlimited);

@@ -77,7 +77,8 @@ impl Candidate {
     pub fn describe(&self) -> String {
         let removed = if self.side == Side::Left { " (a removed line)" } else { "" };
         let comment = text::shorten(&self.comment, 1_500);
-        format!("at: {}{removed}\nrule: {}\nissue: {}\ncomment: {comment}", self.place(), self.id, self.issue)
+        let issue = if comment.starts_with(&self.issue) { String::new() } else { format!("issue: {}\n", self.issue) };
+        format!("at: {}{removed}\nrule: {}\n{issue}comment: {comment}", self.place(), self.id)
     }
 }
 

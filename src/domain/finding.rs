@@ -94,6 +94,20 @@ impl Finding {
         candidate::place(&self.file, self.line)
     }
 
+    /// What the comment says beyond the issue and the fix, of which it is often made.
+    pub fn further_comment(&self) -> &str {
+        let rest = self.comment.strip_prefix(&self.issue).unwrap_or(&self.comment).trim_start();
+        rest.strip_prefix(&self.fix).unwrap_or(rest).trim_start()
+    }
+
+    /// A true defect that is too slight for a comment of its own. A review lists these, folded.
+    pub fn is_minor(&self) -> bool {
+        self.verdict == Verdict::Confirmed
+            && self.severity == Severity::Low
+            && matches!(self.outcome, Outcome::Listed | Outcome::Carried)
+            && self.url.is_none()
+    }
+
     /// Advice that is still worth showing.
     pub fn is_advice(&self) -> bool {
         self.verdict == Verdict::Advice && !matches!(self.outcome, Outcome::Dropped | Outcome::Duplicate)

@@ -9,6 +9,7 @@ use crate::domain::text::{count, shorten};
 
 /// The job summary has room for more.
 const MAX_ADVICE: usize = 15;
+const MAX_MINOR: usize = 50;
 const MAX_FILES: usize = 30;
 
 #[derive(Debug, Clone, Copy)]
@@ -26,7 +27,8 @@ pub fn render(review: &Review, options: &Options) -> String {
 }
 
 fn full(review: &Review, room: Room) -> String {
-    let defects = wording::defects(review);
+    let (minor, defects): (Vec<_>, Vec<_>) =
+        wording::defects(review).into_iter().partition(|finding| finding.is_minor());
     let (mut advice, files) = (wording::advice(review), wording::not_reviewed(review));
     advice.retain(|finding| finding.outcome != Outcome::Posted && finding.url.is_none() && !finding.skipped);
     let advise = |finding: &&Finding| format!("{}: {}", layout::place(finding, None), room.line(&finding.issue));
@@ -38,6 +40,7 @@ fn full(review: &Review, room: Room) -> String {
         still_open(&wording::with_outcome(&defects, Outcome::Carried), room),
         not_posted(&defects),
         section("### Notes", room.notes(review)),
+        minor_defects(&minor, room),
         folded("Advice", advice.len(), room.at_most(MAX_ADVICE).list(&advice, advise)),
         folded("Files not reviewed", files.len(), room.at_most(MAX_FILES).files(&files)),
         Some(layout::accounts(review)).filter(|line| !line.is_empty()).map(small).unwrap_or_default(),
@@ -45,7 +48,8 @@ fn full(review: &Review, room: Room) -> String {
 }
 
 fn brief(review: &Review, room: Room) -> String {
-    let defects = wording::defects(review);
+    let (minor, defects): (Vec<_>, Vec<_>) =
+        wording::defects(review).into_iter().partition(|finding| finding.is_minor());
     let mut carried = wording::with_outcome(&defects, Outcome::Carried);
     carried.retain(|finding| finding.url.is_none() || finding.reason.is_some());
     let mut unread = wording::not_reviewed(review);
@@ -55,6 +59,7 @@ fn brief(review: &Review, room: Room) -> String {
         room.status_reason(review),
         listed(&defects, room),
         still_open(&carried, room),
+        minor_defects(&minor, room),
         folded("Files not reviewed", unread.len(), room.at_most(MAX_FILES).files(&unread)),
     ])
 }
@@ -68,6 +73,12 @@ fn listed(defects: &[&Finding], room: Room) -> String {
     let listed = wording::with_outcome(defects, Outcome::Listed);
     let in_full = |finding: &&Finding| blocks([entry(finding, None, room), room.block(wording::explanation(finding))]);
     section("### Not posted inline", room.list(&listed, in_full))
+}
+
+fn minor_defects(minor: &[&Finding], room: Room) -> String {
+    let line =
+        |finding: &&Finding| format!("{}: {}", layout::place(finding, None), room.line(wording::explanation(finding)));
+    folded("Minor defects", minor.len(), room.at_most(MAX_MINOR).list(minor, line))
 }
 
 /// A finding that has a comment is only linked, so that it is said once.

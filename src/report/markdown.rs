@@ -63,7 +63,7 @@ fn entry(finding: &Finding) -> String {
     let issue =
         Some(defuse::line(&finding.issue)).filter(|issue| !issue.is_empty()).map(|issue| format!("**{issue}** "));
     let head = format!("{}{} · {}", issue.unwrap_or_default(), layout::place(finding, None), layout::name(&finding.id));
-    let details = [("Why", &finding.comment), ("Fix", &finding.fix)];
+    let details = [("Why", finding.further_comment()), ("Fix", &finding.fix)];
     let details = details.into_iter().filter(|(_, text)| !text.trim().is_empty()).map(|(label, text)| {
         // A fence only counts at the start of a line.
         let text = ROOM.block(text);

@@ -55,8 +55,7 @@ pub fn finding(finding: &Finding, source: Option<&str>, color: bool) -> String {
         }
         None => title.element(Origin::path(inline(&place(finding)))),
     };
-    let why = if finding.comment == finding.issue { "" } else { &finding.comment };
-    let notes = [("why", why), ("fix", &finding.fix)];
+    let notes = [("why", finding.further_comment()), ("fix", &finding.fix)];
     let notes = notes.into_iter().filter(|(_, text)| !text.trim().is_empty());
     let notes = notes.map(|(name, text)| Level::NOTE.with_name(name).message(wrap(text, "", TEXT_WIDTH)));
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };

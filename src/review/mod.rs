@@ -16,7 +16,7 @@ use anyhow::Result;
 pub use self::account::Judged;
 use self::account::summarize;
 use self::gather::Revision;
-use self::judge::Recorded;
+use self::judge::{Examiner, Recorded};
 use self::plan::{Estimate, Plan};
 use self::recheck::FollowUp;
 use self::work::WorkDir;
@@ -25,7 +25,7 @@ use crate::domain::misuse::misuse;
 use crate::domain::review::{Review, Status};
 use crate::door::Visible;
 use crate::outside::ui::Progress;
-use crate::task::{Answerer, Failure, Runner, Setup, TaskStore, Tools, Waiting};
+use crate::task::{Answerer, Failure, Runner, Setup, Step, TaskStore, Tools, Waiting};
 
 /// A plan on its way to a review.
 pub struct Run {
@@ -95,12 +95,24 @@ impl Run {
     async fn stages(&self, round: Round<'_>) -> Result<Judged, Waiting> {
         let Self { plan, code, runner, estimate, .. } = self;
         let room_to_verify = runner.promise(estimate.verification);
-        let reading = read::all(plan, runner, estimate, round.feedback);
-        let (reads, follow_up) = tokio::join!(reading, recheck::follow_up(plan, code, runner));
-        runner.stop_if_waiting()?;
+        let waves = read::waves(plan, runner, estimate, round.feedback).await;
+        let mut examiner = Examiner::new(plan, code, runner);
+        let (follow_up, ()) = tokio::join!(
+            async {
+                let (first, follow_up) = tokio::join!(waves.first(), recheck::follow_up(plan, code, runner));
+                examiner.verify_early(&first, &follow_up.tracked).await;
+                follow_up
+            },
+            waves.read_all(),
+        );
+        // Someone outside may as well answer the early verification along with the rest.
+        if runner.waits_for_more_than(Step::Verify) {
+            runner.stop_if_waiting()?;
+        }
         drop(room_to_verify);
-        let anchored = judge::anchor::all(plan, code, &reads);
-        let examined = judge::examine(plan, code, runner, anchored, &follow_up.tracked).await;
+
+        let reads = waves.into_reads();
+        let examined = examiner.finish(&reads, &follow_up.tracked).await;
         runner.stop_if_waiting()?;
         let settlement = judge::settle(examined, follow_up, round.recorded, plan.settings.advice);
         let summary = summarize::write(plan, runner, &settlement.findings).await.unwrap_or_default();

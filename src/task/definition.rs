@@ -18,12 +18,27 @@ pub struct Task {
     /// What several tasks read alike, and the host caches once. Empty if no other task shares it.
     pub shared: Arc<Cleared>,
     pub own: Cleared,
+    /// How many bytes at the start of `own` only help with the task, and are no part of what identifies it.
+    aid_bytes: usize,
 }
 
 impl Task {
+    pub fn new(id: String, step: Step, shared: Arc<Cleared>, own: Cleared) -> Self {
+        Self { id, step, shared, own, aid_bytes: 0 }
+    }
+
     /// The `number`th task of a step that follows the review, with a prompt of its own.
     pub fn numbered(step: Step, number: usize, own: Cleared) -> Self {
-        Self { id: format!("{}.{number}", step.name()), step, shared: Arc::default(), own }
+        Self::new(format!("{}.{number}", step.name()), step, Arc::default(), own)
+    }
+
+    /// Puts something helpful ahead of the task's own text. An answer that was given without it still counts.
+    pub fn with_aid(self, aid: &Cleared) -> Self {
+        Self { own: Cleared::join([aid, &self.own]), aid_bytes: self.aid_bytes + aid.len(), ..self }
+    }
+
+    pub(super) fn has_aid(&self) -> bool {
+        self.aid_bytes > 0
     }
 
     /// The error completes "That answer could not be used: ".
@@ -48,11 +63,11 @@ impl Task {
 
     /// Identifies the whole prompt. An answer counts only for the prompt that it was given to.
     pub(super) fn hash(&self) -> String {
-        text::digest([self.step.instructions(), &self.shared, &self.own])
+        text::digest([self.step.instructions(), &self.shared, &self.own[self.aid_bytes..]])
     }
 
     /// Identifies what is particular to the task, however a release words the step's instructions.
     pub(super) fn content_hash(&self) -> String {
-        text::digest([self.step.name(), &self.shared, &self.own])
+        text::digest([self.step.name(), &self.shared, &self.own[self.aid_bytes..]])
     }
 }

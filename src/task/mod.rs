@@ -14,7 +14,7 @@ mod step;
 mod store;
 mod tools;
 
-pub use self::budget::{Cap, expected_tokens, worst_case};
+pub use self::budget::{Cap, Promise, expected_tokens, worst_case};
 pub use self::definition::Task;
 pub use self::models::Models;
 pub use self::record::{Failure, Record};

@@ -17,6 +17,7 @@ use super::dialogue::Dialogue;
 use super::models::Models;
 use super::prompts;
 use super::record::{Failure, Record};
+use super::step::Step;
 use super::store::{Receipt, TaskStore};
 use super::tools::Tools;
 use crate::config::Settings;
@@ -184,6 +185,11 @@ impl Runner {
     /// What the tasks so far took.
     pub fn records(&self) -> Vec<Record> {
         self.log.borrow().records.clone()
+    }
+
+    /// Whether a task of any other step than this one waits for its answer.
+    pub fn waits_for_more_than(&self, step: Step) -> bool {
+        self.log.borrow().waiting.iter().any(|id| id.split('.').next() != Some(step.name()))
     }
 
     pub fn stop_if_waiting(&self) -> Result<(), Waiting> {

@@ -13,6 +13,8 @@ pub enum Step {
     Review,
     /// One rule is held against a group of files.
     Group,
+    /// One plain prompt reads a change: the baseline of `reviewer eval`.
+    Plain,
     Triage,
     /// Grades a review against known defects, for `reviewer eval`.
     Judge,
@@ -30,9 +32,10 @@ struct Texts {
 }
 
 impl Step {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 11] = [
         Self::Review,
         Self::Group,
+        Self::Plain,
         Self::Triage,
         Self::Judge,
         Self::Merge,
@@ -48,6 +51,7 @@ impl Step {
         match self {
             Self::Review => "review",
             Self::Group => "group",
+            Self::Plain => "plain",
             Self::Triage => "triage",
             Self::Judge => "judge",
             Self::Merge => "merge",
@@ -84,7 +88,7 @@ impl Step {
     }
 
     fn load(self) -> Texts {
-        let answer = if matches!(self, Self::Review | Self::Group) { "findings" } else { self.name() };
+        let answer = if matches!(self, Self::Review | Self::Group | Self::Plain) { "findings" } else { self.name() };
         let schema = prompts::find(&format!("schemas/{answer}.json")).and_then(|text| serde_json::from_str(text).ok());
         Texts { instructions: prompts::fill(self.name(), &[]), schema: schema.expect("each step has a schema") }
     }

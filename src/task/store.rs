@@ -45,16 +45,17 @@ impl TaskStore {
         self.path("tasks", id, "md")
     }
 
-    /// Writes the prompt, and sets aside an answer that was given to another.
+    /// Writes the prompt, and sets aside an answer that was given to another. Until it is answered, it gets any new aid.
     pub(super) fn offer(&self, task: &Task, instructions: &str) -> Result<()> {
         let (hash, content_hash, hash_path) = (task.hash(), task.content_hash(), self.path("tasks", &task.id, "hash"));
         let wanted = if self.resumed { &content_hash } else { &hash };
-        match fs::read_to_string(&hash_path) {
-            Ok(stored) if stored.contains(wanted) => return Ok(()),
-            _ => self.set_aside(&task.id, "stale"),
+        if !fs::read_to_string(&hash_path).is_ok_and(|stored| stored.contains(wanted)) {
+            self.set_aside(&task.id, "stale");
+            // An earlier prompt's unusable answer must not count against this one.
+            let _ = fs::remove_file(self.path("set-aside", &task.id, "unusable"));
+        } else if !task.has_aid() || self.path("out", &task.id, "json").exists() {
+            return Ok(());
         }
-        // An earlier prompt's unusable answer must not count against this one.
-        let _ = fs::remove_file(self.path("set-aside", &task.id, "unusable"));
         let closing = prompts::fill("hand-off", &[("id", &task.id)]);
         file::replace(
             &self.prompt_path(&task.id),

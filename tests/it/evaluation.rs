@@ -19,7 +19,7 @@ impl Cases {
         let head = world.head();
         world.push(&[file(sample::STOCK, sample::AFTER.replace(&known.quote, "mended_by_the_fix()"))]);
         git::git(&folder, &["clone", "-q", "--bare", &world.github.state().pull.origin.url(), "clones/harbour/depot"]);
-        let defect = json!({ "file": known.file, "line_start": known.line, "line_end": known.line, "issue": "Labelled.", "fixed_by": world.head() });
+        let defect = json!({ "file": known.file, "line_start": known.line, "line_end": known.line, "issue": "Labelled.", "severity": "High", "fixed_by": world.head() });
         let case =
             json!({ "id": "one", "repo": "harbour/depot", "base_sha": base, "head_sha": head, "defects": [defect] });
         git::write(&folder.join("cases.jsonl"), format!("\u{feff}{case}\r\n\r\n"));
@@ -56,7 +56,9 @@ fn a_review_is_judged_against_labels_that_its_agents_never_saw() {
 fn outside_agents_get_the_code_without_its_later_history() {
     let cases = Cases::new();
     let run = cases.eval("review", &[]).without_model().run().exits(4);
-    assert_eq!(run.stdout.lines().count(), 7);
+    assert!(run.stdout.trim().ends_with("review.errors.1.md") && run.stdout.lines().count() == 1, "{}", run.stdout);
+    git::write(&cases.folder.join("runs/one/out/review.errors.1.json"), "[]");
+    assert_eq!(cases.eval("review", &[]).without_model().run().exits(4).stdout.lines().count(), 6);
     let repo = cases.folder.join("runs/one/repo");
     assert_eq!(std::fs::read_to_string(repo.join(sample::STOCK)).unwrap(), sample::AFTER);
     assert!(!repo.join(".git").exists());
@@ -96,4 +98,18 @@ fn the_matcher_is_scored_by_tier_and_a_bad_line_is_named() {
     let tier = &run("good").exits(0).report()["t"];
     assert_eq!((&tier["precision"], &tier["recall"], &tier["pairs"]), (&json!(1.0), &json!(0.5), &json!(2)));
     assert!(run("bad").exits(64).stderr.contains("line 2"));
+}
+
+#[test]
+fn a_plain_pass_is_scored_like_a_review_and_by_severity() {
+    let cases = Cases::new();
+    let model = &cases.world.model;
+    model.on("plain.", [Reply::findings(&[&rounding().severity("low")])]);
+    cases.eval("plain", &[]).run().exits(0);
+    assert!(model.asked("").len() == 1 && model.saw(&rounding().quote) && !model.saw("RUST-ERR-001"));
+
+    let judgement = json!({ "finding": "F1", "true": true, "worth": false, "defects": ["D1"] });
+    model.on("judge.", [Reply::json(json!({ "judgements": [judgement] }))]);
+    let total = &cases.eval("score", &[]).run().exits(0).report()["total"];
+    assert_eq!(total["by_severity"], json!({ "high": { "defects": 1, "found": 1, "found_and_posted": 0 } }));
 }

@@ -138,3 +138,18 @@ fn a_resumed_run_pays_only_for_what_is_missing_or_changed() {
     assert!(!local().exits(0).is_open(&rounding()));
     assert_eq!(world.model.agents(), AGENTS);
 }
+
+#[test]
+fn unanswered_tasks_learn_what_the_first_reader_found_and_answered_ones_still_count() {
+    let hand_off = HandOff::prepare();
+    let prompt = |agent: &str| read(&hand_off.work.join(format!("tasks/review.{agent}.1.md")));
+    assert!(!prompt("design").contains("Already found"));
+    hand_off.answer("review.security.1", &Reply::findings(&[&bypass()]).text);
+    hand_off.answer("review.errors.1", &Reply::findings(&[&rounding()]).text);
+
+    let waiting = hand_off.finalize(&[]).exits(4).stdout;
+    assert!(waiting.contains("verify.1") && !waiting.contains("review.security"), "{waiting}");
+    assert!(prompt("design").contains(&rounding().issue) && !prompt("security").contains("Already found"));
+    let run = hand_off.finish(|| hand_off.answer_the_rest()).exits(0);
+    assert!(run.is_open(&bypass()) && run.is_open(&rounding()));
+}

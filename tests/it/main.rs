@@ -37,4 +37,5 @@ mod simulation;
 mod stored_formats;
 mod trust;
 mod verifier;
+mod waves;
 mod when_to_run;

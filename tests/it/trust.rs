@@ -5,7 +5,7 @@ use std::fs;
 use crate::harness::git::files_below;
 use crate::harness::github::talk::{Draft, Place};
 use crate::harness::model::{API_KEY, Model};
-use crate::harness::sample::{AGENTS, CONFIG, STOCK};
+use crate::harness::sample::{AGENTS, CONFIG};
 use crate::harness::*;
 
 /// Everything that a run wrote outside the checkout's own files, wherever it went.

@@ -9,7 +9,7 @@ use super::output::{self, Format};
 use crate::domain::misuse::Misuse;
 use crate::domain::text;
 use crate::entry::exit::Exit;
-use crate::jobs::eval::{Bench, Case, fixes, read_lines, score, verdicts};
+use crate::jobs::eval::{Bench, Case, fixes, plain, read_lines, score, verdicts};
 use crate::jobs::launch::Launcher;
 use crate::outside::ui::log;
 use crate::report::defuse;
@@ -19,6 +19,8 @@ use crate::review::judge::matcher;
 pub enum Command {
     /// Review each case; run it again after each round of answers
     Review(Cases),
+    /// Review each case with one plain prompt, as a baseline
+    Plain(Cases),
     /// Have the finished reviews judged, and score them
     Score(Cases),
     /// Score the verifier on labelled findings
@@ -59,6 +61,7 @@ pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Resu
     let given = match command {
         Command::Dedup { file } => return print(format, &dedup(file)?),
         Command::Review(cases)
+        | Command::Plain(cases)
         | Command::Score(cases)
         | Command::Verify { cases, .. }
         | Command::Check { cases, .. } => cases,
@@ -69,13 +72,15 @@ pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Resu
         return Err(Misuse(format!("{} holds no such case; check the file and --case", given.file.display())).into());
     }
     let mut bench = Bench { launcher, clones: &given.clones, dir: &given.dir, waiting: Vec::new() };
+    let reviewed = serde_json::json!({ "reviewed": cases.len() });
     let figures = match command {
         Command::Score(_) => to_value(score::score(&mut bench, &cases).await?)?,
         Command::Verify { findings, .. } => {
             to_value(verdicts::verify(&mut bench, &cases, &read_lines(findings)?).await?)?
         }
         Command::Check { at, .. } => to_value(fixes::check_fixes(&mut bench, &cases, at.as_deref()).await?)?,
-        _ => bench.review(&cases).await.map(|()| serde_json::json!({ "reviewed": cases.len() }))?,
+        Command::Plain(_) => plain::review(&mut bench, &cases).await.map(|()| reviewed)?,
+        _ => bench.review(&cases).await.map(|()| reviewed)?,
     };
     if bench.waiting.is_empty() {
         return print(format, &figures);

@@ -237,6 +237,10 @@ fn list(Waiting(prompts): &Waiting) -> Result<()> {
         "{} to answer. Each file says how; then run `reviewer finalize`.",
         text::count(prompts.len(), "task")
     ));
+    let is_first = |path: &PathBuf| path.to_string_lossy().contains("review.errors.");
+    if prompts.iter().any(is_first) && !prompts.iter().all(is_first) {
+        log::say("If you finalize once `review.errors` is answered, the other readers are told what it found.");
+    }
     prompts.iter().try_for_each(|path| output::print(&defuse::terminal(&path.to_string_lossy())))
 }
 

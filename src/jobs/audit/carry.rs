@@ -24,12 +24,13 @@ pub(super) fn recorded(code: &Code, issues: &[Issue], own: Option<&ledger::Audit
 }
 
 pub(super) fn issue_of(finding: &Candidate) -> Issue {
+    let fix = if finding.comment.contains(&finding.fix) { "" } else { &finding.fix };
     Issue {
         rule: finding.id.clone(),
         is_error: finding.severity >= Severity::High,
         file: finding.file.clone(),
         line: finding.line,
-        text: format!("{}\n\n{}", finding.comment, finding.fix),
+        text: format!("{}\n\n{fix}", finding.comment),
         fingerprint: finding.fingerprint.clone(),
         ..Issue::default()
     }

@@ -14,6 +14,7 @@ use crate::outside::file;
 use crate::outside::git::Checkout;
 use crate::review::gather::{self, Target};
 use crate::review::plan::Reach;
+use crate::review::plan::Reading;
 use crate::review::{Round, Run};
 use crate::task::{Answerer, Waiting};
 
@@ -50,7 +51,7 @@ impl Bench<'_> {
         }
         run.runner.clear_progress();
         if let Err(Waiting(prompts)) = run.runner.stop_if_waiting() {
-            self.waiting.extend(prompts);
+            self.waiting.extend(due(&run.plan.assignment.readings, prompts));
         }
         Ok(())
     }
@@ -82,6 +83,16 @@ impl Bench<'_> {
         }
         Ok(run)
     }
+}
+
+/// The second wave is held back until the first reader has answered, since its prompts then change.
+fn due(readings: &[Reading], mut prompts: Vec<PathBuf>) -> Vec<PathBuf> {
+    let is_of = |prompt: &Path, reading: &Reading| prompt.ends_with(format!("{}.md", reading.task_id(reading.number)));
+    let mut first = readings.iter().filter(|reading| reading.is_first_reader());
+    if first.any(|reading| prompts.iter().any(|prompt| is_of(prompt, reading))) {
+        prompts.retain(|prompt| !readings.iter().any(|reading| reading.follows && is_of(prompt, reading)));
+    }
+    prompts
 }
 
 /// An outside agent reads these files in place of the clone, whose later history holds the fix.

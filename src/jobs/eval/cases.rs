@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer};
 use crate::domain::diff::Side;
 use crate::domain::misuse::Misuse;
 use crate::domain::pull::RepoName;
+use crate::domain::severity::Severity;
 use crate::domain::text;
 use crate::domain::tree::stays_inside;
 
@@ -37,6 +38,7 @@ pub struct Defect {
     #[serde(default)]
     pub side: Side,
     pub issue: String,
+    pub severity: Option<Severity>,
     /// The later commit that fixed it.
     pub fixed_by: Option<String>,
 }

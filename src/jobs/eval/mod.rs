@@ -4,6 +4,7 @@
 mod bench;
 mod cases;
 pub mod fixes;
+pub mod plain;
 pub mod score;
 pub mod verdicts;
 

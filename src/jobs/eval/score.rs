@@ -17,17 +17,27 @@ use crate::task::{Step, Task, prompts};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Score {
-    defects: usize,
-    /// Known defects that an open finding states.
-    found: usize,
-    /// Of those, the ones at a severity that is posted.
-    found_and_posted: usize,
+    #[serde(flatten)]
+    recall: Recall,
+    /// The same, for the known defects that have a severity.
+    by_severity: BTreeMap<Severity, Recall>,
     /// Known defects that two posted findings state.
     said_twice: usize,
     posted: usize,
     posted_true: usize,
     posted_worth_a_comment: usize,
     advice: usize,
+    /// What the finders wrote, before repeats and false findings were removed.
+    claims: usize,
+}
+
+#[derive(Debug, Default, Serialize)]
+struct Recall {
+    defects: usize,
+    /// Known defects that an open finding or a piece of advice states.
+    found: usize,
+    /// Of those, the ones that are posted.
+    found_and_posted: usize,
 }
 
 /// The part of `findings.json` that is scored. Another reviewer's findings can be written in this form.
@@ -71,7 +81,7 @@ pub async fn score(bench: &mut Bench<'_>, cases: &[Case]) -> Result<BTreeMap<Str
             bench.target(case, &case.head_sha)?,
             launch::without_readings,
         )?;
-        let open: Vec<&Finding> = findings.iter().filter(|finding| finding.open).collect();
+        let open: Vec<&Finding> = findings.iter().filter(|finding| finding.open || finding.is_advice()).collect();
         let judged =
             if open.is_empty() { Ok(Judgements::default()) } else { run.runner.run(&task(&run, case, &open)).await };
         bench.collect_unanswered(&run)?;
@@ -86,6 +96,7 @@ pub async fn score(bench: &mut Bench<'_>, cases: &[Case]) -> Result<BTreeMap<Str
         };
         for score in [scores.entry(case.id.clone()).or_default(), &mut total] {
             score.add(case, &judged, run.plan.settings.min_severity);
+            score.claims += findings.len();
             score.advice += findings.iter().filter(|finding| finding.is_advice()).count();
         }
     }
@@ -95,14 +106,18 @@ pub async fn score(bench: &mut Bench<'_>, cases: &[Case]) -> Result<BTreeMap<Str
 
 impl Score {
     fn add(&mut self, case: &Case, judged: &[(&Finding, &Judgement)], bar: Severity) {
-        let posted = || judged.iter().filter(|(finding, _)| finding.severity >= bar).map(|(_, judgement)| judgement);
-        for defect in 0..case.defects.len() {
+        let is_posted = |finding: &Finding| finding.open && finding.severity >= bar;
+        let posted = || judged.iter().filter(|(finding, _)| is_posted(finding)).map(|(_, judgement)| judgement);
+        for (defect, known) in case.defects.iter().enumerate() {
             let states =
                 |judgement: &Judgement| judgement.defects.iter().any(|id| answer::index(Some(id), 'D') == Some(defect));
             let times_posted = posted().filter(|judgement| states(judgement)).count();
-            self.defects += 1;
-            self.found += usize::from(judged.iter().any(|(_, judgement)| states(judgement)));
-            self.found_and_posted += usize::from(times_posted > 0);
+            let graded = known.severity.map(|severity| self.by_severity.entry(severity).or_default());
+            for recall in graded.into_iter().chain([&mut self.recall]) {
+                recall.defects += 1;
+                recall.found += usize::from(judged.iter().any(|(_, judgement)| states(judgement)));
+                recall.found_and_posted += usize::from(times_posted > 0);
+            }
             self.said_twice += usize::from(times_posted > 1);
         }
         self.posted += posted().count();

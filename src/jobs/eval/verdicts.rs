@@ -9,7 +9,7 @@ use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::misuse::misuse;
 use crate::domain::severity::Severity;
 use crate::jobs::launch;
-use crate::review::judge::verify;
+use crate::review::judge::verify::{self, Verifier};
 
 #[derive(Deserialize)]
 pub struct Labelled {
@@ -46,15 +46,8 @@ pub async fn verify(bench: &mut Bench<'_>, cases: &[Case], labelled: &[Labelled]
         let labels: Vec<&Labelled> = labelled.iter().filter(|label| label.case == case.id).collect();
         let findings: Vec<Candidate> = labels.iter().map(|label| label.finding()).collect();
         let run = bench.start(&case.id, bench.target(case, &case.head_sha)?, launch::without_readings)?;
-        let rulings = verify::ask(
-            &run.plan,
-            &run.code,
-            &run.runner,
-            &Vec::from_iter(&findings),
-            &Vec::from_iter(0..findings.len()),
-        )
-        .await;
-
+        let alone = (0..findings.len()).map(|index| vec![index]).collect();
+        let rulings = Verifier::new(&run.plan, &run.code, &run.runner).ask(&Vec::from_iter(&findings), alone).await;
         bench.collect_unanswered(&run)?;
         for (index, (label, finding)) in labels.iter().zip(findings).enumerate() {
             let finding = verify::graded(&run.plan, finding, rulings.get(&index));

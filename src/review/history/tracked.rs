@@ -52,8 +52,9 @@ impl Tracked {
 
     /// Whether the author has been told of it as a defect.
     pub fn was_said(&self) -> bool {
+        let is_folded_away = self.finding.verdict == Verdict::Advice || self.finding.is_minor();
         self.dismissed
-            || (self.finding.verdict != Verdict::Advice && self.finding.outcome != Outcome::Reported)
+            || (!is_folded_away && self.finding.outcome != Outcome::Reported)
             || self.finding.outcome == Outcome::Posted
     }
 

@@ -28,17 +28,32 @@ pub struct Anchored {
     pub barred: Option<Why>,
 }
 
-/// What the built-in checks found and what the agents claim, each with its rule's say applied.
-pub fn all(plan: &Plan, code: &Code, reads: &[Read]) -> Vec<Anchored> {
-    let mut lineless = HashMap::new();
-    let mut anchored: Vec<_> =
-        plan.checks.iter().map(|check| identify(plan, code, check.clone(), &mut lineless)).collect();
-    for Read { reading, candidates, .. } in reads {
+/// Anchors one run's findings, which may come in several lots.
+pub struct Anchorer<'a> {
+    plan: &'a Plan,
+    code: &'a Code,
+    /// How many findings with no line each fingerprint has had.
+    lineless: HashMap<String, usize>,
+}
+
+impl<'a> Anchorer<'a> {
+    pub fn new(plan: &'a Plan, code: &'a Code) -> Self {
+        Self { plan, code, lineless: HashMap::new() }
+    }
+
+    /// What the built-in checks found.
+    pub fn checks(&mut self) -> Vec<Anchored> {
+        self.plan.checks.iter().map(|check| identify(self.plan, self.code, check.clone(), &mut self.lineless)).collect()
+    }
+
+    /// What an agent claims, each with its rule's say applied.
+    pub fn claims(&mut self, Read { reading, candidates, .. }: &Read) -> Vec<Anchored> {
+        let (plan, code) = (self.plan, self.code);
         let strays = candidates.iter().filter(|finding| !reading.rules_text.contains(&finding.id)).count();
         if strays > 0 {
             tracing::info!("{}: kept {} outside its own rules", reading.agent, text::count(strays, "finding"));
         }
-        for mut finding in candidates.iter().cloned() {
+        let anchor = |mut finding: Candidate| {
             finding.file = true_path(code, &finding);
             place(plan, code, &mut finding);
             finding.id = reading.rule.clone().unwrap_or(finding.id);
@@ -47,11 +62,11 @@ pub fn all(plan: &Plan, code: &Code, reads: &[Read]) -> Vec<Anchored> {
             }
             let is_outside =
                 reading.rule.is_some() && plan.assignment.views_in(reading.shard).all(|view| view.path != finding.file);
-            let found = identify(plan, code, finding, &mut lineless);
-            anchored.push(if is_outside { Anchored { barred: Some(Why::OutsideGroup), ..found } } else { found });
-        }
+            let found = identify(plan, code, finding, &mut self.lineless);
+            if is_outside { Anchored { barred: Some(Why::OutsideGroup), ..found } } else { found }
+        };
+        candidates.iter().cloned().map(anchor).collect()
     }
-    anchored
 }
 
 fn is_anchored(plan: &Plan, code: &Code, finding: &Candidate) -> bool {

@@ -1,10 +1,12 @@
 //! A second model call tries to refute each finding, and grades those that stand.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
+use super::cited::Cited;
 use crate::code::source::Code;
 use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::diff::Side;
@@ -20,6 +22,15 @@ const FINDINGS_A_BATCH: usize = 10;
 /// What the verifier said, by the finding's index. A finding that it passed over has no entry.
 pub type Rulings = HashMap<usize, Result<Ruling, Failure>>;
 
+/// Numbers the tasks of one run, which may ask several times.
+pub struct Verifier<'a> {
+    plan: &'a Plan,
+    code: &'a Code,
+    runner: &'a Runner,
+    cited: Cited<'a>,
+    tasks: Cell<usize>,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Verdicts {
     #[serde(default, deserialize_with = "answer::each")]
@@ -31,6 +42,11 @@ struct Verdicts {
 pub struct Ruling {
     #[serde(deserialize_with = "loose")]
     finding: Option<String>,
+    #[serde(deserialize_with = "loose")]
+    same_as: Option<String>,
+    /// The finding whose verdict this one shares.
+    #[serde(skip)]
+    twin: Option<usize>,
     #[serde(deserialize_with = "loose")]
     evidence: Option<String>,
     #[serde(deserialize_with = "loose")]
@@ -45,26 +61,70 @@ impl Answer for Verdicts {
     const KEY: &'static str = "verdicts";
 }
 
-/// Neighbouring findings share a batch, and so an excerpt.
-pub async fn ask(plan: &Plan, code: &Code, runner: &Runner, findings: &[&Candidate], chosen: &[usize]) -> Rulings {
-    let mut chosen = chosen.to_vec();
-    chosen.retain(|&index| plan.settings.verify && findings[index].verdict == Verdict::Unverified);
-    chosen.sort_by_key(|&index| (&findings[index].file, findings[index].line));
-    let size = chosen.len().div_ceil(chosen.len().div_ceil(FINDINGS_A_BATCH).max(1)).max(1);
-    let batches = chosen.chunks(size).enumerate().map(|(position, batch)| async move {
-        let prompt = prompt(plan, code, &batch.iter().map(|&index| findings[index]).collect::<Vec<_>>());
-        match runner
-            .run_within::<Verdicts>(&Task::numbered(Step::Verify, position + 1, code.door().text(&prompt)), position)
-            .await
-        {
-            Ok(answer) => {
-                let owner = |ruling: &Ruling| batch.get(answer::index(ruling.finding.as_deref(), 'F')?).copied();
-                answer.verdicts.into_iter().filter_map(|ruling| Some((owner(&ruling)?, Ok(ruling)))).collect()
-            }
-            Err(failure) => batch.iter().map(|&index| (index, Err(failure.clone()))).collect::<Vec<_>>(),
+impl<'a> Verifier<'a> {
+    pub fn new(plan: &'a Plan, code: &'a Code, runner: &'a Runner) -> Self {
+        Self { plan, code, runner, cited: Cited::new(code), tasks: Cell::new(0) }
+    }
+
+    /// Each group holds the indexes of findings that may be one defect. They share a task, so that it is traced once.
+    pub async fn ask(&self, findings: &[&Candidate], mut groups: Vec<Vec<usize>>) -> Rulings {
+        for group in &mut groups {
+            group.retain(|&index| self.plan.settings.verify && findings[index].verdict == Verdict::Unverified);
         }
-    });
-    join_all(batches).await.into_iter().flatten().collect()
+        let batches = batches(findings, &groups);
+        let first = self.tasks.replace(self.tasks.get() + batches.len());
+        let asked = batches.iter().zip(first..).map(|(batch, position)| self.ask_once(findings, batch, position));
+        join_all(asked).await.into_iter().flatten().collect()
+    }
+
+    async fn ask_once(&self, findings: &[&Candidate], batch: &[usize], position: usize) -> Rulings {
+        let (door, shown) = (self.code.door(), Vec::from_iter(batch.iter().map(|&index| findings[index])));
+        let prompt = prompt(self.plan, self.code, &shown);
+        let task = Task::numbered(Step::Verify, position + 1, door.text(&prompt));
+        let task = task.with_aid(&door.text(&self.cited.by(&shown, &prompt)));
+        match self.runner.run_within::<Verdicts>(&task, position).await {
+            Ok(answer) => {
+                by_finding(answer.verdicts, batch).into_iter().map(|(index, ruling)| (index, Ok(ruling))).collect()
+            }
+            Err(failure) => batch.iter().map(|&index| (index, Err(failure.clone()))).collect(),
+        }
+    }
+}
+
+/// The pairs that the verifier took for one defect.
+pub fn twins(rulings: &Rulings) -> impl Iterator<Item = (usize, usize)> {
+    rulings.iter().filter_map(|(&index, ruling)| Some((index, ruling.as_ref().ok()?.twin?)))
+}
+
+/// Batches of about one size. Neighbouring findings share one, and so an excerpt.
+fn batches(findings: &[&Candidate], groups: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut groups: Vec<&[usize]> = groups.iter().flat_map(|group| group.chunks(FINDINGS_A_BATCH)).collect();
+    groups.sort_by_key(|group| (&findings[group[0]].file, findings[group[0]].line));
+    let total: usize = groups.iter().map(|group| group.len()).sum();
+    let size = total.div_ceil(total.div_ceil(FINDINGS_A_BATCH).max(1));
+    let mut batches: Vec<Vec<usize>> = Vec::new();
+    for group in groups {
+        match batches.last_mut() {
+            Some(batch) if batch.len() < size => batch.extend(group),
+            _ => batches.push(group.into()),
+        }
+    }
+    batches
+}
+
+/// A twin shares the verdict of the finding that it names, but never a rejection.
+fn by_finding(verdicts: Vec<Ruling>, batch: &[usize]) -> HashMap<usize, Ruling> {
+    let named = |id: &Option<String>| batch.get(answer::index(id.as_deref(), 'F')?).copied();
+    let mut rulings: HashMap<usize, Ruling> =
+        verdicts.into_iter().filter_map(|ruling| Some((named(&ruling.finding)?, ruling))).collect();
+    for index in batch {
+        let twin = rulings.get(index).and_then(|ruling| named(&ruling.same_as)).filter(|twin| twin != index);
+        let shared = twin.and_then(|twin| rulings.get(&twin)).filter(|ruling| ruling.lets_it_stand()).cloned();
+        if let Some(shared) = shared {
+            rulings.insert(*index, Ruling { twin, ..shared });
+        }
+    }
+    rulings
 }
 
 /// The candidate with its verdict, and with the verifier's severity and wording.
@@ -79,10 +139,18 @@ pub fn graded(plan: &Plan, mut finding: Candidate, ruling: Option<&Result<Ruling
 }
 
 impl Ruling {
+    fn word(&self) -> String {
+        self.verdict.as_deref().unwrap_or_default().trim().to_lowercase()
+    }
+
+    fn lets_it_stand(&self) -> bool {
+        matches!(self.word().as_str(), "confirmed" | "advice")
+    }
+
     fn apply(self, plan: &Plan, finding: &mut Candidate) {
         let rule = plan.rules.get(&finding.id);
         let (binding, fixed) = rule.map_or((false, false), |rule| (rule.binding, rule.fixed_severity));
-        let verdict = self.verdict.unwrap_or_default().trim().to_lowercase();
+        let verdict = self.word();
         let is_advice = verdict == "advice";
         finding.verdict = match verdict.as_str() {
             "confirmed" => Verdict::Confirmed,
@@ -101,7 +169,8 @@ impl Ruling {
         if finding.verdict != Verdict::Rejected
             && let Some(correction) = self.correction
         {
-            (finding.comment, finding.suggestion) = (tidy(&correction, 4_000), None);
+            (finding.issue, finding.comment) = (tidy(&correction, 1_000), tidy(&correction, 4_000));
+            (finding.fix, finding.suggestion) = (String::new(), None);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::assignment::FIRST_READER;
 use super::assignment::{Assignment, Frame};
 use super::files::Studied;
 use super::intro::Intro;
@@ -13,13 +14,11 @@ use crate::config::Depth;
 use crate::domain::review::AgentState;
 use crate::domain::text;
 use crate::door::Cleared;
-use crate::rules::{self, AGENTS, Group, RuleSet};
+use crate::rules::{self, Group, RuleSet};
 use crate::task::prompts;
 
 /// The agent that looks at how the parts fit. It reads the whole change at once, and may speak of a whole file.
 pub const ARCHITECT: &str = "architecture";
-/// The agent that always reads, and does so alone when the depth is `quick`.
-const GENERALIST: &str = "errors";
 const FILES_A_GROUP: usize = 15;
 const MIN_CONTEXT_BYTES: usize = 12 * 1024;
 const MAX_CONTEXT_BYTES: usize = 48 * 1024;
@@ -32,11 +31,6 @@ pub(super) struct Dealer<'a> {
     pub studied: &'a Studied,
 }
 
-/// Whether an agent is one that a change can do without.
-pub fn is_specialist(agent: &str) -> bool {
-    agent != GENERALIST && AGENTS.contains(&agent)
-}
-
 impl Dealer<'_> {
     /// `covered` are the files that are not set aside, and `views` has one for each studied file.
     pub fn deal(&self, covered: &[&str], views: Vec<View>, groups: Vec<Group>, depth: Depth) -> Assignment {
@@ -44,7 +38,7 @@ impl Dealer<'_> {
         for agent in rules.agents() {
             let reaching = rules.reaching(&agent, covered);
             dealt.rule_files.extend(reaching.iter().filter_map(|rule| rule.source.clone()));
-            let applies = !reaching.is_empty() || agent == GENERALIST && !covered.is_empty();
+            let applies = !reaching.is_empty() || agent == FIRST_READER && !covered.is_empty();
             dealt.agents.push((agent, if applies { AgentState::NotNeeded } else { AgentState::NotApplicable }));
         }
         for step in ["triage", "summary"] {
@@ -101,7 +95,7 @@ impl Dealer<'_> {
     /// The first reader reads even if settings leave it no rule, so that no file goes without a reader.
     fn add_reading(&self, dealt: &mut Assignment, agent: &str, shard: usize) {
         let rules_text = self.rules.rules_text(agent, &dealt.paths_in(shard));
-        if let Some(rules_text) = rules_text.or_else(|| (agent == GENERALIST).then(String::new)) {
+        if let Some(rules_text) = rules_text.or_else(|| (agent == FIRST_READER).then(String::new)) {
             dealt.add_reading(self.frame, agent, shard, &with_brief(agent, &brief(agent), &rules_text), None);
         }
     }
@@ -109,14 +103,14 @@ impl Dealer<'_> {
     /// One agent holds its own rules and, of the others', those that bind the team.
     fn add_quick_reading(&self, dealt: &mut Assignment, shard: usize) {
         let (rules, paths) = (self.rules, dealt.paths_in(shard));
-        let mut rules_text = rules.rules_text(GENERALIST, &paths).unwrap_or_default();
-        for agent in rules.agents().iter().filter(|agent| *agent != GENERALIST) {
+        let mut rules_text = rules.rules_text(FIRST_READER, &paths).unwrap_or_default();
+        for agent in rules.agents().iter().filter(|agent| *agent != FIRST_READER) {
             if rules.reaching(agent, &paths).iter().any(|rule| rule.binding) {
                 rules_text += &rules.rules_text(agent, &paths).unwrap_or_default();
             }
         }
-        let brief = format!("{}\n\n{}", brief(GENERALIST), brief("quick"));
-        dealt.add_reading(self.frame, GENERALIST, shard, &with_brief(GENERALIST, &brief, &rules_text), None);
+        let brief = brief(FIRST_READER);
+        dealt.add_reading(self.frame, FIRST_READER, shard, &with_brief(FIRST_READER, &brief, &rules_text), None);
     }
 
     /// The whole change in one prompt: as a bare diff, or as outlines if that does not fit.

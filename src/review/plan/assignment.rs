@@ -6,8 +6,12 @@ use std::ops::Range;
 use super::shards::{self, Shard, View};
 use crate::domain::review::AgentState;
 use crate::door::{Cleared, Door};
+use crate::rules::AGENTS;
 use crate::rules::{Group, RuleSet};
 use crate::task::prompts;
+
+/// The agent that always reads, and reads first. When the depth is `quick`, it reads alone.
+pub const FIRST_READER: &str = "errors";
 
 #[derive(Default)]
 pub struct Assignment {
@@ -33,6 +37,8 @@ pub struct Reading {
     pub rules_text: Cleared,
     /// Set if the agent is one `.mdl` rule, which then names all its findings.
     pub rule: Option<String>,
+    /// Whether it is in the second wave, which is told what the first reader found.
+    pub follows: bool,
 }
 
 /// What all prompts of one plan have in common.
@@ -44,6 +50,22 @@ pub struct Frame {
     pub language: String,
     /// How many bytes of code one prompt may hold.
     pub limit: usize,
+}
+
+/// Whether an agent is one of the six that follow the first reader. A change can do without any of them.
+pub fn is_specialist(agent: &str) -> bool {
+    agent != FIRST_READER && AGENTS.contains(&agent)
+}
+
+impl Reading {
+    /// `number` is its own, or that of one of its parts.
+    pub fn task_id(&self, number: usize) -> String {
+        format!("review.{}.{number}", self.agent)
+    }
+
+    pub fn is_first_reader(&self) -> bool {
+        self.agent == FIRST_READER && self.rule.is_none()
+    }
 }
 
 impl Assignment {
@@ -84,7 +106,8 @@ impl Assignment {
     ) {
         let number = self.readings.iter().rfind(|reading| reading.agent == agent).map_or(1, |last| last.number + 1);
         let rules_text = frame.door.text(&format!("{rules_text}{}", frame.language));
-        self.readings.push(Reading { agent: agent.into(), number, shard, rules_text, rule });
+        let follows = is_specialist(agent) && rule.is_none();
+        self.readings.push(Reading { agent: agent.into(), number, shard, rules_text, rule, follows });
         if self.agents.iter().all(|(name, _)| name != agent) {
             self.agents.push((agent.into(), AgentState::NotNeeded));
         }

@@ -15,9 +15,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use self::agents::ARCHITECT;
 use self::agents::Dealer;
-pub use self::agents::{ARCHITECT, is_specialist};
-pub use self::assignment::{Assignment, Frame, Reading};
+pub use self::assignment::{Assignment, Frame, Reading, is_specialist};
 pub use self::estimate::Estimate;
 use self::intro::Intro;
 use self::rule_set::PlannedRules;

@@ -26,12 +26,15 @@ pub fn place(plan: &Plan, findings: &[Settled]) -> Placing {
     let (mut placements, mut on_line, mut inline) = (Vec::new(), HashMap::new(), 0);
     for Settled { candidate: finding, fate, open, anchored, .. } in findings {
         let is_minor = finding.severity < Severity::High;
+        let is_confirmed_low = finding.severity == Severity::Low && finding.verdict == Verdict::Confirmed;
         let was_reviewed = finding.line.is_some_and(|line| seen.has(&finding.file, finding.side, line))
             || plan.change.file(&finding.file).is_some_and(|file| seen.has_all_of(file));
         let neighbours = on_line.entry((&finding.file, finding.side, finding.line)).or_insert(0);
         placements.push(if *fate != Fate::New {
             Placement::Reports(None)
         } else if !open {
+            Placement::Body(None)
+        } else if is_confirmed_low && settings.min_severity == Severity::Medium {
             Placement::Body(None)
         } else if finding.severity < settings.min_severity && finding.verdict != Verdict::Advice {
             Placement::Reports(Some("it is below min-severity"))

@@ -75,13 +75,17 @@ impl Claim {
         let file = self.text(&["file", "path", "filename", "file_path"]);
         let line = self.number(&["line", "start_line", "line_number", "lines"]);
         let suggestion = self.0.get("suggestion").and_then(Value::as_str).filter(|text| !text.trim().is_empty());
-        let comment = self.text(&[&["comment", "message", "description", "body"], &TEXT_FIELDS[..]].concat());
+        let (issue, fix) = (self.text(&TEXT_FIELDS), self.text(&["fix"]));
+        let mut comment = self.text(&["comment", "message", "description", "body"]);
+        if comment.is_empty() {
+            comment = if fix == issue { fix.clone() } else { format!("{} {}", issue.trim(), fix.trim()) };
+        }
         Candidate {
             line,
             side: if self.text(&["side"]).trim().eq_ignore_ascii_case("left") { Side::Left } else { Side::Right },
-            issue: tidy(&self.text(&TEXT_FIELDS), MAX_SENTENCE_CHARS),
+            issue: tidy(&issue, MAX_SENTENCE_CHARS),
             comment: tidy(&comment, MAX_COMMENT_CHARS),
-            fix: tidy(&self.text(&["fix"]), MAX_SENTENCE_CHARS),
+            fix: tidy(&fix, MAX_SENTENCE_CHARS),
             quote: tidy(&self.text(&["quote"]), MAX_COMMENT_CHARS),
             labels: self.text(&["labels"]).lines().take(5).map(|label| tidy(label, 40)).collect(),
             suggestion: suggestion

@@ -3,16 +3,19 @@
 pub mod claim;
 mod readings;
 mod triage;
+mod waves;
 
 pub use self::readings::Read;
-use super::plan::{Estimate, Plan};
+pub use self::waves::Waves;
+use super::plan::{Estimate, Plan, Reading};
 use crate::task::{Failure, Runner};
 
-/// `feedback` is what a person asked of this round.
-pub async fn all<'a>(plan: &'a Plan, runner: &'a Runner, estimate: &Estimate, feedback: Option<&str>) -> Vec<Read<'a>> {
+/// The readings to make, which are none while triage waits. `feedback` is what a person asked of this round.
+pub async fn waves<'a>(plan: &'a Plan, runner: &'a Runner, estimate: &Estimate, feedback: Option<&str>) -> Waves<'a> {
     let choice = match triage::choose(plan, runner).await {
-        Err(Failure::Waiting) => return Vec::new(),
-        choice => choice.unwrap_or_default(),
+        Err(Failure::Waiting) => None,
+        choice => Some(choice.unwrap_or_default()),
     };
-    readings::all(plan, runner, estimate, |reading| choice.keeps(reading), feedback).await
+    let wanted = |reading: &Reading| choice.as_ref().is_some_and(|choice| choice.keeps(reading));
+    Waves::new(plan, runner, estimate, wanted, feedback)
 }

@@ -1,21 +1,17 @@
-//! The agents read their shards. A prompt that the host finds too long is halved until it fits.
+//! One agent reads one shard. A prompt that the host finds too long is halved until it fits.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use futures::{StreamExt, stream};
-
 use super::claim::Claims;
 use crate::domain::candidate::Candidate;
 use crate::door::Cleared;
-use crate::review::plan::{self, Estimate, Plan, Reading, View};
+use crate::review::plan::{self, Plan, Reading, View};
 use crate::task::{Failure, Runner, Step, Task, prompts};
 
 /// If even this little code is too long, the rest of the prompt is the cause.
 const MIN_PART_BYTES: usize = 2_000;
-/// Bounds the prompts in memory at once. The runner bounds the requests.
-const READINGS_AT_ONCE: usize = 64;
 
 /// What one agent made of one shard.
 pub struct Read<'a> {
@@ -27,7 +23,7 @@ pub struct Read<'a> {
     pub unread: Vec<(String, Failure)>,
 }
 
-struct Reader<'a> {
+pub(super) struct Reader<'a> {
     plan: &'a Plan,
     runner: &'a Runner,
     /// Set for the shards that several agents read.
@@ -35,43 +31,33 @@ struct Reader<'a> {
     feedback: Cleared,
 }
 
-/// `wanted` says which readings to make, and `feedback` is what a person asked of this round.
-pub async fn all<'a>(
-    plan: &'a Plan,
-    runner: &'a Runner,
-    estimate: &Estimate,
-    wanted: impl Fn(&Reading) -> bool,
-    feedback: Option<&str>,
-) -> Vec<Read<'a>> {
-    let chosen = plan.assignment.readings.iter().zip(&estimate.readings).filter(|(reading, _)| wanted(reading));
-    let readings: Vec<_> = chosen.map(|(reading, expected)| (reading, runner.promise(*expected))).collect();
-    let twice_read = readings.windows(2).filter(|pair| pair[0].0.shard == pair[1].0.shard);
-    let reader = Reader {
-        plan,
-        runner,
-        shared: twice_read.map(|pair| (pair[0].0.shard, OnceCell::new())).collect(),
-        feedback: feedback
-            .map(|text| plan.door().text(&format!("\n{}\n", prompts::fill("feedback", &[("feedback", text)]))))
-            .unwrap_or_default(),
-    };
-    let reader = &reader;
-    let reads = stream::iter(readings.into_iter().enumerate()).map(|(position, (reading, promise))| async move {
-        let read = reader.read(reading, position).await;
-        drop(promise);
-        (position, read)
-    });
-    let mut reads: Vec<_> = reads.buffer_unordered(READINGS_AT_ONCE).collect().await;
-    reads.sort_by_key(|(position, _)| *position);
-    reads.into_iter().map(|(_, read)| read).collect()
+impl Read<'_> {
+    /// Whether its answer is still to come from outside.
+    pub fn is_waiting(&self) -> bool {
+        self.unread.iter().any(|(_, failure)| *failure == Failure::Waiting)
+    }
 }
 
 impl<'a> Reader<'a> {
-    async fn read(&self, reading: &'a Reading, position: usize) -> Read<'a> {
+    /// `feedback` is what a person asked of this round.
+    pub fn new(plan: &'a Plan, runner: &'a Runner, readings: &[&Reading], feedback: Option<&str>) -> Self {
+        let twice_read = readings.windows(2).filter(|pair| pair[0].shard == pair[1].shard);
+        let feedback = feedback.map(|text| format!("\n{}\n", prompts::fill("feedback", &[("feedback", text)])));
+        Self {
+            plan,
+            runner,
+            shared: twice_read.map(|pair| (pair[0].shard, OnceCell::new())).collect(),
+            feedback: plan.door().text(&feedback.unwrap_or_default()),
+        }
+    }
+
+    /// `found` tells the agent what has been found already.
+    pub async fn read(&self, reading: &'a Reading, position: usize, found: &Cleared) -> Read<'a> {
         let shard = &self.plan.assignment.shards[reading.shard];
         let views = || self.plan.assignment.views_in(reading.shard);
         let render = || plan::render(&shard.intro, views(), &shard.context).into();
         let code = self.shared.get(&reading.shard).map_or_else(render, |shared| shared.get_or_init(render).clone());
-        let task = self.task(reading, reading.number, code);
+        let task = self.task(reading, reading.number, code).with_aid(found);
         let (claims, unread) = match self.runner.run_within(&task, position).await {
             Ok(claims) => (claims, Vec::new()),
             Err(Failure::TooLong) => {
@@ -130,7 +116,7 @@ impl<'a> Reader<'a> {
             false => (Arc::default(), Cleared::join([&*code, &Cleared::literal("\n")].into_iter().chain(own))),
         };
         let step = if reading.rule.is_some() { Step::Group } else { Step::Review };
-        Task { id: format!("review.{}.{number}", reading.agent), step, shared, own }
+        Task::new(reading.task_id(number), step, shared, own)
     }
 }
 

@@ -74,6 +74,8 @@ struct StoredReading {
     shard: usize,
     module: String,
     rule: Option<String>,
+    #[serde(default)]
+    follows: bool,
 }
 
 as_it_is!(FileStatus, Content, RuleNote);
@@ -126,12 +128,13 @@ impl StoredPlan {
             views: shard.views.clone(),
             context: shard.context.to_string(),
         };
-        let reading = |Reading { agent, number, shard, rules_text, rule }| StoredReading {
+        let reading = |Reading { agent, number, shard, rules_text, rule, follows }| StoredReading {
             agent,
             number,
             shard,
             module: rules_text.to_string(),
             rule,
+            follows,
         };
         Self {
             subject: plan.subject.clone(),
@@ -170,12 +173,13 @@ impl StoredPlan {
             views,
             context: door.text(&context),
         };
-        let reading = |StoredReading { agent, number, shard, module, rule }| Reading {
+        let reading = |StoredReading { agent, number, shard, module, rule, follows }| Reading {
             agent,
             number,
             shard,
             rules_text: door.text(&module),
             rule,
+            follows,
         };
         let assignment = Assignment {
             views: self.views.into_iter().map(|view| View::new(&door, &view.path, &view.heading, &view.text)).collect(),
