@@ -1,14 +1,13 @@
-//! What a plan is expected to cost, and the refusal when that is above the cap.
+//! What a plan is expected to cost.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use super::assignment::{Assignment, Reading};
 use super::shards::View;
 use crate::config::Settings;
 use crate::domain::usage::Usage;
 use crate::outside::llm::Model;
-use crate::task::{self, Cap, Step, expected_tokens};
+use crate::task::{self, Step, expected_tokens};
 
 /// What a task is assumed to write, reasoning included.
 const OUTPUT_TOKENS: u64 = 2_500;
@@ -79,25 +78,9 @@ impl Estimate {
         self.readings.iter().copied().chain([self.verification]).sum()
     }
 
-    /// Why the plan may not start, if it does not fit.
-    pub fn refusal(&self, assignment: &Assignment, settings: &Settings, cap: &Cap) -> Option<String> {
-        let needed: Usage = [self.total(), self.headroom].into_iter().sum();
-        let shortfall = match (needed.cost, cap.cost) {
-            _ if needed.tokens() > cap.tokens => {
-                format!("about {} tokens, and `max-total-tokens` is {}", needed.tokens(), cap.tokens)
-            }
-            (Some(cost), Some(left)) if cost > left => {
-                let own_cap = settings.max_cost.is_some_and(|cap| cap.0 <= left);
-                let limit = if own_cap { "`max-cost` is" } else { "`max-cost-per-pr` leaves" };
-                format!("about ${cost:.2}, and {limit} ${:.*}", if left < 0.01 { 4 } else { 2 }, left)
-            }
-            _ => return None,
-        };
-        Some(format!(
-            "The review needs {shortfall}. Nothing was spent. Raise the cap, `exclude` files, or set `depth` to `quick`. \
-             The heaviest files, in tokens: {}.",
-            heaviest(assignment),
-        ))
+    /// What the cap must hold for the plan to start.
+    pub(super) fn needed(&self) -> Usage {
+        [self.total(), self.headroom].into_iter().sum()
     }
 }
 
@@ -105,19 +88,4 @@ fn shared_bytes(assignment: &Assignment, reading: &Reading) -> usize {
     let shard = &assignment.shards[reading.shard];
     let code: usize = assignment.views_in(reading.shard).map(View::bytes).sum();
     Step::Review.instructions().len() + TOOL_BYTES + shard.intro.len() + code + shard.context.len()
-}
-
-fn heaviest(assignment: &Assignment) -> String {
-    let mut bytes: BTreeMap<&str, usize> = BTreeMap::new();
-    for view in (0..assignment.shards.len()).flat_map(|shard| assignment.views_in(shard)) {
-        *bytes.entry(&view.path).or_default() += view.bytes();
-    }
-    let mut files = Vec::from_iter(bytes);
-    files.sort_by_key(|&(_, bytes)| Reverse(bytes));
-    files
-        .iter()
-        .take(5)
-        .map(|&(path, bytes)| format!("`{path}` {}", expected_tokens(bytes)))
-        .collect::<Vec<_>>()
-        .join(", ")
 }

@@ -5,6 +5,7 @@ mod assignment;
 mod estimate;
 mod files;
 mod intro;
+mod refusal;
 pub mod rule_set;
 mod scope;
 mod set_aside;
