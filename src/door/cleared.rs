@@ -8,6 +8,7 @@ use super::{credentials, secrets};
 use crate::config::Globs;
 use crate::domain::change::Change;
 use crate::domain::diff::Hunk;
+use crate::domain::tree::Tree;
 
 #[derive(Debug, Clone, Default)]
 pub struct Door {
@@ -59,7 +60,7 @@ impl Door {
     }
 
     /// A hunk of a diff, each of whose lines begins with a sign. None if the file is excluded.
-    pub fn hunk(&self, path: &str, hunk: &str) -> Option<Cleared> {
+    pub(super) fn hunk(&self, path: &str, hunk: &str) -> Option<Cleared> {
         let (signs, lines): (Vec<&str>, Vec<&str>) =
             hunk.lines().map(|line| line.split_at(usize::from(line.starts_with(['+', '-', ' '])))).unzip();
         let cleared = self.file(path, &lines.join("\n"))?;
@@ -69,15 +70,15 @@ impl Door {
         ))
     }
 
-    /// The change without what is excluded, and with its secrets masked.
-    pub fn change(&self, mut change: Change) -> Change {
+    /// The change without what is excluded, and with its secrets masked. `head` tells what stands above each hunk.
+    pub fn change(&self, mut change: Change, head: &dyn Tree) -> Change {
         change.files.retain(|file| self.admits(&file.path));
         for file in &mut change.files {
             if !self.admits(file.base_path()) {
                 let runs = file.hunks.iter().flat_map(|hunk| hunk.lines.split(|line| line.old.is_some()));
                 file.hunks = runs.filter(|run| !run.is_empty()).map(|run| Hunk { lines: run.into() }).collect();
             }
-            credentials::mask_change(file);
+            credentials::mask_change(file, |path| head.text(path).ok());
             secrets::mask_change(file);
         }
         change

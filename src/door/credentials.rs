@@ -91,16 +91,42 @@ pub fn mask<'a>(path: &str, text: &'a str) -> Cow<'a, str> {
     masked.into()
 }
 
-/// Masks the hunks, as the file that they were in and as the one that they are in.
-pub fn mask_change(file: &mut FileChange) {
+/// Masks the hunks, as the file that they were in and as the one that they are in. `head` reads the file as it is now.
+pub fn mask_change(file: &mut FileChange, head: impl Fn(&str) -> Option<String>) {
     for path in file.old_path.iter().chain([&file.path]).filter(|path| holder(path).is_some()) {
+        let head = head(&file.path).unwrap_or_default();
+        let head: Vec<&str> = head.lines().collect();
         for hunk in &mut file.hunks {
-            let text = join(&hunk.lines);
-            for (line, masked) in hunk.lines.iter_mut().zip(mask(path, &text).split('\n')) {
+            let first = hunk.lines.iter().find_map(|line| line.new).map_or(0, |line| line as usize - 1);
+            let parents = parents(&head[..first.min(head.len())]);
+            let text = parents.iter().flat_map(|line| [line, "\n"]).collect::<String>() + &join(&hunk.lines);
+            for (line, masked) in hunk.lines.iter_mut().zip(mask(path, &text).split('\n').skip(parents.len())) {
                 masked.clone_into(&mut line.text);
             }
         }
     }
+}
+
+/// Whether a file has secrets that only an earlier line shows to be such.
+pub fn has_blocks(path: &str, text: &str) -> bool {
+    holder(path) == Some(Holder::Configuration)
+        && text.lines().any(|line| FINDERS.opens_block.is_match(line.trim_end()))
+}
+
+/// The last of some lines and those that it is indented below, any of which may have opened a block of secrets.
+fn parents<'a>(above: &[&'a str]) -> Vec<&'a str> {
+    let (mut parents, mut depth) = (Vec::new(), usize::MAX);
+    for line in above.iter().rev().filter(|line| !line.trim().is_empty()) {
+        let indent = line.len() - line.trim_start().len();
+        if indent < depth {
+            parents.insert(0, *line);
+            depth = indent;
+        }
+        if depth == 0 {
+            break;
+        }
+    }
+    parents
 }
 
 fn holder(path: &str) -> Option<Holder> {

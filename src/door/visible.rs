@@ -22,6 +22,12 @@ impl Visible {
         Ok(self.door.text(&self.text(path)?))
     }
 
+    /// A hunk of some earlier commit. None if the file is excluded, or if the hunk could begin among secrets.
+    pub fn hunk(&self, path: &str, hunk: &str) -> Option<Cleared> {
+        let has_blocks = self.tree.text(path).is_ok_and(|text| credentials::has_blocks(path, &text));
+        self.door.hunk(path, hunk).filter(|_| !has_blocks)
+    }
+
     fn admitted<'a>(&self, path: &'a str) -> Result<&'a str, Unreadable> {
         // Another spelling of an excluded path, such as `a//b`, must not slip past the globs.
         let is_plain = !path.split('/').any(|part| matches!(part, "" | "." | ".."));

@@ -68,3 +68,13 @@ fn prompts_that_are_written_cannot_be_sent_under_a_wider_exclude() {
     world.cli(&["work", work.to_str().unwrap(), "--exclude", "src/"]).within(&clone.path).run().exits(64);
     assert!(world.model.asked("").is_empty());
 }
+
+#[test]
+fn a_hunk_that_begins_inside_a_block_of_secrets_is_masked() {
+    let entries: String = (0..12).map(|number| format!("  entry{number}: teapot{number}\n")).collect();
+    let secret = format!("kind: Secret\nstringData:\n{entries}type: quokka\n");
+    let world =
+        World::with(&[file("deploy/a.yml", secret.as_str())], &[file("deploy/a.yml", secret.replace("teapot10", "teapot-b"))]);
+    world.action().run().complete();
+    assert!(world.model.saw("entry10") && world.model.saw("type: quokka") && !world.model.saw("teapot"));
+}

@@ -9,11 +9,14 @@ use crate::domain::usage::Usage;
 use crate::outside::llm::Model;
 use crate::task::{self, Step, expected_tokens};
 
-/// What a task is assumed to write, reasoning included.
-const OUTPUT_TOKENS: u64 = 2_500;
+/// What a task is assumed to write, reasoning included. The first reader reports most of what is found.
+const FIRST_OUTPUT_TOKENS: u64 = 4_000;
+const OUTPUT_TOKENS: u64 = 2_000;
 /// What a task is assumed to look up, in one round of tool calls.
-const LOOKED_UP_TOKENS: u64 = 2_000;
-/// What merging and verifying one shard's findings is assumed to read.
+const LOOKED_UP_TOKENS: u64 = 3_000;
+/// The list of what the first reader found.
+const FOUND_TOKENS: u64 = 600;
+/// What verifying one wave's findings in one shard is assumed to read, with its share of merging.
 const VERIFIED_TOKENS: u64 = 8_000;
 /// The tools' descriptions and the answer's schema.
 const TOOL_BYTES: usize = 3_000;
@@ -36,7 +39,8 @@ impl Estimate {
         let mut estimate = |reading: &Reading| {
             let (shared, own) =
                 (expected_tokens(shared_bytes(assignment, reading)), expected_tokens(reading.rules_text.len()));
-            let (written, read) = if cached.insert(reading.shard) { (shared, 0) } else { (0, shared) };
+            let own = if reading.follows { own + FOUND_TOKENS } else { own };
+let (written, read) = if cached.insert(reading.shard) { (shared, 0) } else { (0, shared) };
             let opening = Usage {
                 input_tokens: written + own,
                 cache_write_tokens: written,
@@ -46,8 +50,7 @@ impl Estimate {
             let answer = Usage {
                 input_tokens: LOOKED_UP_TOKENS,
                 cache_write_tokens: LOOKED_UP_TOKENS,
-                cached_tokens: shared + own,
-                output_tokens: OUTPUT_TOKENS,
+                cached_tokens: shared + own, output_tokens: if reading.is_first_reader() { FIRST_OUTPUT_TOKENS } else { OUTPUT_TOKENS },
                 cost: None,
             };
             [opening, answer].into_iter().map(priced).sum()
@@ -55,14 +58,15 @@ impl Estimate {
         let readings = assignment.readings.iter().map(&mut estimate).collect();
         let verifying =
             priced(Usage { input_tokens: VERIFIED_TOKENS, output_tokens: OUTPUT_TOKENS, ..Usage::default() });
-        let largest = assignment
+        let waves: HashSet<_> = assignment.readings.iter().map(|reading| (reading.shard, reading.follows)).collect();
+let largest = assignment
             .readings
             .iter()
             .map(|reading| shared_bytes(assignment, reading) + reading.rules_text.len())
             .max();
         Self {
             readings,
-            verification: std::iter::repeat_n(verifying, if settings.verify { cached.len() } else { 0 }).sum(),
+            verification: std::iter::repeat_n(verifying, if settings.verify { waves.len() } else { 0 }).sum(),
             headroom: largest.map(|bytes| task::worst_case(model, bytes, 0)).unwrap_or_default(),
         }
     }
@@ -70,7 +74,7 @@ impl Estimate {
     pub fn assumptions() -> String {
         format!(
             "Assumes three bytes a token and, for each task, {LOOKED_UP_TOKENS} tokens of tool results\n\
-             and {OUTPUT_TOKENS} of output. Cached tokens count toward cost only."
+             and {OUTPUT_TOKENS} of output, or {FIRST_OUTPUT_TOKENS} for the first reader. Cached tokens count toward cost only."
         )
     }
 

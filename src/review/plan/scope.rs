@@ -50,7 +50,7 @@ pub(super) fn decide(
         found.extend(added);
         is_needed
     });
-    let change = head.door.change(change);
+    let change = head.door.change(change, head);
 
     let due =
         files.iter().filter(|file| file.state == FileState::Incomplete).filter_map(|file| change.file(&file.path));

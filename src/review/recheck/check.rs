@@ -134,7 +134,7 @@ pub(super) fn code_now(code: &Code, file: &str, side: Side, line: Option<u32>) -
 fn prompt(code: &Code, batch: &[Item]) -> String {
     let mut blocks = Vec::new();
     for (item, number) in batch.iter().zip(1..).filter(|(item, _)| item.is_shown(code)) {
-        let then = item.file.as_ref().and_then(|file| code.door().hunk(file, &item.then)).unwrap_or_default();
+        let then = item.file.as_ref().and_then(|file| code.head.hunk(file, &item.then)).unwrap_or_default();
         let said = if then.is_empty() {
             item.said.clone()
         } else {

@@ -13,6 +13,7 @@ use crate::domain::finding::Finding;
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::review::{AgentState, RuleNote, Subject};
 use crate::domain::thread::{Conversation, Discussion, Post, Thread};
+use crate::domain::tree::MemoryTree;
 use crate::door::Door;
 use crate::review::history::state::StoredReviewed;
 use crate::review::history::{History, Seen};
@@ -195,7 +196,7 @@ impl StoredPlan {
             subject: self.subject,
             reach: self.reach,
             root: self.root,
-            change: door.change(self.change.open()).into(),
+            change: door.change(self.change.open(), &MemoryTree::default()).into(),
             files: with_state(self.files, FileState::Reviewed, FileState::Incomplete),
             assignment,
             rules: self.rules.into_iter().map(|(id, rule)| (id, rule.open())).collect(),
