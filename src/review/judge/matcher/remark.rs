@@ -4,16 +4,20 @@ use super::wording::{self, Terms, Wording};
 use crate::domain::markup::Prose;
 use std::collections::HashMap;
 
-/// The share of terms from which two remarks about one place and the same names state one defect.
-const SAME: f64 = 0.44;
+/// The [`agreement`] from which two remarks state one defect.
+pub(super) const SAME: f64 = 0.35;
 /// Above this, two remarks are one sentence pattern, and what differs is what each is about.
 const SAME_PATTERN: f64 = 0.7;
 /// Reviewers anchor one defect on different lines of its statement.
 const NEAR_LINES: u32 = 2;
+/// Neighbouring lines share their names and may each have a defect, so words count less there than on one line.
+const NEAR_DISCOUNT: f64 = 0.9;
 /// A finding with fewer terms could stand in a comment by chance.
 const MIN_QUOTED_FINDING: usize = 3;
 /// Higher, because a stock phrase such as "consider adding error handling" may be a whole comment.
 const MIN_QUOTED_COMMENT: usize = 6;
+/// A quotation has at least this share of its source's terms. Not all, because case decides what is an identifier.
+const QUOTED_SHARE: f64 = 0.5;
 
 /// A comment or a finding, prepared once for many comparisons.
 #[derive(Debug, Clone)]
@@ -53,15 +57,29 @@ pub fn likeness(a: &Remark, b: &Remark) -> f64 {
         Distance::SameFile => 0.8,
         Distance::OtherFile => 0.6,
     };
-    a.wording.terms.cosine(&b.wording.terms) * nearness
+    a.wording.weights.overlap(&b.wording.weights) * nearness
 }
 
 /// Whether an earlier comment already states a finding: verbatim anywhere, or in other words at its place.
 pub fn is_same(earlier: &Remark, finding: &Remark) -> bool {
-    is_verbatim(earlier, finding) || is_reworded(earlier, finding)
+    agreement(earlier, finding) >= SAME
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// From 0 to 1. Unlike [`likeness`], it is 0 whenever something tells the two apart.
+pub(super) fn agreement(earlier: &Remark, finding: &Remark) -> f64 {
+    if is_verbatim(earlier, finding) {
+        return 1.0;
+    }
+    let (a, b) = (&earlier.wording, &finding.wording);
+    let discount = match distance(earlier, finding) {
+        Distance::SameFile | Distance::OtherFile => return 0.0,
+        Distance::Near | Distance::Unknown if a.swaps_one_word(b) => return 0.0,
+        Distance::Near => NEAR_DISCOUNT,
+        Distance::SameLine | Distance::Unknown => 1.0,
+    };
+    if name_different_things(a, b) { 0.0 } else { a.weights.overlap(&b.weights) * discount }
+}
+
 enum Distance {
     SameLine,
     Near,
@@ -86,15 +104,6 @@ fn is_verbatim(earlier: &Remark, finding: &Remark) -> bool {
     earlier.holds(finding, MIN_QUOTED_FINDING) || finding.holds(earlier, MIN_QUOTED_COMMENT)
 }
 
-fn is_reworded(a: &Remark, b: &Remark) -> bool {
-    let distance = distance(a, b);
-    let (a, b) = (&a.wording, &b.wording);
-    !matches!(distance, Distance::SameFile | Distance::OtherFile)
-        && a.terms.cosine(&b.terms) >= SAME
-        && !name_different_things(a, b)
-        && (distance == Distance::SameLine || !a.swaps_one_word(b))
-}
-
 fn name_different_things(a: &Wording, b: &Wording) -> bool {
     let (a_known, b_known) = (a.names.shared(&b.terms), b.names.shared(&a.terms));
     let each_has_its_own = a_known < a.names.len() && b_known < b.names.len();
@@ -106,8 +115,26 @@ fn name_different_things(a: &Wording, b: &Wording) -> bool {
 pub struct Index {
     /// The remarks that hold each term.
     holders: HashMap<u64, Vec<usize>>,
-    /// How many terms each remark has.
-    sizes: Vec<usize>,
+    sizes: Vec<Size>,
+}
+
+#[derive(Clone, Copy)]
+struct Size {
+    terms: usize,
+    weight: f64,
+}
+
+impl Size {
+    fn of(remark: &Remark) -> Self {
+        Self { terms: remark.wording.terms.len(), weight: remark.wording.weights.size() }
+    }
+
+    /// With fewer shared terms than this, neither remark quotes or rewords the other.
+    fn terms_to_share(self, other: Self) -> f64 {
+        let to_quote = QUOTED_SHARE * self.terms.min(other.terms).max(1) as f64;
+        let to_reword = SAME * (self.weight * other.weight).sqrt();
+        to_quote.min(to_reword)
+    }
 }
 
 impl Index {
@@ -116,16 +143,16 @@ impl Index {
         for &term in remark.all_terms.hashes() {
             self.holders.entry(term).or_default().push(self.sizes.len());
         }
-        self.sizes.push(remark.wording.terms.len());
+        self.sizes.push(Size::of(remark));
     }
 
-    /// Quoting and rewording both need at least this share of the shorter remark's terms, so no match is missed.
+    /// The remarks that share enough terms with this one to match it.
     pub fn alike(&self, remark: &Remark) -> impl Iterator<Item = usize> {
         let mut shared = vec![0u32; self.sizes.len()];
         for &holder in remark.all_terms.hashes().iter().filter_map(|term| self.holders.get(term)).flatten() {
             shared[holder] += 1;
         }
-        let needed = move |holder: usize| SAME * self.sizes[holder].min(remark.wording.terms.len()).max(1) as f64;
-        (0..shared.len()).filter(move |&holder| f64::from(shared[holder]) >= needed(holder))
+        let size = Size::of(remark);
+        (0..shared.len()).filter(move |&holder| f64::from(shared[holder]) >= size.terms_to_share(self.sizes[holder]))
     }
 }

@@ -5,7 +5,18 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::remark::{Remark, is_same};
+use super::folds::{Trial, cross_validate};
+use super::remark::{Remark, SAME, agreement};
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Tier {
+    /// At the threshold that reviews use.
+    #[serde(flatten)]
+    pub score: Score,
+    /// Only if the pairs name two pull requests or more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cross_validated: Option<Score>,
+}
 
 /// A ratio of nothing is zero.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -19,27 +30,26 @@ pub struct Score {
 }
 
 /// Scores each tier of a file with one pair to a line.
-pub fn score(jsonl: &str) -> Result<BTreeMap<String, Score>> {
+pub fn score(jsonl: &str) -> Result<BTreeMap<String, Tier>> {
     const SHAPE: &str = r#"{"tier", "a": {"text", "file", "line"}, "b": {...}, "same"}"#;
-    let mut tiers = BTreeMap::<String, Tally>::new();
+    let mut tiers = BTreeMap::<String, Vec<Trial>>::new();
     let lines = jsonl.lines().zip(1usize..);
     for (line, number) in lines.filter(|(line, _)| !line.trim().is_empty()) {
         let pair: Pair =
             serde_json::from_str(line).with_context(|| format!("line {number} is not a pair; write {SHAPE}"))?;
-        let matched = is_same(&pair.a.remark(), &pair.b.remark());
-        let tally = tiers.entry(pair.tier).or_default();
-        tally.pairs += 1;
-        tally.same += usize::from(pair.same);
-        tally.matched += usize::from(matched);
-        tally.rightly_matched += usize::from(matched && pair.same);
+        let agreement = agreement(&pair.a.remark(), &pair.b.remark());
+        let pull_request = pair.pr.map(|name| name.to_string());
+        tiers.entry(pair.tier).or_default().push(Trial { pull_request, agreement, same: pair.same });
     }
     ensure!(!tiers.is_empty(), "there are no pairs to score; write one to a line, as {SHAPE}");
-    Ok(tiers.into_iter().map(|(tier, tally)| (tier, tally.score())).collect())
+    Ok(tiers.into_iter().map(|(tier, trials)| (tier, Tier::of(&trials))).collect())
 }
 
 #[derive(Deserialize)]
 struct Pair {
     tier: String,
+    /// The name or the number of the pull request.
+    pr: Option<serde_json::Value>,
     a: Comment,
     b: Comment,
     same: bool,
@@ -58,23 +68,26 @@ impl Comment {
     }
 }
 
-#[derive(Default)]
-struct Tally {
-    pairs: usize,
-    same: usize,
-    matched: usize,
-    rightly_matched: usize,
+impl Tier {
+    fn of(trials: &[Trial]) -> Self {
+        let outcomes: Vec<_> = trials.iter().map(|trial| (trial, trial.agreement >= SAME)).collect();
+        Self { score: Score::of(&outcomes), cross_validated: cross_validate(trials).as_deref().map(Score::of) }
+    }
 }
 
-impl Tally {
-    fn score(&self) -> Score {
+impl Score {
+    /// Each pair comes with whether it was matched.
+    fn of(outcomes: &[(&Trial, bool)]) -> Self {
+        let same = outcomes.iter().filter(|(trial, _)| trial.same).count();
+        let matched = outcomes.iter().filter(|(_, matched)| *matched).count();
+        let rightly_matched = outcomes.iter().filter(|(trial, matched)| trial.same && *matched).count();
         let ratio = |part: usize, whole: usize| part as f64 / whole.max(1) as f64;
-        Score {
-            precision: ratio(self.rightly_matched, self.matched),
-            recall: ratio(self.rightly_matched, self.same),
-            f1: ratio(2 * self.rightly_matched, self.matched + self.same),
-            pairs: self.pairs,
-            wrongly_matched: self.matched - self.rightly_matched,
+        Self {
+            precision: ratio(rightly_matched, matched),
+            recall: ratio(rightly_matched, same),
+            f1: ratio(2 * rightly_matched, matched + same),
+            pairs: outcomes.len(),
+            wrongly_matched: matched - rightly_matched,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::score::Score;
+use super::score::{Score, Tier};
 use super::*;
 use crate::domain::markup::plain_text;
 
@@ -54,6 +54,57 @@ fn one_pattern_about_different_things_does_not_match() {
 }
 
 #[test]
+fn a_shared_subject_is_not_a_shared_defect() {
+    for (a, b) in [
+        ("`parse_port` panics on empty input.", "`parse_port` overflows on large input."),
+        (
+            "The loop at crates/store/src/cache/evict.rs:42 never ends.",
+            "A lock is leaked at crates/store/src/cache/evict.rs:42.",
+        ),
+        ("`self.config.retry.limit` is ignored by the uploader.", "A negative `self.config.retry.limit` wraps around."),
+        (
+            "When the upload request times out, the temporary file is never deleted, so the disk slowly fills.",
+            "When the upload request times out, the error is swallowed and the caller is told that all went well.",
+        ),
+    ] {
+        assert!(!is_same(&at(a, 10), &at(b, 10)), "{a}");
+    }
+}
+
+#[test]
+fn the_opening_of_a_comment_counts_most() {
+    let advice = "Consider returning a typed error, logging the offending value, documenting the accepted formats, \
+        rejecting bad settings during startup, adding regression tests, and updating the operator manual.";
+    assert!(is_same(&at(&format!("{REWORDED} {advice}"), 10), &at(FINDING, 10)));
+    assert!(!is_same(&at(&format!("{advice} {REWORDED}"), 10), &at(FINDING, 10)));
+}
+
+#[test]
+fn the_index_misses_no_match() {
+    let words: Vec<&str> = FINDING.split(' ').chain(["src/net.rs:10", "a.b.c", "read-only", "锁没有释放"]).collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = || {
+        let word =
+            |_| if random.bool() { words[random.usize(..words.len())].into() } else { random.u8(..).to_string() };
+        let mut text: Vec<String> = (0..40).map(word).collect();
+        text.truncate(random.usize(..40));
+        text.join(" ")
+    };
+    let remarks: Vec<Remark> = (0..100).map(|_| at(&text(), 10)).collect();
+    let mut index = Index::default();
+    remarks.iter().for_each(|remark| index.add(remark));
+    let mut matches = 0;
+    for finding in &remarks {
+        let alike: Vec<usize> = index.alike(finding).collect();
+        for number in (0..remarks.len()).filter(|&number| is_same(&remarks[number], finding)) {
+            assert!(alike.contains(&number), "{:?} and {finding:?}", remarks[number]);
+            matches += 1;
+        }
+    }
+    assert!(matches > 2 * remarks.len(), "{matches}");
+}
+
+#[test]
 fn unspaced_scripts_are_compared_too() {
     let finding = at("`parse_port`は不正なアドレスでパニックし、サーバーが停止します。", 10);
     assert!(is_same(&at("不正なアドレスを渡すとparse_portがパニックしてサーバーが落ちる。", 10), &finding));
@@ -101,7 +152,15 @@ fn pairs_are_scored_by_tier_and_a_bad_line_is_named() {
     let pair = |b, same| json!({"tier": "t", "a": {"text": FINDING}, "b": {"text": b}, "same": same}).to_string();
     let file = [pair(REWORDED, true), pair(REWORDED, false), pair("It crashes.", true), String::new()].join("\r\n");
     let expected = Score { precision: 0.5, recall: 0.5, f1: 0.5, pairs: 3, wrongly_matched: 1 };
-    assert_eq!(score(&file).unwrap()["t"], expected);
+    assert_eq!(score(&file).unwrap()["t"], Tier { score: expected, cross_validated: None });
     assert!(score(&format!("{file}\n{{}}")).unwrap_err().to_string().starts_with("line 5 "));
     assert!(score("").is_err());
+}
+
+#[test]
+fn a_pull_request_has_no_say_in_its_own_threshold() {
+    let pair = |pr, b| json!({"tier": "t", "pr": pr, "a": {"text": FINDING}, "b": {"text": b}, "same": true});
+    let tier = score(&format!("{}\n{}", pair(1, FINDING), pair(2, REWORDED))).unwrap()["t"];
+    // The first pull request has only a verbatim pair, so its threshold is too high for the second's.
+    assert_eq!((tier.score.recall, tier.cross_validated.unwrap().recall), (1.0, 0.5));
 }

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::weights::Weights;
+
 /// English articles, pronouns, prepositions, conjunctions and auxiliaries.
 const FUNCTION_WORDS: &str = "a all also an and any are as at be because been being both but by can could did do does \
     each else for from had has have here i if in instead into is it its may might must no not of on only or should so \
@@ -13,6 +15,8 @@ const FUNCTION_WORDS: &str = "a all also an and any are as at be because been be
     without would you";
 /// Cutting words to this length joins most of their derived forms, in any language that inflects by suffix.
 const STEM_CHARS: usize = 6;
+/// What joins words into one unit, as in `src/net.rs:10`, `Frame::new`, `self->size` and `read-only`.
+const JOINERS: [char; 5] = ['.', '/', ':', '-', '>'];
 
 #[derive(Debug, Clone)]
 pub struct Wording {
@@ -23,6 +27,12 @@ pub struct Wording {
     pub names: Terms,
     /// The other terms.
     pub plain: Terms,
+    pub weights: Weights,
+}
+
+struct Term {
+    hash: u64,
+    is_name: bool,
 }
 
 /// Sorted hashes.
@@ -32,34 +42,29 @@ pub struct Terms(Vec<u64>);
 impl Wording {
     /// Code stands between backticks.
     pub fn of(text: &str) -> Self {
+        let units = units(text);
         let (mut names, mut plain) = (BTreeSet::new(), BTreeSet::new());
-        for (index, span) in text.split('`').enumerate() {
-            let in_code = index % 2 == 1;
-            for word in words(span) {
-                if word.starts_with(is_unspaced) {
-                    plain.extend(character_pairs(word));
-                } else if is_compound(word) {
-                    // Kept whole: `max_size` and `min_size` share a part, yet are different things.
-                    names.insert(hash(&word.replace('_', "").to_lowercase()));
-                } else if let Some(stem) = stem(&word.to_lowercase()) {
-                    let terms = if in_code { &mut names } else { &mut plain };
-                    terms.insert(hash(stem));
-                }
-            }
+        for term in units.iter().flatten() {
+            let terms = if term.is_name { &mut names } else { &mut plain };
+            terms.insert(term.hash);
         }
         Self {
             sequence: sequence(text),
             terms: Terms(names.union(&plain).copied().collect()),
             plain: Terms(plain.difference(&names).copied().collect()),
             names: Terms(names.into_iter().collect()),
+            weights: Weights::of(units.iter().map(|unit| unit.iter().map(|term| term.hash).collect())),
         }
     }
 
     /// Whether the texts are equal but for one word replaced by another, as `width` by `height`.
     pub fn swaps_one_word(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.sequence.split(' '), other.sequence.split(' '));
-        let swaps: HashSet<_> = ours.clone().zip(theirs.clone()).filter(|(a, b)| stem(a) != stem(b)).collect();
-        swaps.len() == 1 && ours.count() == theirs.count()
+        if ours.clone().count() != theirs.clone().count() {
+            return false;
+        }
+        let swaps: HashSet<_> = ours.zip(theirs).filter(|(a, b)| stem(a) != stem(b)).collect();
+        swaps.len() == 1
     }
 }
 
@@ -95,9 +100,37 @@ pub fn sequence(text: &str) -> String {
     sequence
 }
 
+/// The terms in their order. Those of words that are joined, as in a path, make one unit.
+fn units(text: &str) -> Vec<Vec<Term>> {
+    let mut units = Vec::new();
+    for (index, span) in text.split('`').enumerate() {
+        let in_code = index % 2 == 1;
+        for chain in span.split(|character| !is_part(character) && !JOINERS.contains(&character)) {
+            let mut unit = Vec::new();
+            for word in words(chain) {
+                if word.starts_with(is_unspaced) {
+                    units.push(std::mem::take(&mut unit));
+                    units.extend(character_pairs(word).into_iter().map(|hash| vec![Term { hash, is_name: false }]));
+                } else if is_compound(word) {
+                    // Kept whole: `max_size` and `min_size` share a part, yet are different things.
+                    unit.push(Term { hash: hash(&word.replace('_', "").to_lowercase()), is_name: true });
+                } else if let Some(stem) = stem(&word.to_lowercase()) {
+                    unit.push(Term { hash: hash(stem), is_name: in_code });
+                }
+            }
+            units.push(unit);
+        }
+    }
+    units.retain(|unit| !unit.is_empty());
+    units
+}
+
+fn is_part(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
 /// Runs of letters and digits, split where an unspaced script begins or ends.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let is_part = |character: char| character.is_alphanumeric() || character == '_';
     let mut rest = text;
     let runs = std::iter::from_fn(move || {
         rest = &rest[rest.find(is_part)?..];
