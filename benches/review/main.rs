@@ -61,7 +61,25 @@ fn growth() {
             vec![harness::json!({"file": "src/stock.rs", "line": 21, "issue": "It rounds down."}); 150 * scale];
         world.model.on("review.", [Reply::json(harness::json!({ "findings": looped }))]);
         show(&format!("Seven agents that each say one thing {} times", 150 * scale), &world, unlimited);
+
+        let nested: String = (0..255 * scale).map(|depth| format!("{:depth$}a:\n", "")).take(1_900).collect();
+        let edits = [harness::file("flow.yml", "- ".repeat(255 * scale)), harness::file("block.yml", nested)];
+        show(&format!("YAML nested {} deep", 255 * scale), &World::only(&[], &edits), unlimited);
+
+        huge_answer(30 * scale);
     }
+}
+
+fn huge_answer(megabytes: usize) {
+    let world = World::new();
+    let clone = world.clone_branch();
+    let work = world.cli(&["prepare", "--local"]).within(&clone.path).without_model().run().exits(0).work_dir();
+    let figures = Figures::median(|| {
+        let answer = std::fs::File::create(work.join("out/review.errors.1.json")).unwrap();
+        answer.set_len((megabytes as u64) << 20).unwrap();
+        measure::timed(&world.cli(&["finalize", work.to_str().unwrap()]).within(&clone.path).without_model().command())
+    });
+    println!("{}", figures.row(&format!("An answer file of {megabytes} MB")));
 }
 
 /// The defects are dealt among the agents, as no one answer could hold them all.

@@ -64,7 +64,8 @@ pub fn timed(command: &Command) -> Figures {
     timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     let output = timed.current_dir(command.get_current_dir().unwrap()).output().expect("the benchmark needs GNU time");
     let log = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{}\n{log}", String::from_utf8_lossy(&output.stdout));
+    // Exit 4 is a `finalize` that waits for answers.
+    assert!(matches!(output.status.code(), Some(0 | 4)), "{}\n{log}", String::from_utf8_lossy(&output.stdout));
     let numbers: Vec<f64> = log.lines().last().unwrap().split(' ').map(|number| number.parse().unwrap()).collect();
     Figures { wall: numbers[0], cpu: numbers[1] + numbers[2], peak_mb: numbers[3] / 1024.0, ..Figures::default() }
 }

@@ -51,6 +51,7 @@ pub struct ToolName {
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 struct Header {
+    templates: Pattern,
     line_comments: Vec<String>,
     block_comments: Vec<(String, String)>,
     standard: Pattern,
@@ -98,7 +99,7 @@ pub fn is_mostly_text(text: &str) -> bool {
 pub fn generator(path: &str, text: &str) -> Option<String> {
     let Header { standard, claim, warning, generator, .. } = &KINDS.header;
     // In a document, `#` and `--` start headings and rules.
-    if is_prose(path) && !text.trim_start().starts_with("<!--") {
+    if KINDS.header.templates.is_match(path) || is_prose(path) && !text.trim_start().starts_with("<!--") {
         return None;
     }
     let comments = opening_comments(text);

@@ -116,8 +116,11 @@ fn as_line(pattern: &str) -> String {
 fn doubt(pattern: &str) -> Option<&'static str> {
     let separates_folders = |after: &str| !after.starts_with(['[', ']', '{', '}', '#', '!', '?', ' ', '(', ')']);
     let is_extended = ["@(", "+(", "?(", "!("].iter().any(|opening| pattern.contains(opening));
-    let is_roundabout =
-        pattern.split('/').any(|part| part == "..") || pattern.contains("//") || pattern.contains("/./");
+    let is_roundabout = pattern.split('/').any(|part| part == "..")
+        || pattern.contains("//")
+        || pattern.contains("/./")
+        || pattern.ends_with("/.");
+    let has_scheme = ["glob:", "regex:", "re:", "path:"].iter().any(|scheme| pattern.starts_with(scheme));
     let is_two = |pair: &[&str]| {
         pair[0].ends_with('/') || pair[1].starts_with('/') || (pair[0].contains('*') && pair[1].starts_with('*'))
     };
@@ -128,7 +131,12 @@ fn doubt(pattern: &str) -> Option<&'static str> {
     } else if pattern.contains(['"', '`', '“', '”', '‘']) || pattern.starts_with('\'') || pattern.ends_with('\'')
     {
         Some("holds a quotation mark; remove it, or write `?` in its place")
-    } else if pattern.starts_with(['^', ':']) || pattern.ends_with('$') || pattern.contains("${") || is_extended {
+    } else if pattern.starts_with(['^', ':'])
+        || pattern.ends_with('$')
+        || pattern.contains("${")
+        || is_extended
+        || has_scheme
+    {
         Some("is not a pattern as in `.gitignore`; write it like `/private/` or `*.{pem,key}`")
     } else if is_roundabout || pattern.starts_with("~/") || matches!(pattern, "." | "./" | "/") {
         Some("names no place in the repository; write the path from its root, like `/private/`")

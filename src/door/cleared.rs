@@ -1,6 +1,6 @@
 //! The door, and the text that has passed it. They share a file so that nothing else can make such text.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
@@ -15,6 +15,8 @@ pub struct Door {
     exclude: Arc<Globs>,
     /// Files that were renamed from an excluded path. Only the lines that the change adds to them may be seen.
     formerly_excluded: Arc<HashSet<String>>,
+    /// The old paths of renamed files, under which they may have held credentials.
+    old_paths: Arc<HashMap<String, String>>,
 }
 
 /// Text that a model may see. Cutting and joining keep it so.
@@ -29,7 +31,9 @@ impl Door {
     /// The door for a review of this change.
     pub fn knowing(self, change: &Change) -> Self {
         let renamed = change.files.iter().filter(|file| self.admits(&file.path) && !self.admits(file.base_path()));
-        Self { formerly_excluded: Arc::new(renamed.map(|file| file.path.clone()).collect()), ..self }
+        let formerly_excluded = Arc::new(renamed.map(|file| file.path.clone()).collect());
+        let old_paths = change.files.iter().filter_map(|file| Some((file.path.clone(), file.old_path.clone()?)));
+        Self { formerly_excluded, old_paths: Arc::new(old_paths.collect()), ..self }
     }
 
     pub fn admits(&self, path: &str) -> bool {
@@ -49,9 +53,15 @@ impl Door {
     /// A file's own lines, or a run of them. None if the file is excluded.
     pub fn file(&self, path: &str, text: &str) -> Option<Cleared> {
         match self.opens(path) {
-            true => Some(self.text(&credentials::mask(path, text))),
+            true => Some(self.text(&self.without_credentials(path, text))),
             false => self.admits(path).then(Cleared::default),
         }
+    }
+
+    /// Masks what a file's name, or its name before the change, shows to be secret.
+    pub(super) fn without_credentials(&self, path: &str, text: &str) -> String {
+        let masked = credentials::mask(path, text);
+        credentials::mask(self.old_paths.get(path).map_or("", String::as_str), &masked).into_owned()
     }
 
     /// Text about a file, made of lines that have passed the door before. None if the file is excluded.
@@ -70,15 +80,15 @@ impl Door {
         ))
     }
 
-    /// The change without what is excluded, and with its secrets masked. `head` tells what stands above each hunk.
-    pub fn change(&self, mut change: Change, head: &dyn Tree) -> Change {
+    /// The change without what is excluded, and with its secrets masked. The trees show what stands around each hunk.
+    pub fn change(&self, mut change: Change, base: &dyn Tree, head: &dyn Tree) -> Change {
         change.files.retain(|file| self.admits(&file.path));
         for file in &mut change.files {
             if !self.admits(file.base_path()) {
                 let runs = file.hunks.iter().flat_map(|hunk| hunk.lines.split(|line| line.old.is_some()));
                 file.hunks = runs.filter(|run| !run.is_empty()).map(|run| Hunk { lines: run.into() }).collect();
             }
-            credentials::mask_change(file, |path| head.text(path).ok());
+            credentials::mask_change(file, base, head);
             secrets::mask_change(file);
         }
         change

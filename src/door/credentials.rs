@@ -2,105 +2,48 @@
 //! under a password-like key of a configuration file.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use regex::{Regex, RegexSet};
-use serde::Deserialize;
+use regex::Regex;
 
-use super::secrets::{MASK, join};
+use super::credential_patterns::{Block, PATTERNS, Pattern};
+use super::secrets::MASK;
 use crate::domain::change::FileChange;
+use crate::domain::diff::DiffLine;
+use crate::domain::text;
+use crate::domain::tree::Tree;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Holder {
     /// Every line is a secret.
     Key,
     /// Every value is.
     Environment,
-    Configuration,
+    /// The values that these find are.
+    Configuration(Vec<&'static Pattern>),
 }
-
-/// `rules/credentials.toml` explains each pattern.
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
-struct Patterns {
-    key_files: String,
-    environment_files: String,
-    configuration_files: String,
-    translations: String,
-    key: String,
-    values: Vec<String>,
-    variable: String,
-    opens_block: String,
-    block_value: String,
-    harmless: String,
-}
-
-struct Finders {
-    values: Vec<Regex>,
-    variable: Regex,
-    opens_block: Regex,
-    block_value: Regex,
-    harmless: Regex,
-}
-
-static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../rules/credentials.toml")).expect("the embedded credentials.toml is valid")
-});
-static FINDERS: LazyLock<Finders> = LazyLock::new(|| {
-    let compile = |pattern: &String| {
-        Regex::new(&pattern.replace("KEY", &PATTERNS.key)).expect("the patterns of credentials.toml are valid")
-    };
-    let Patterns { values, variable, opens_block, block_value, harmless, .. } = &*PATTERNS;
-    Finders {
-        values: values.iter().map(compile).collect(),
-        variable: compile(variable),
-        opens_block: compile(opens_block),
-        block_value: compile(block_value),
-        harmless: compile(harmless),
-    }
-});
 
 /// Masks a file's own lines, or a run of them. Every line keeps its number.
 pub fn mask<'a>(path: &str, text: &'a str) -> Cow<'a, str> {
-    let Some(holder) = holder(path) else { return text.into() };
-    if holder == Holder::Configuration && !may_hold_one(text) {
-        return text.into();
-    }
-    let (mut masked, mut block_indent) = (String::with_capacity(text.len()), None);
-    for whole in text.split_inclusive('\n') {
-        let line = whole.trim_end();
-        let indent = line.len() - line.trim_start().len();
-        let in_block = block_indent.is_some_and(|opened_at| line.is_empty() || indent > opened_at);
-        masked += &match holder {
-            Holder::Key if line.is_empty() || line.starts_with("-----") => line.into(),
-            Holder::Key => MASK.into(),
-            Holder::Environment if line.contains('=') => mask_values(line, &FINDERS.variable),
-            // Any other line but a comment goes on with a value.
-            Holder::Environment if line.is_empty() || line.trim_start().starts_with('#') => line.into(),
-            Holder::Environment => MASK.into(),
-            Holder::Configuration if in_block => mask_values(line, &FINDERS.block_value),
-            Holder::Configuration => {
-                FINDERS.values.iter().fold(line.into(), |line: String, finder| mask_values(&line, finder))
-            }
-        };
-        masked += &whole[line.len()..];
-        if !in_block {
-            block_indent = FINDERS.opens_block.is_match(line).then_some(indent);
+    match holder(path) {
+        Some(Holder::Key) => {
+            by_line(text, |line| if line.is_empty() || line.starts_with("-----") { line.into() } else { MASK.into() })
         }
+        Some(Holder::Environment) => mask_environment(text),
+        Some(Holder::Configuration(finders)) if may_hold_one(text) => mask_configuration(text, &finders),
+        _ => text.into(),
     }
-    masked.into()
 }
 
-/// Masks the hunks, as the file that they were in and as the one that they are in. `head` reads the file as it is now.
-pub fn mask_change(file: &mut FileChange, head: impl Fn(&str) -> Option<String>) {
-    for path in file.old_path.iter().chain([&file.path]).filter(|path| holder(path).is_some()) {
-        let head = head(&file.path).unwrap_or_default();
-        let head: Vec<&str> = head.lines().collect();
+/// Masks the hunks, as the file that they were in and as the one that they are in.
+pub fn mask_change(file: &mut FileChange, base: &dyn Tree, head: &dyn Tree) {
+    let (base_path, head_path) = (file.base_path().to_owned(), file.path.clone());
+    for name in file.old_path.clone().iter().chain([&head_path]).filter(|name| holder(name).is_some()) {
+        // Only the whole file shows that a hunk begins among secrets.
+        mask_as_in(file, name, &whole(base, &base_path), |line| line.old);
+        mask_as_in(file, name, &whole(head, &head_path), |line| line.new);
+        // A patch may fit neither tree.
         for hunk in &mut file.hunks {
-            let first = hunk.lines.iter().find_map(|line| line.new).map_or(0, |line| line as usize - 1);
-            let parents = parents(&head[..first.min(head.len())]);
-            let text = parents.iter().flat_map(|line| [line, "\n"]).collect::<String>() + &join(&hunk.lines);
-            for (line, masked) in hunk.lines.iter_mut().zip(mask(path, &text).split('\n').skip(parents.len())) {
+            let text = Vec::from_iter(hunk.lines.iter().map(|line| line.text.as_str())).join("\n");
+            for (line, masked) in hunk.lines.iter_mut().zip(mask(name, &text).split('\n')) {
                 masked.clone_into(&mut line.text);
             }
         }
@@ -109,56 +52,115 @@ pub fn mask_change(file: &mut FileChange, head: impl Fn(&str) -> Option<String>)
 
 /// Whether a file has secrets that only an earlier line shows to be such.
 pub fn has_blocks(path: &str, text: &str) -> bool {
-    holder(path) == Some(Holder::Configuration)
-        && text.lines().any(|line| FINDERS.opens_block.is_match(line.trim_end()))
-}
-
-/// The last of some lines and those that it is indented below, any of which may have opened a block of secrets.
-fn parents<'a>(above: &[&'a str]) -> Vec<&'a str> {
-    let (mut parents, mut depth) = (Vec::new(), usize::MAX);
-    for line in above.iter().rev().filter(|line| !line.trim().is_empty()) {
-        let indent = line.len() - line.trim_start().len();
-        if indent < depth {
-            parents.insert(0, *line);
-            depth = indent;
-        }
-        if depth == 0 {
-            break;
-        }
-    }
-    parents
+    let opens = |block: &Block| text.lines().any(|line| block.opens.regex().is_match(line.trim_end()));
+    matches!(holder(path), Some(Holder::Configuration(_))) && blocks_of(text).into_iter().any(opens)
 }
 
 fn holder(path: &str) -> Option<Holder> {
-    static FILES: LazyLock<RegexSet> = LazyLock::new(|| {
-        let Patterns { key_files, environment_files, configuration_files, translations, .. } = &*PATTERNS;
-        RegexSet::new([key_files, environment_files, configuration_files, translations])
-            .expect("the patterns of credentials.toml are valid")
-    });
-    match FILES.matches(&path.to_lowercase()).into_iter().collect::<Vec<_>>()[..] {
-        [0, ..] => Some(Holder::Key),
-        [1, ..] => Some(Holder::Environment),
-        [2] => Some(Holder::Configuration),
-        _ => None,
+    let path = path.to_lowercase();
+    let fits = |files: &Pattern| files.regex().is_match(&path);
+    let entries = PATTERNS.values.iter().filter(|values| fits(&values.files));
+    let finders: Vec<&Pattern> = entries.flat_map(|values| &values.patterns).collect();
+    if fits(&PATTERNS.exempt_files) {
+        None
+    } else if fits(&PATTERNS.key_files) {
+        Some(Holder::Key)
+    } else if fits(&PATTERNS.environment_files) && !path.ends_with(".sh") {
+        Some(Holder::Environment)
+    } else {
+        (!finders.is_empty()).then_some(Holder::Configuration(finders))
     }
+}
+
+fn whole(tree: &dyn Tree, path: &str) -> String {
+    tree.read(path).map(|bytes| text::decode(&bytes)).unwrap_or_default()
+}
+
+/// Gives each line of the hunks what it becomes when the whole of `text` is masked.
+fn mask_as_in(file: &mut FileChange, name: &str, text: &str, number: fn(&DiffLine) -> Option<u32>) {
+    let masked = mask(name, text);
+    let pairs: Vec<(&str, &str)> = text.lines().zip(masked.lines()).collect();
+    for line in file.hunks.iter_mut().flat_map(|hunk| &mut hunk.lines) {
+        if let Some(&(plain, masked)) = number(line).and_then(|number| pairs.get((number as usize).checked_sub(1)?))
+            && plain != masked
+            && plain.trim_end() == line.text.trim_end()
+        {
+            line.text = masked.into();
+        }
+    }
+}
+
+fn mask_environment(text: &str) -> Cow<'_, str> {
+    let mut open_quote = None;
+    by_line(text, |line| {
+        if let Some(quote) = open_quote {
+            open_quote = open_quote.filter(|_| !line.contains(quote));
+            return MASK.into();
+        }
+        let is_comment = line.trim_start().starts_with('#');
+        let Some((name, value)) = line.split_once('=') else {
+            // Any other line but a comment goes on with a value.
+            return if line.is_empty() || is_comment { line.into() } else { MASK.into() };
+        };
+        let bare = value.trim_start();
+        open_quote = ['"', '\''].into_iter().find(|&quote| bare.starts_with(quote) && bare.matches(quote).count() == 1);
+        open_quote = open_quote.filter(|_| !is_comment);
+        if is_harmless(bare) { line.into() } else { format!("{name}={}{MASK}", &value[..value.len() - bare.len()]) }
+    })
+}
+
+fn mask_configuration<'a>(text: &'a str, finders: &[&Pattern]) -> Cow<'a, str> {
+    let blocks = blocks_of(text);
+    // The blocks that the line is in, each with the indentation of the line that opened it.
+    let mut open: Vec<(usize, &Block)> = Vec::new();
+    by_line(text, |line| {
+        let indent = line.len() - line.trim_start().len();
+        open.retain(|(opened_at, block)| block.next_line || line.is_empty() || indent > *opened_at);
+        let finders = open.iter().map(|(_, block)| &block.value).chain(finders.iter().copied());
+        let masked = finders.fold(line.to_owned(), |line, finder| mask_values(&line, finder.regex()));
+        open.retain(|(_, block)| !block.next_line);
+        open.extend(blocks.iter().filter(|block| block.opens.regex().is_match(line)).map(|&block| (indent, block)));
+        masked
+    })
+}
+
+fn blocks_of(text: &str) -> Vec<&'static Block> {
+    PATTERNS
+        .blocks
+        .iter()
+        .filter(|block| block.needs.as_ref().is_none_or(|needs| needs.regex().is_match(text)))
+        .collect()
+}
+
+/// `rewrite` gets each line without the space that ends it.
+fn by_line<'a>(text: &str, mut rewrite: impl FnMut(&str) -> String) -> Cow<'a, str> {
+    let lines = text.split_inclusive('\n').map(|whole| rewrite(whole.trim_end()) + &whole[whole.trim_end().len()..]);
+    lines.collect::<String>().into()
 }
 
 /// Spares most files the patterns, and most runs their compilation.
 fn may_hold_one(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
-    ["pass", "pwd", "secret", "token", "key", "credential", "auth", "@"].iter().any(|word| text.contains(word))
+    let words =
+        ["pass", "pw", "secret", "token", "key", "credential", "auth", "@", "export", "curl", "mysql", "mariadb"];
+    words.iter().any(|word| text.contains(word))
 }
 
 /// The first group that a match fills is its value.
 fn mask_values(line: &str, finder: &Regex) -> String {
     let (mut masked, mut done) = (String::new(), 0);
     for value in finder.captures_iter(line).filter_map(|found| found.iter().skip(1).flatten().next()) {
-        if !value.as_str().starts_with("[masked") && !FINDERS.harmless.is_match(value.as_str()) {
+        let is_masked = MASK.contains(value.as_str()) && line.contains(MASK);
+        if !is_masked && !is_harmless(value.as_str()) {
             masked.extend([&line[done..value.start()], MASK]);
             done = value.end();
         }
     }
     masked + &line[done..]
+}
+
+fn is_harmless(value: &str) -> bool {
+    PATTERNS.harmless.regex().is_match(value)
 }
 
 #[cfg(test)]
@@ -181,11 +183,46 @@ mod tests {
             ("web.config", r#"<password>§</password><add key="SmtpPassword" value="§"/><db password="§" user="app"/>"#),
             ("Dockerfile", "ENV ADMIN_PASSWORD=§\n"),
             (".netrc", "§"),
+            (
+                "bin/deploy",
+                "export DB_PASSWORD=§\nmysql -u app -p§ db\ncurl -u admin:§ -H 'Authorization: Bearer §' x\nrun --password § x\n",
+            ),
+            (".kube/config", "    client-key-data: §\n    password: §\n"),
+            ("database.yml.erb", "password: §\nenv: [{name: DB_PASSWORD, value: §}]\n"),
+            ("secrets/db_password.txt", "§\n"),
+            ("main.tf", "variable \"db_password\" {\n  type = string\n  default = \"§\"\n}\nadmin_pw = \"§\"\n"),
+            ("a.plist", "<key>Password</key>\n<string>§</string>\n<key>User</key>\n<string>app</string>\n"),
+            (
+                "services/translation/config.yml",
+                "DB_PASSWORD_PROD: §\ndb_password2: §\npassword:\n  §\nx: {token: §, a: 1}\n",
+            ),
+            ("messages-service.properties", "mq.password=§\n"),
+            ("Dockerfile", "ENV DB_PASSWORD §\n"),
+            ("redis.conf", "port 6379\nrequirepass §\n"),
+            ("Makefile", "DB_PASSWORD ?= §\n"),
+            ("env.production", "A=§\n"),
+            (".envrc", "export A=§\nrm -rf \"$HOME/cache\"\n"),
+            ("deploy.sh", "PGPASSWORD=§ psql -c 'DROP TABLE x'\n"),
+            (".npmrc", "//npm.example/:_authToken=§\n"),
+            (".docker/config.json", r#"{"auths": {"a": {"auth": "§"}}}"#),
         ];
         for (path, template) in table {
             let masked = mask(path, &template.replace('§', "purple-teapot!")).into_owned();
             assert_eq!(masked, template.replace('§', MASK), "{path}");
             assert_eq!(mask(path, &masked), masked, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_value_is_masked_to_its_end() {
+        let table = [
+            (".env", "A=\"one\nteapot==\nteapot\"\nB=true\n", "A=§\n§\n§\nB=true\n"),
+            ("a.properties", "password=two teapots; more\n", "password=§\n"),
+            ("a.yml", "data:\n  user: dGVhcG90\nkind: Secret\n", "data:\n  user: §\nkind: Secret\n"),
+            ("a.yml", "passwords: [one, two]\n", "passwords: [§]\n"),
+        ];
+        for (path, text, expected) in table {
+            assert_eq!(mask(path, text), expected.replace('§', MASK));
         }
     }
 
@@ -204,6 +241,10 @@ mod tests {
             ("locales/en.json", r#"{"password": "Your password"}"#),
             (".env.example", "DB_PASSWORD=\nURL=${OTHER}\n"),
             ("src/env.rs", "let password = read();"),
+            (".env.js", "module.exports = read();"),
+            ("deploy.sh", "PGPASSWORD=$PW psql\nTOKEN=$(cat a | b); run\necho Missing token: none given && exit 0\n"),
+            ("ci.yml", "- name: get-token\n  run: echo Missing token: a && exit 0\n  uses: a/b@v1\n"),
+            ("action.yml", "token:\n  description: For the API\ndata:\n  mode: fast\n"),
         ];
         for (path, text) in table {
             assert_eq!(mask(path, text), text);

@@ -4,6 +4,7 @@
 //! only through a [`Visible`] tree, which hides what the door does not admit.
 
 mod cleared;
+mod credential_patterns;
 mod credentials;
 pub mod secrets;
 mod visible;

@@ -43,7 +43,7 @@ impl Tree for Visible {
     /// Searches quote a line here and there, so what only the whole file shows to be a secret is masked already.
     fn text(&self, path: &str) -> Result<String, Unreadable> {
         let text = self.tree.text(self.admitted(path)?)?;
-        Ok(credentials::mask(path, &text).into_owned())
+        Ok(self.door.without_credentials(path, &text))
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {

@@ -41,10 +41,25 @@ pub(super) fn split(body: &str, scope: &RuleScope) -> (String, Vec<Example>) {
         };
         if found.is_empty() {
             guidance.push_str(section);
+        } else {
+            guidance.push_str(&prose_of(section));
         }
         examples.extend(found);
     }
     (guidance, examples)
+}
+
+/// What a section of examples says beside them, under its heading. Empty if it says nothing.
+fn prose_of(section: &str) -> String {
+    let (mut prose, mut done) = (String::new(), 0);
+    for (event, range) in Parser::new(section).into_offset_iter() {
+        if matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_)))) {
+            prose += &section[done..range.start];
+            done = range.end;
+        }
+    }
+    prose += &section[done..];
+    if prose.trim().lines().count() > 1 { prose } else { String::new() }
 }
 
 /// The text, cut before each heading of the first two levels.

@@ -105,3 +105,29 @@ fn another_defect_under_the_same_rule_and_line_is_posted_if_a_model_tells_them_a
         assert_eq!(world.threads().len(), threads, "{ruling}");
     }
 }
+
+#[test]
+fn a_stranger_cannot_slip_a_line_under_a_suppression() {
+    let old = "pub fn pay() {\n    // reviewer:ignore CHECK-TODO planned\n    todo!()\n}\n";
+    for (new, exit) in [("todo!(\"now\");\n    todo!()", 3), ("todo!(\"later\")", 0)] {
+        let world = World::only(&[file("src/pay.rs", old)], &[file("src/pay.rs", old.replace("todo!()", new))]);
+        world.github.state().pull.author = STRANGER.into();
+        gate(&world).exits(exit);
+    }
+}
+
+#[test]
+fn an_open_finding_of_a_check_takes_the_severity_that_the_settings_now_give() {
+    let world = World::only(&[], &[file("src/pay.rs", UNFINISHED)]);
+    gate(&world).exits(3);
+    world.action().input("fail-on", "high").input("severities", "CHECK-TODO=low").run().complete();
+}
+
+#[test]
+fn a_file_that_grows_too_large_to_parse_fixes_nothing() {
+    let world = World::only(&[], &[file("src/pay.rs", UNFINISHED)]);
+    let gate = || world.action().without_model().input("fail-on", "high").run();
+    gate().exits(3);
+    world.push(&[file("src/pay.rs", format!("{UNFINISHED}// {}\n", "-".repeat(1 << 20)))]);
+    gate().exits(3);
+}

@@ -73,8 +73,20 @@ fn prompts_that_are_written_cannot_be_sent_under_a_wider_exclude() {
 fn a_hunk_that_begins_inside_a_block_of_secrets_is_masked() {
     let entries: String = (0..12).map(|number| format!("  entry{number}: teapot{number}\n")).collect();
     let secret = format!("kind: Secret\nstringData:\n{entries}type: quokka\n");
-    let world =
-        World::with(&[file("deploy/a.yml", secret.as_str())], &[file("deploy/a.yml", secret.replace("teapot10", "teapot-b"))]);
+    let world = World::with(
+        &[file("deploy/a.yml", secret.as_str())],
+        &[file("deploy/a.yml", secret.replace("teapot10", "teapot-b"))],
+    );
     world.action().run().complete();
     assert!(world.model.saw("entry10") && world.model.saw("type: quokka") && !world.model.saw("teapot"));
+}
+
+#[test]
+fn a_credential_file_stays_masked_under_a_new_name() {
+    let values = "DB_PASSWORD=teapot\nA=1\nB=2\nC=3\nD=4\nE=5\nF=6\n";
+    let renamed = [deleted(".env.prod"), file("settings.txt", format!("{values}QUOKKA=7\n"))];
+    let world = World::with(&[file(".env.prod", values)], &renamed);
+    looks_everywhere(&world, "settings.txt");
+    world.action().run().complete();
+    assert!(world.model.saw("QUOKKA") && !world.model.saw("teapot"));
 }

@@ -177,3 +177,11 @@ fn a_dry_run_shows_the_comments_and_the_body_that_a_real_one_posts() {
         "{shown}"
     );
 }
+
+#[test]
+fn a_typo_in_the_path_is_mended_by_the_quote() {
+    let world = World::new();
+    world.model.finds(&[&rounding().in_file("src/stcok.rs")]);
+    world.action().run().complete();
+    world.assert_posted(&[&rounding()]);
+}

@@ -79,3 +79,10 @@ fn another_tools_filter_that_leaves_nothing_is_named() {
     let notes = world.action().run().expect(0, "skipped").report()["notes"].to_string();
     assert!(notes.contains(".coderabbit.yaml"), "{notes}");
 }
+
+#[test]
+fn a_file_that_a_link_replaces_is_read_as_deleted() {
+    let world = World::only(&[file("auth.py", "check_quokka()\n")], &[git::symlink("auth.py", "other.py")]);
+    world.action().run().complete();
+    assert!(world.model.saw("check_quokka()"));
+}

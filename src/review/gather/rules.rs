@@ -39,6 +39,8 @@ fn with_warnings(mut rules: RuleSet, policy: &dyn Tree, settings: &Settings, cha
     let idle = settings.exclude.idle(&paths);
     if !idle.is_empty() {
         let message = format!("no file matches `{}` in `exclude`", idle.join("`, `"));
+        // The review's notes come after the files have been sent.
+        tracing::warn!("{message}");
         rules.warn_of_settings(message, "check the spelling and the letter case, or remove it");
     }
     let steps_off = [(!settings.triage).then_some("triage"), (settings.summary != Summary::Model).then_some("summary")];

@@ -89,7 +89,7 @@ pub fn locate(code: &Code, finding: &Candidate) -> Option<u32> {
     })
 }
 
-/// Models write `./src/a.rs`, `b/src/a.rs`, `src/a.rs:7`, a renamed file's old name, part of the path, or none of it.
+/// Models write `./src/a.rs`, `b/src/a.rs`, `src/a.rs:7`, a renamed file's old name, a typo, part of the path, or none of it.
 fn true_path(code: &Code, finding: &Candidate) -> String {
     let (claimed, files) = (finding.file.as_str(), &code.change.files);
     let tidied = claimed.trim().trim_matches('`').replace('\\', "/");
@@ -108,9 +108,11 @@ fn true_path(code: &Code, finding: &Candidate) -> String {
     known.unwrap_or_else(|| {
         let ends = |whole: &str, end: &str| whole.strip_suffix(end).is_some_and(|start| start.ends_with('/'));
         let quote = finding.quote.trim();
+        let holds_quote = |file: &FileChange| !quote.is_empty() && file.lines().any(|line| line.text.contains(quote));
         let fits = |file: &&FileChange| match tidied {
-            "" => files.len() == 1 || (!quote.is_empty() && file.lines().any(|line| line.text.contains(quote))),
-            part => ends(&file.path, part) || ends(part, &file.path),
+            "" => files.len() == 1 || holds_quote(file),
+            part if ends(&file.path, part) || ends(part, &file.path) => true,
+            typed => text::mistyped(typed, [file.path.as_str()]).is_some() && holds_quote(file),
         };
         match files.iter().filter(fits).take(2).collect::<Vec<_>>()[..] {
             [only] => only.path.clone(),

@@ -209,6 +209,10 @@ impl Settler<'_> {
 
 /// An earlier finding whose line was rewritten takes the place where it was found again.
 fn relocate(old: &mut Tracked, Anchored { candidate: new, around, .. }: Anchored) {
+    // A check's severity comes from the settings, which may have changed.
+    if new.verdict == Verdict::BuiltIn && old.finding.id == new.id {
+        old.finding.severity = new.severity;
+    }
     if old.finding.line.is_none() && new.line.is_some() {
         let finding = &mut old.finding;
         (finding.file, finding.line, finding.side, finding.quote) = (new.file, new.line, new.side, new.quote);

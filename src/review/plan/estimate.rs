@@ -40,7 +40,7 @@ impl Estimate {
             let (shared, own) =
                 (expected_tokens(shared_bytes(assignment, reading)), expected_tokens(reading.rules_text.len()));
             let own = if reading.follows { own + FOUND_TOKENS } else { own };
-let (written, read) = if cached.insert(reading.shard) { (shared, 0) } else { (0, shared) };
+            let (written, read) = if cached.insert(reading.shard) { (shared, 0) } else { (0, shared) };
             let opening = Usage {
                 input_tokens: written + own,
                 cache_write_tokens: written,
@@ -50,7 +50,8 @@ let (written, read) = if cached.insert(reading.shard) { (shared, 0) } else { (0,
             let answer = Usage {
                 input_tokens: LOOKED_UP_TOKENS,
                 cache_write_tokens: LOOKED_UP_TOKENS,
-                cached_tokens: shared + own, output_tokens: if reading.is_first_reader() { FIRST_OUTPUT_TOKENS } else { OUTPUT_TOKENS },
+                cached_tokens: shared + own,
+                output_tokens: if reading.is_first_reader() { FIRST_OUTPUT_TOKENS } else { OUTPUT_TOKENS },
                 cost: None,
             };
             [opening, answer].into_iter().map(priced).sum()
@@ -59,7 +60,7 @@ let (written, read) = if cached.insert(reading.shard) { (shared, 0) } else { (0,
         let verifying =
             priced(Usage { input_tokens: VERIFIED_TOKENS, output_tokens: OUTPUT_TOKENS, ..Usage::default() });
         let waves: HashSet<_> = assignment.readings.iter().map(|reading| (reading.shard, reading.follows)).collect();
-let largest = assignment
+        let largest = assignment
             .readings
             .iter()
             .map(|reading| shared_bytes(assignment, reading) + reading.rules_text.len())

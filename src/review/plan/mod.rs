@@ -118,7 +118,7 @@ impl Plan {
 
     /// A plan that reads nothing, for a job that has tasks of its own about a change.
     pub fn without_readings(target: Target, settings: Settings, rules: &RuleSet) -> Self {
-        let change = Door::new(&settings.exclude).change(target.change, &*target.head.tree).into();
+        let change = Door::new(&settings.exclude).change(target.change, &*target.base, &*target.head.tree).into();
         let history = History { conversation: target.conversation, ..History::default() };
         Self { change, history, ..Self::bare(target.subject, settings).under(rules) }
     }

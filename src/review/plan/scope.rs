@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::set_aside::{SetAside, Unread};
 use crate::code::notebook;
 use crate::domain::candidate::Candidate;
-use crate::domain::change::{Change, FileChange, FileStatus};
+use crate::domain::change::{Change, Content, FileChange, FileStatus};
 use crate::domain::coverage::{FileCoverage, FileState};
+use crate::domain::diff::{DiffLine, Hunk};
+use crate::domain::text;
 use crate::domain::tree::Tree;
 use crate::door::Visible;
 use crate::rules::checks::secrets;
@@ -41,6 +43,7 @@ pub(super) fn decide(
 ) -> Scope {
     let (mut files, mut found) = (Vec::new(), Vec::new());
     change.files.retain_mut(|file| {
+        delete_if_replaced(file, base);
         let unread = set_aside.of_change(file, head);
         let is_excluded = unread.is_some_and(|unread| unread.state == FileState::Excluded);
         let added = if is_excluded { Vec::new() } else { secrets::added(file) };
@@ -50,7 +53,7 @@ pub(super) fn decide(
         found.extend(added);
         is_needed
     });
-    let change = head.door.change(change, head);
+    let change = head.door.change(change, base, head);
 
     let due =
         files.iter().filter(|file| file.state == FileState::Incomplete).filter_map(|file| change.file(&file.path));
@@ -71,4 +74,17 @@ fn drop_outputs(file: &mut FileChange, base: &dyn Tree, head: &dyn Tree) -> Opti
     notebook::drop_outputs(file, &old, &new);
     let only_outputs = file.lines().all(|line| line.anchor().is_none() || notebook::is_output(&file.path, &line.text));
     only_outputs.then(|| Unread::because(FileState::Generated, "only its outputs changed"))
+}
+
+/// A text file that a link or a submodule replaces is read as a deleted one.
+fn delete_if_replaced(file: &mut FileChange, base: &dyn Tree) {
+    if matches!(file.content, Content::Symlink | Content::Submodule)
+        && let Ok(bytes) = base.read(file.base_path())
+        && !text::is_binary(&bytes)
+    {
+        let old = text::decode(&bytes);
+        let lines = (1..).zip(old.lines()).map(|(old, text)| DiffLine { old: Some(old), new: None, text: text.into() });
+        file.hunks = vec![Hunk { lines: lines.collect() }];
+        (file.status, file.content) = (FileStatus::Deleted, Content::Text);
+    }
 }

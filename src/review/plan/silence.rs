@@ -29,7 +29,9 @@ impl Silencers<'_> {
         let suppressions = self.code.suppressions(&finding.file);
         let covering =
             suppressions.iter().filter(|each| each.covers == line && each.rule.eq_ignore_ascii_case(&finding.id));
-        let mut counting = covering.filter(|each| self.author_may_write() || !self.is_added(&finding.file, each));
+        let mut counting = covering.filter(|each| {
+            self.author_may_write() || !self.is_added(&finding.file, each) && !self.is_borrowed(&finding.file, each)
+        });
         counting.next().map(|found| Why::Suppressed { line: found.line, reason: found.reason.clone() })
     }
 
@@ -59,6 +61,13 @@ impl Silencers<'_> {
 
     fn author_may_write(&self) -> bool {
         self.conversation.is_none_or(|conversation| conversation.writers.contains(&conversation.pull.author))
+    }
+
+    /// Whether the change slips a new line in between a suppression and the line that it was written for.
+    fn is_borrowed(&self, path: &str, suppression: &Suppression) -> bool {
+        let lines = self.code.change.file(path).into_iter().flat_map(|file| file.lines());
+        let mut below = lines.skip_while(|line| line.new != Some(suppression.line)).skip(1);
+        below.next().is_some_and(|line| line.old.is_none() && line.new == Some(suppression.covers))
     }
 
     fn is_added(&self, path: &str, suppression: &Suppression) -> bool {

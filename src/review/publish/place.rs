@@ -32,9 +32,7 @@ pub fn place(plan: &Plan, findings: &[Settled]) -> Placing {
         let neighbours = on_line.entry((&finding.file, finding.side, finding.line)).or_insert(0);
         placements.push(if *fate != Fate::New {
             Placement::Reports(None)
-        } else if !open {
-            Placement::Body(None)
-        } else if is_confirmed_low && settings.min_severity == Severity::Medium {
+        } else if !open || is_confirmed_low && settings.min_severity == Severity::Medium {
             Placement::Body(None)
         } else if finding.severity < settings.min_severity && finding.verdict != Verdict::Advice {
             Placement::Reports(Some("it is below min-severity"))

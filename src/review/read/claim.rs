@@ -1,5 +1,8 @@
 //! A reviewing agent's answer, before anything in it is believed. No field's flaw loses its finding, or any other.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -30,6 +33,7 @@ pub struct Claim(Map<String, Value>);
 impl Answer for Claims {
     const KEY: &'static str = "findings";
     const EMPTY_IS_A_VERDICT: bool = true;
+    const ENTRY_KEYS: &'static [&'static str] = &["file", "severity"];
 }
 
 impl TryFrom<Map<String, Value>> for Claims {
@@ -37,8 +41,7 @@ impl TryFrom<Map<String, Value>> for Claims {
 
     fn try_from(mut answer: Map<String, Value>) -> Result<Self, String> {
         let entries = match answer.remove("findings") {
-            Some(Value::Array(entries)) => entries,
-            Some(entry @ Value::Object(_)) => vec![entry],
+            Some(list @ (Value::Array(_) | Value::Object(_))) => flattened(list),
             _ => return Err("`findings` is not a list".into()),
         };
         if entries.len() > MAX_FINDINGS {
@@ -50,12 +53,12 @@ impl TryFrom<Map<String, Value>> for Claims {
         if ["partial", "failed", "incomplete", "error", "refused"].contains(&status.as_str()) {
             return Err(format!("it says that the review is {status}"));
         }
-        let (written, excuse) = (entries.len(), rest.text(&["error", "refusal"]));
+        let written = entries.len();
         let findings: Vec<Claim> =
-            entries.into_iter().map(Claim::of).filter(|claim| !claim.text(&TEXT_FIELDS).is_empty()).collect();
-        match findings.is_empty() {
-            true if written > 0 => Err("no finding has any text".into()),
-            true if !excuse.is_empty() => Err(format!("it says: {excuse}")),
+            entries.into_iter().map(Claim::of).filter(|claim| !claim.issue().is_empty()).collect();
+        match (findings.is_empty(), rest.excuse()) {
+            (true, _) if written > 0 => Err("no finding has any text".into()),
+            (true, Some(excuse)) => Err(excuse),
             _ => Ok(Self { findings }),
         }
     }
@@ -75,7 +78,7 @@ impl Claim {
         let file = self.text(&["file", "path", "filename", "file_path"]);
         let line = self.number(&["line", "start_line", "line_number", "lines"]);
         let suggestion = self.0.get("suggestion").and_then(Value::as_str).filter(|text| !text.trim().is_empty());
-        let (issue, fix) = (self.text(&TEXT_FIELDS), self.text(&["fix"]));
+        let (issue, fix) = (self.issue(), self.text(&["fix"]));
         let mut comment = self.text(&["comment", "message", "description", "body"]);
         if comment.is_empty() {
             comment = if fix == issue { fix.clone() } else { format!("{} {}", issue.trim(), fix.trim()) };
@@ -93,6 +96,34 @@ impl Claim {
                 .map(|(text, end_line)| Suggestion { end_line, text: text.into() }),
             ..Candidate::new(&text::shorten(&id, 120), agent, &text::shorten(&file, 4096), self.severity())
         }
+    }
+
+    /// Under a name that we know, or else the longest text under one that we do not.
+    fn issue(&self) -> String {
+        let known = self.text(&TEXT_FIELDS);
+        let others = self.0.iter().filter(|(name, _)| !["quote", "suggestion", "file"].contains(&name.as_str()));
+        let sentences = others.filter_map(|(_, value)| value.as_str()).filter(|text| text.trim().contains(' '));
+        if known.is_empty() { sentences.max_by_key(|text| text.len()).unwrap_or_default().into() } else { known }
+    }
+
+    /// Why the fields beside an empty list keep it from being a clean review.
+    fn excuse(&self) -> Option<String> {
+        // A refusal, or a remark about some `path:line`.
+        static NOT_CLEAN: LazyLock<Regex> = LazyLock::new(|| {
+            let cannot = "can ?not|can't|could not|couldn't|unable to|not able to|won't|will not|did not";
+            let review = "review|help|assist|comply|access|open|read|complete|finish|analy[sz]e";
+            Regex::new(&format!(r"(?i-u)(?:{cannot}) (?:{review})|\w\.\w+:[0-9]")).expect("the pattern is valid")
+        });
+        self.0.iter().find_map(|(name, value)| {
+            let is_fault =
+                ["error", "refusal"].contains(&name.as_str()) && (*value == true || !as_text(value).is_empty());
+            let holds_findings =
+                value.as_array().is_some_and(|list| list.iter().any(|entry| entry.get("severity").is_some()));
+            if holds_findings {
+                return Some(format!("`findings` is empty, and `{name}` is not"));
+            }
+            (is_fault || NOT_CLEAN.is_match(&as_text(value))).then(|| format!("it says `{name}`: {value}"))
+        })
     }
 
     /// The first of these fields that says anything.
@@ -113,13 +144,24 @@ impl Claim {
 
     /// A word that we do not know is taken for Medium, so that the finding is verified and graded rather than lost.
     fn severity(&self) -> Severity {
-        let word = self.text(&["severity"]).to_lowercase();
+        let word = self.text(&["severity", "priority", "level"]).to_lowercase();
         match word.trim() {
-            "info" | "informational" | "note" | "suggestion" | "trivial" | "style" => Severity::Low,
+            "info" | "informational" | "note" | "suggestion" | "trivial" | "style" | "p3" => Severity::Low,
+            "p0" | "fatal" => Severity::Critical,
+            "p1" | "severe" | "serious" => Severity::High,
             _ => {
-                word.split(|c: char| !c.is_alphabetic()).find_map(|word| word.parse().ok()).unwrap_or(Severity::Medium)
+                let named = word.split(|c: char| !c.is_alphabetic()).find_map(|word| word.parse().ok());
+                named.or_else(|| text::mistyped(&word, ["critical", "high"])?.parse().ok()).unwrap_or(Severity::Medium)
             }
         }
+    }
+}
+
+/// The entries of a list, however it is nested.
+fn flattened(value: Value) -> Vec<Value> {
+    match value {
+        Value::Array(entries) => entries.into_iter().flat_map(flattened).collect(),
+        entry => vec![entry],
     }
 }
 
@@ -159,6 +201,8 @@ mod tests {
             (json!({"line": 12.0, "severity": "info", "labels": "perf"}), Some(12), Severity::Low),
             (json!({"line": "L12-14", "severity": "High (data loss)", "fix": ["a", "b"]}), Some(12), Severity::High),
             (json!({"line": [12, 14], "severity": 3, "id": null, "side": 1}), Some(12), Severity::Medium),
+            (json!({"line": 12, "priority": "P1"}), Some(12), Severity::High),
+            (json!({"line": 12, "severity": "critcal"}), Some(12), Severity::Critical),
             (json!({"line": -1, "suggestion": {"text": 1}}), None, Severity::Medium),
         ];
         for (mut odd, line, severity) in table {
@@ -169,6 +213,29 @@ mod tests {
                 (&*found[0].file, &*found[0].comment, found[0].line, found[0].severity),
                 ("a.rs", "It is lost.", line, severity)
             );
+        }
+    }
+
+    #[test]
+    fn a_finding_out_of_place_is_read_or_the_answer_is_refused() {
+        let table = [
+            (r#"{"findings": [A]}, A]}"#, Some(2)),
+            ("{\"findings\": []}\nA", Some(1)),
+            (r#"{"findings": [A]} {"findings": A}"#, Some(2)),
+            (r#"{"findings": A} {"findings": [A]}"#, Some(2)),
+            (r#"{"findings": [[A, A]]}"#, Some(2)),
+            (r#"[A, {"file": "a.rs", "severity": "critical", "problem": "It is lost."}]"#, Some(2)),
+            (r#"{"findings": [], "summary": "I could not find any issue."}"#, Some(0)),
+            (r#"{"findings": [A], "findings": []}"#, None),
+            (r#"[{"issue": "One.", "line": 1, "issue": "Two: a.", "line": 2}]"#, None),
+            (r#"{"findings": [], "issues": [A]}"#, None),
+            (r#"{"findings": [], "summary": "I cannot review this code."}"#, None),
+            (r#"{"findings": []} {"findings": [], "error": true}"#, None),
+        ];
+        for (text, expected) in table {
+            let text = text.replace('A', r#"{"file": "a.rs", "severity": "high", "issue": "It fails."}"#);
+            let claims = crate::task::answer::read::<Claims>(&text);
+            assert_eq!(claims.ok().map(|claims| claims.findings.len()), expected, "{text}");
         }
     }
 

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 
 use super::check::{self, Item, Standing};
+use crate::code::language::Language;
 use crate::code::source::Code;
 use crate::domain::candidate::Verdict;
 use crate::domain::change::FileChange;
 use crate::domain::coverage::FileState;
 use crate::domain::diff::DiffLine;
 use crate::domain::fate::Why;
+use crate::domain::finding::Finding;
 use crate::domain::thread::Conversation;
 use crate::domain::{patch, text};
 use crate::review::history::Tracked;
@@ -36,6 +38,7 @@ pub(super) async fn find(
             Some(why) => why,
             None if state == Some(FileState::Excluded) => Why::FileOff,
             None if matches!(state, Some(FileState::TooLarge | FileState::Unreadable | FileState::NotText)) => continue,
+            None if is_beyond_its_check(code, &each.finding) => continue,
             // The checks have run on the whole change, and this is undone for any that they found again.
             None if each.finding.verdict == Verdict::BuiltIn => Why::Fixed("the check no longer finds it".into()),
             None if each.had_rule && !plan.rules.contains_key(&each.finding.id) => Why::RuleOff,
@@ -64,6 +67,15 @@ pub(super) async fn find(
         }
     }
     closed
+}
+
+/// Whether a syntax check's line is still there, in a file that can no longer be parsed.
+fn is_beyond_its_check(code: &Code, finding: &Finding) -> bool {
+    let has_grammar = || Language::of(&finding.file).is_some_and(|language| language.grammar(&finding.file).is_some());
+    finding.verdict == Verdict::BuiltIn
+        && finding.line.is_some()
+        && has_grammar()
+        && code.parsed(&finding.file).is_none()
 }
 
 /// The hunks that no complete review has seen. A fix may lie in any of them.

@@ -196,7 +196,7 @@ impl StoredPlan {
             subject: self.subject,
             reach: self.reach,
             root: self.root,
-            change: door.change(self.change.open(), &MemoryTree::default()).into(),
+            change: door.change(self.change.open(), &MemoryTree::default(), &MemoryTree::default()).into(),
             files: with_state(self.files, FileState::Reviewed, FileState::Incomplete),
             assignment,
             rules: self.rules.into_iter().map(|(id, rule)| (id, rule.open())).collect(),

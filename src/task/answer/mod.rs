@@ -20,6 +20,8 @@ pub trait Answer: DeserializeOwned + Serialize {
     /// Whether an empty list says that all is well. It then counts only as the whole of an answer, since a refusal
     /// may quote one.
     const EMPTY_IS_A_VERDICT: bool = false;
+    /// The keys that mark an object as an entry of the list, should one stand outside it.
+    const ENTRY_KEYS: &'static [&'static str] = &[];
 }
 
 /// The error completes "That answer could not be used: ".
@@ -27,7 +29,7 @@ pub fn read<A: Answer>(text: &str) -> Result<A, String> {
     if text.len() > MAX_ANSWER_BYTES {
         return Err(format!("it is larger than {} MiB", MAX_ANSWER_BYTES >> 20));
     }
-    let scan::Found { answers, has_prose } = scan::answers(text, A::KEY)?;
+    let scan::Found { answers, has_prose } = scan::answers(text, A::KEY, A::ENTRY_KEYS)?;
     let answers = answers.into_iter().map(|answer| if answer.is_array() { json!({ A::KEY: answer }) } else { answer });
     let Some(answer) = answers.reduce(|earlier, later| joined(earlier, later, A::KEY)) else {
         return Err(format!("it holds no JSON object with `{}`", A::KEY));
@@ -39,11 +41,16 @@ pub fn read<A: Answer>(text: &str) -> Result<A, String> {
 }
 
 /// Some models answer file by file, so lists are joined. Of any other value the later one counts.
-fn joined(mut earlier: Value, mut later: Value, key: &str) -> Value {
-    match (earlier.get_mut(key), later.get_mut(key)) {
-        (Some(Value::Array(list)), Some(Value::Array(more))) => list.append(more),
-        (Some(Value::Array(_)), _) | (Some(_), None) => {}
-        _ => return later,
+fn joined(mut earlier: Value, later: Value, key: &str) -> Value {
+    let Value::Object(later) = later else { return earlier };
+    for (name, value) in later {
+        match (&mut earlier[&name], value) {
+            (Value::Array(list), Value::Array(mut more)) => list.append(&mut more),
+            (Value::Array(list), entry @ Value::Object(_)) => list.push(entry),
+            (Value::Array(_), _) => {}
+            (entry @ Value::Object(_), more) if name == key => *entry = json!([entry, more]),
+            (place, value) => *place = value,
+        }
     }
     earlier
 }

@@ -19,7 +19,7 @@ pub struct Found {
 }
 
 /// The answers outside reasoning. Fails if one of them is broken beyond repair, since it may have held anything.
-pub fn answers(text: &str, key: &str) -> Result<Found, String> {
+pub fn answers(text: &str, key: &str, entry_keys: &[&str]) -> Result<Found, String> {
     let mut found: Vec<(Range<usize>, Value)> = Vec::new();
     let (mut broken, mut failed_repairs) = (None, 0);
     let (mut reasoning, mut start, mut at) = (false, 0, 0);
@@ -39,6 +39,8 @@ pub fn answers(text: &str, key: &str) -> Result<Found, String> {
                     at = place.end;
                     if is_answer(&value, key, starts_line(text, place.start) && ends_line(text, place.end)) {
                         found.push((place, value));
+                    } else if !entry_keys.is_empty() && entry_keys.iter().all(|key| value.get(key).is_some()) {
+                        found.push((place, Value::Array(vec![value])));
                     }
                 }
                 Err(error) => {
@@ -70,16 +72,24 @@ pub fn answers(text: &str, key: &str) -> Result<Found, String> {
 fn value_at(text: &str, key: &str, failed_repairs: &mut usize) -> Result<(Value, usize), serde_json::Error> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let error = match values.next().transpose() {
-        Ok(value) => return Ok((value.unwrap_or_default(), values.byte_offset())),
+        Ok(value) => return whole(value.unwrap_or_default(), &text[..values.byte_offset()], values.byte_offset()),
         Err(error) => error,
     };
     if opens_answer(text, key) && *failed_repairs < MAX_FAILED_REPAIRS {
-        match repaired(text).and_then(|(json, length)| Some((serde_json::from_str(&json).ok()?, length))) {
+        match repaired(text).and_then(|(json, length)| whole(serde_json::from_str(&json).ok()?, &json, length).ok()) {
             Some(read) => return Ok(read),
             None => *failed_repairs += 1,
         }
     }
     Err(error)
+}
+
+/// Fails if an object gave a key twice, since parsing keeps only the last. Each key that was lost took a colon with it.
+fn whole(value: Value, json: &str, length: usize) -> Result<(Value, usize), serde_json::Error> {
+    match json.matches(':').count() > value.to_string().matches(':').count() {
+        true => Err(serde::de::Error::custom("an object has one key twice")),
+        false => Ok((value, length)),
+    }
 }
 
 /// Whether the text begins like an object of JSON, or a list of them. Code in prose seldom does.

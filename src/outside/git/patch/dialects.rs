@@ -28,6 +28,8 @@ pub fn obstacle(line: &str, is_in_commit: bool) -> Option<&'static str> {
         Some("names a file with an unresolved conflict, and leaves its lines out")
     } else if !is_in_commit && line.starts_with("Only in ") && line.contains(": ") {
         Some("names a file on one side only, and leaves its lines out (`diff -ruN` keeps them)")
+    } else if !is_in_commit && line == "***************" {
+        Some("begins a hunk of a context diff (`diff -u` writes the form that is read)")
     } else if ENCODED_MAIL.is_match(line) {
         Some("says that the mail is encoded, which alters its code (`git mailinfo` decodes it)")
     } else {

@@ -38,7 +38,8 @@ pub fn is_absent(side: &str) -> bool {
 }
 
 fn without_time(side: &str) -> &str {
-    side.split_once('\t').map_or(side, |(name, _)| name)
+    // Git ends a name that holds a space with a tab, so any other space at the end is an editor's.
+    side.split_once('\t').map_or(side.trim_end(), |(name, _)| name)
 }
 
 /// What two names end in alike. Whatever comes before that is a prefix, such as `a/` or `project.orig/`.

@@ -14,6 +14,7 @@ fn a_patch_means_the_same_however_it_was_saved() {
         PATCH.replace('\n', "\r\n"),
         format!("\u{feff}{PATCH}"),
         PATCH.trim_end().to_owned(),
+        PATCH.replace(".rs\n", ".rs  \n"),
         PATCH.replace("\n \n", "\n\n"),
         PATCH.replace(" a/", " ").replace(" b/", " "),
         PATCH.replace("a/src/lib.rs", "src/lib.rs.orig\t2024-01-01 10:00:00").replace(" b/", " ./"),
@@ -141,4 +142,10 @@ fn subversion_marks_absent_and_binary_files_in_words() {
 fn escapes_in_the_code_of_a_plain_patch_stay() {
     let change = parse_patch(PATCH.replace("+2", "+\x1b[1m--- 2").as_bytes()).unwrap();
     assert_eq!(change.files[0].changed(Side::Right).collect::<Vec<_>>(), [(3, "\x1b[1m--- 2")]);
+}
+
+#[test]
+fn a_context_diff_after_a_unified_one_is_refused() {
+    let mixed = format!("{PATCH}*** a.c\n--- a.c\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n");
+    assert!(parse_patch(mixed.as_bytes()).unwrap_err().to_string().contains("context diff"));
 }

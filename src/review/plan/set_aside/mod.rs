@@ -155,7 +155,8 @@ impl<'a> SetAside<'a> {
         let path = &file.path;
         let is_pointer = kinds::is_lfs_pointer(text);
         let is_out_of_reach = is_pointer || matches!(file.content, Content::TooLarge | Content::Unreadable);
-        if KINDS.binary.is_match(path) && (is_out_of_reach || file.content == Content::Binary) {
+        let is_binary = file.content == Content::Binary && !text.starts_with("#!");
+        if KINDS.binary.is_match(path) && (is_out_of_reach || is_binary && !self.is_source(file)) {
             return Some(FileState::NotText.into());
         }
         if self.is_bulk_data(file, is_pointer) {

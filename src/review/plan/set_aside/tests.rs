@@ -44,8 +44,9 @@ fn check(base: &[(&str, &str)], cases: &[Case]) {
 fn a_header_counts_only_with_a_precedent() {
     let other = HEADER.replace("sqlc", "mine");
     check(
-        &[("db/old.go", HEADER), ("auth.go", CODE), ("vendor/a/b.go", &other)],
+        &[("db/old.go", HEADER), ("auth.go", CODE), ("vendor/a/b.go", &other), ("a.go.tmpl", HEADER)],
         &[
+            ("a.go.tmpl", HEADER, None),
             ("db/old.go", HEADER, Some(Generated)),
             ("db/old.go>db/moved.go", HEADER, Some(Generated)),
             ("store/new.go", HEADER, Some(Generated)),
@@ -61,8 +62,10 @@ fn a_header_counts_only_with_a_precedent() {
 fn a_tools_name_needs_a_past_or_the_tools_format() {
     let minified = "a=b(c);".repeat(50);
     check(
-        &[("old.min.js", CODE), ("app.js", CODE)],
+        &[("old.min.js", CODE), ("app.js", CODE), ("key_gen.go", CODE)],
         &[
+            ("key_gen.go", CODE, None),
+            ("new_gen.go", HEADER, None),
             ("api.pb.go", HEADER, Some(Generated)),
             ("api.pb.go", CODE, None),
             ("generated_auth.go", HEADER, None),
@@ -140,6 +143,7 @@ fn data_is_set_aside_only_in_bulk() {
             ("cities.json", &vast, Some(BulkData)),
             ("package.json", &vast, Some(TooLarge)),
             ("data/load.py", &rows, None),
+            ("roles/data/tasks/main.yml", &rows, None),
         ],
     );
 }
@@ -148,8 +152,9 @@ fn data_is_set_aside_only_in_bulk() {
 fn source_that_cannot_be_read_is_a_gap_and_not_a_binary() {
     let (noise, vast) = ("\0\u{1}\u{2}".repeat(50), "1".repeat(MAX_FILE_BYTES + 1));
     check(
-        &[("bin/old", CODE)],
+        &[("bin/old", CODE), ("run.bin", CODE)],
         &[
+            ("run.bin", &noise, Some(FileState::Unreadable)),
             ("logo.png", &noise, Some(NotText)),
             ("level.xyz", &noise, Some(NotText)),
             ("film.mp4", &vast, Some(NotText)),
