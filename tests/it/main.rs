@@ -5,6 +5,7 @@ mod audit;
 mod bad_input;
 mod budget;
 mod checkouts;
+mod code_scanning;
 mod command_line;
 mod conversation;
 mod dedup;
