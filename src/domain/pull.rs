@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use jiff::Timestamp;
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct RepoName {
     pub owner: String,
@@ -25,6 +27,17 @@ pub struct PullRequest {
     pub base_branch: String,
     pub head_branch: String,
     pub head_sha: String,
+    /// The base branch's commit as the forge last noted it. It may trail the branch, and stays once this is closed.
+    pub recorded_base: String,
+    /// When anything about it last changed.
+    pub updated: Option<Timestamp>,
+}
+
+impl PullRequest {
+    /// Whether this is known to be a view from before that time.
+    pub fn predates(&self, time: Option<Timestamp>) -> bool {
+        self.updated.zip(time).is_some_and(|(updated, time)| updated < time)
+    }
 }
 
 impl RepoName {

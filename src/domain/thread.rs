@@ -27,6 +27,8 @@ pub struct Discussion {
     pub reviews: Vec<Post>,
     /// The conversation, apart from reviews.
     pub comments: Vec<Post>,
+    /// Whether our identity has begun a review, and not submitted it.
+    pub has_draft: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

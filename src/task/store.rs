@@ -61,7 +61,7 @@ impl TaskStore {
             &self.prompt_path(&task.id),
             format!("{instructions}\n\n{}\n{}\n{closing}\n", task.shared.as_str(), task.own.as_str()),
         )?;
-        fs::create_dir_all(self.root.join("out"))?;
+        file::create_folder(&self.root.join("out"))?;
         file::replace(&hash_path, format!("{hash}\n{content_hash}"))
     }
 
@@ -84,7 +84,7 @@ impl TaskStore {
     pub(super) fn set_aside(&self, id: &str, why: &str) {
         let answer = self.path("out", id, "json");
         if answer.exists() {
-            let moved = fs::create_dir_all(self.root.join("set-aside"));
+            let moved = file::create_folder(&self.root.join("set-aside"));
             if moved.and_then(|()| fs::rename(&answer, self.path("set-aside", id, why))).is_err() {
                 let _ = fs::remove_file(answer);
             }

@@ -17,7 +17,7 @@ const STAGES: [&str; 9] = ["history", "gather", "plan", "work", "read", "recheck
 const EDGES: [&str; 4] = ["forge", "git", "llm", "ui"];
 
 /// A pattern, and the only places where it may appear.
-const CONFINED: [(&str, &[&str]); 8] = [
+const CONFINED: [(&str, &[&str]); 9] = [
     (r"\bgit2::", &["outside/git"]),
     (r"\boctocrab::", &["outside/forge/github"]),
     (r"\bgithub::", &["outside/forge"]),
@@ -25,6 +25,8 @@ const CONFINED: [(&str, &[&str]); 8] = [
     (r"\binquire::", &["outside/ui/terminal"]),
     (r"\bclap(_complete)?::", &["entry/cli"]),
     (r"\bstd::env\b|\bstd::\{[^;]*\benv\b", &["entry", "config"]),
+    // What is made elsewhere would stay root's on a runner.
+    (r"\bcreate_dir(_all)?\(|\bDirBuilder\b|\bFile::create\(", &["outside/file", "entry/fuzzing"]),
     // A finding's fate is decided once, by the function that builds it.
     (r"\.(outcome|fate|open) = ", &[]),
 ];

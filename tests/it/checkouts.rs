@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, lchown};
 
+use walkdir::WalkDir;
+
 use crate::harness::git::files_below;
+use crate::harness::job::Process;
 use crate::harness::sample::{BEFORE, HEADER, STOCK, faulty_file};
 use crate::harness::*;
 
@@ -77,4 +80,31 @@ fn another_users_checkout_is_read_and_gets_reports_that_its_owner_can_delete() {
     world.assert_posted(&[&bypass()]);
     assert!(!world.github.state().calls.iter().any(Call::fetches), "the checkout was not used");
     assert_eq!(run.workspace.join(run.output("findings-file")).metadata().unwrap().uid(), OWNER);
+}
+
+/// Only root can give a folder away, so others skip this.
+#[test]
+fn however_a_run_is_stopped_it_leaves_nothing_of_roots() {
+    const OWNER: u32 = 1001;
+    let rule = "```mdl\nrule no-halves: No halves\n  Flag half crates.\n  files: src/*.rs\n```\n";
+    let stops: [(_, fn(&Process)); 3] =
+        [("review", Process::interrupt), ("review", Process::kill), ("audit", Process::kill)];
+    for (command, stop) in stops {
+        let world = World::with(&[file("rules.mdl", rule)], &[]);
+        let process = world.process();
+        world.model.answer("review.", move |_| {
+            stop(&process);
+            Reply::failure(Failure::Overloaded)
+        });
+        let event = if command == "audit" { Event::Push } else { Event::PullRequest };
+        let job = world.action().event(event).input("command", command).input("work-dir", "cache/work").ready();
+        if lchown(&job.workspace, Some(OWNER), None).is_err() {
+            return;
+        }
+        let made = job.run().workspace.join("cache");
+        assert!(made.join("work/tasks").is_dir());
+        for entry in WalkDir::new(made).into_iter().map(Result::unwrap) {
+            assert_eq!(entry.metadata().unwrap().uid(), OWNER, "{}", entry.path().display());
+        }
+    }
 }

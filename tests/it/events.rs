@@ -53,6 +53,32 @@ fn only_a_writers_command_starts_a_review() {
 }
 
 #[test]
+fn a_command_that_fails_is_answered_once_and_only_to_a_writer() {
+    let world = World::new();
+    let fails = |author, dry_run| {
+        let action = world.action().event(Event::IssueComment(world.github.say(author, "/review")));
+        action.env("GITHUB_RUN_ID", "77").input("dry-run", dry_run).input("api-key", "").run()
+    };
+    fails(STRANGER, "false").expect(0, "skipped");
+    fails(MAINTAINER, "true").expect(64, "failed");
+    world.action().input("api-key", "").run().expect(64, "failed");
+    assert!(!world.wrote_to_github());
+    for _ in 0..2 {
+        fails(MAINTAINER, "false").expect(64, "failed");
+    }
+    assert_eq!(world.published().matches("/actions/runs/77").count(), 1, "{}", world.published());
+}
+
+#[test]
+fn a_command_that_is_refused_is_told_why_once() {
+    let world = World::new();
+    let comment = Event::IssueComment(world.github.say(MAINTAINER, "/review"));
+    world.action().event(comment).input("max-total-tokens", "10").run().expect(2, "over-budget");
+    assert!(world.published().contains("max-total-tokens"), "{}", world.published());
+    assert_eq!(world.github.state().talk.conversation.len(), 2, "the command, and one answer");
+}
+
+#[test]
 fn runs_whose_secrets_are_withheld_fall_back_to_built_in_checks() {
     let (fork, dependabot) = (World::new(), World::new());
     fork.github.state().pull.move_to_fork();

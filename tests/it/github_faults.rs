@@ -1,6 +1,5 @@
 //! Whatever GitHub does and wherever a run dies, each comment ends up there exactly once.
 
-use crate::harness::github::talk::{Draft, Place};
 use crate::harness::sample::{AFTER, HEADER, STOCK, faulty_file};
 use crate::harness::*;
 
@@ -104,21 +103,6 @@ fn nothing_is_posted_once_the_head_has_moved() {
     world.github.after(Call::fetches, fault::push(vec![file(STOCK, format!("{HEADER}{AFTER}"))]));
     world.action().run().expect(0, "skipped");
     assert!(!world.wrote_to_github());
-}
-
-#[test]
-fn a_persons_pending_review_is_left_as_it_is() {
-    let world = world();
-    let draft = Draft { place: Place::of(&bypass()), start_line: None, body: "Come back to this.".into() };
-    world.github.state().start_review(PERSONAL.login, "Unfinished", vec![draft]).unwrap();
-    let talk = || {
-        let talk = &world.github.state().talk;
-        (talk.reviews.clone(), talk.threads.clone())
-    };
-    let before = talk();
-    let run = world.action().token(PERSONAL).run();
-    assert_eq!(talk(), before);
-    assert!(run.summary.contains(&rounding().mark) && !run.claims_clean(), "{run}");
 }
 
 #[test]

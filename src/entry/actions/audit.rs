@@ -13,7 +13,7 @@ use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::review::{Review, Status};
 use crate::domain::text;
 use crate::entry::exit::Exit;
-use crate::jobs::audit::{self, Answers, Audit, Request, ledger};
+use crate::jobs::audit::{self, Answers, Audit, Request};
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
 use crate::review::Judged;
@@ -69,9 +69,7 @@ fn resume(step: &Step, answerer: impl FnOnce(&Settings) -> Result<Answerer>) -> 
 /// Goes as far as the answers allow. The status is `waiting` while a later step has something to do.
 async fn advance(step: &Step, audit: &Audit) -> Result<Exit> {
     let run = &audit.run;
-    let judged = audit.judge().await;
-    step.workspace.hand_over(run.work.path());
-    let waiting = match judged? {
+    let waiting = match audit.judge().await? {
         Ok(judged) if matches!(judged.status(), Status::Skipped | Status::OverBudget) => {
             return conclude(step, audit, &judged).await;
         }
@@ -90,7 +88,6 @@ async fn advance(step: &Step, audit: &Audit) -> Result<Exit> {
 
 async fn conclude(step: &Step, audit: &Audit, judged: &Judged) -> Result<Exit> {
     let review = audit.conclude(judged)?;
-    step.workspace.hand_over(&step.workspace.own_path(ledger::STORES)?);
     audit.run.work.store_review(&review)?;
     let git_ref = step.launcher.environment.get("GITHUB_REF").map(Into::into);
     step.conclude(Ending { review, settings: audit.run.plan.settings.clone(), git_ref, needs_annotations: true }).await

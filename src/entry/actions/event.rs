@@ -1,14 +1,19 @@
 //! Reads the event: which pull request it is about, and what it asks for.
 
-use anyhow::Result;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
 use serde_json::Value;
 
 use crate::config::Environment;
 use crate::domain::command::Command;
 use crate::domain::misuse::{Misuse, misuse};
-use crate::domain::pull::RepoName;
+use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::{marker, text};
-use crate::outside::forge::Forge;
+use crate::outside::forge::{Error, Forge};
+
+/// The pauses, in seconds, while the API trails an event.
+const CATCHING_UP: [u64; 5] = [1, 2, 4, 8, 15];
 
 pub struct Event {
     pub repo: RepoName,
@@ -70,6 +75,52 @@ impl Event {
         })
     }
 
+    /// The pull request, no older than the event shows it. The API can trail a push by some seconds.
+    pub async fn pull(&self, forge: &dyn Forge, number: u64) -> Result<PullRequest> {
+        let mut pull = forge.pull(&self.repo, number).await?;
+        for seconds in CATCHING_UP {
+            if !self.is_ahead_of(&pull) {
+                break;
+            }
+            tracing::info!("{} does not show this event yet; waiting {seconds} s", forge.profile().name);
+            tokio::time::sleep(Duration::from_secs(seconds)).await;
+            pull = forge.pull(&self.repo, number).await?;
+        }
+        let pushed = self.head();
+        if self.is_ahead_of(&pull) && pull.head_sha != pushed {
+            bail!(
+                "the event is for {pushed:.7}, yet {} still names the earlier {:.7} as the head, so nothing was \
+                 reviewed; run the job again, or comment `/review` if the branch was set back",
+                forge.profile().name,
+                pull.head_sha
+            );
+        }
+        Ok(pull)
+    }
+
+    /// Whether a comment with a command started this run, which is then not among the pull request's checks.
+    pub fn is_command(&self) -> bool {
+        Command::in_comment(self.text("/comment/body")).is_some()
+    }
+
+    fn is_ahead_of(&self, pull: &PullRequest) -> bool {
+        let predates = |pointer| pull.predates(self.text(pointer).parse().ok());
+        let has_other_head = pull.head_sha != self.head();
+        match self.name.as_str() {
+            "pull_request" | "pull_request_target" => {
+                (has_other_head && pull.head_sha == self.text("/before")) || predates("/pull_request/updated_at")
+            }
+            // A later push would have come after that run began.
+            "workflow_run" => has_other_head && predates("/workflow_run/created_at"),
+            _ => false,
+        }
+    }
+
+    /// The pull request's head as the event knows it.
+    fn head(&self) -> &str {
+        self.text(if self.name == "workflow_run" { "/workflow_run/head_sha" } else { "/pull_request/head/sha" })
+    }
+
     fn dispatched(&self, environment: &Environment) -> Result<u64> {
         let Some(typed) = environment.input("pr-number") else {
             misuse!("workflow_dispatch needs the input `pr-number`; pass the workflow's own input on to this step");
@@ -86,11 +137,10 @@ impl Event {
         if !field("event").starts_with("pull_request") {
             return Ok(Err("The finished workflow did not run for a pull request.".into()));
         }
-        let found = forge
-            .pull_for_head(&self.repo, field("head_repository/owner/login"), field("head_branch"), field("head_sha"))
-            .await?;
+        let pulls = forge.pulls_from(&self.repo, field("head_repository/owner/login"), field("head_branch")).await?;
+        let found = pulls.iter().find(|pull| pull.head_sha == self.head() || self.is_ahead_of(pull));
         Ok(found
-            .map(|number| (number, Occasion::Activity))
+            .map(|pull| (pull.number, Occasion::Activity))
             .ok_or("No open pull request has that run's commit as its head.".into()))
     }
 
@@ -109,11 +159,13 @@ impl Event {
             None if is_reply => Occasion::Reply,
             None => return Ok(Err("The comment asks nothing of the reviewer.".into())),
         };
-        let writes = !author.is_empty() && forge.can_write(&self.repo, author).await?;
-        Ok(if writes {
-            Ok((number, occasion))
-        } else {
-            Err("Only someone with write access can direct the reviewer.".into())
+        Ok(match forge.can_write(&self.repo, author).await {
+            Ok(true) => Ok((number, occasion)),
+            Ok(false) => Err("Only someone with write access can direct the reviewer.".into()),
+            Err(Error::Forbidden(_)) => {
+                Err("The token may not ask who has write access, so comments cannot direct the reviewer.".into())
+            }
+            Err(error) => return Err(error.into()),
         })
     }
 
@@ -124,5 +176,25 @@ impl Event {
 
     fn text(&self, pointer: &str) -> &str {
         self.payload.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_a_view_from_before_the_event_is_stale() {
+        let payload =
+            json!({"before": "b", "pull_request": {"head": {"sha": "c"}, "updated_at": "2026-05-01T10:00:05Z"}});
+        let event = Event { repo: RepoName::default(), name: "pull_request".into(), payload };
+        let cases = [("a", "01", true), ("b", "05", true), ("c", "01", true), ("c", "05", false), ("d", "05", false)];
+        for (head, second, is_stale) in cases {
+            let updated = format!("2026-05-01T10:00:{second}Z").parse().ok();
+            let pull = PullRequest { head_sha: head.into(), updated, ..PullRequest::default() };
+            assert_eq!(event.is_ahead_of(&pull), is_stale, "{head} at {second}");
+        }
     }
 }

@@ -5,8 +5,11 @@ mod event;
 mod pull;
 mod runner;
 mod step;
+mod unanswered;
 mod when;
 mod workspace;
+
+use std::cell::OnceCell;
 
 use anyhow::Result;
 
@@ -43,9 +46,14 @@ async fn try_to_run(environment: &Environment, flags: &[(&str, String)]) -> Resu
     }
     let overrides = Overrides::from_environment(environment)?.with_inputs(environment)?;
     let launcher = Launcher::new(environment.clone(), overrides.with_flags(flags)?)?;
-    let step = Step { forge: launcher.forge()?, workspace: Workspace::enter(environment)?, launcher };
+    let (forge, workspace) = (launcher.forge()?, Workspace::enter(environment)?);
+    let step = Step { launcher, forge, workspace, settings: OnceCell::new() };
     match environment.input("command").map(str::to_lowercase).as_deref() {
-        None | Some("review") => step.conclude(pull::review(&step).await?).await,
+        None | Some("review") => {
+            let ending = pull::review(&step).await;
+            unanswered::explain(&step, &ending).await;
+            step.conclude(ending?).await
+        }
         Some("audit") => audit::run(&step).await,
         Some("prepare") => audit::prepare(&step).await,
         Some("work") => audit::work(&step).await,

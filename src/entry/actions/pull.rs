@@ -14,10 +14,10 @@ use crate::domain::tree::MemoryTree;
 use crate::jobs::launch;
 use crate::jobs::post::{self, Posted};
 use crate::outside::forge::Update;
-use crate::review::Round;
 use crate::review::gather::{Fetcher, subject_of, subject_of_today};
 use crate::review::history::{state, threads};
 use crate::review::plan::Reach;
+use crate::review::{Round, publish};
 use crate::task::Answerer;
 
 const HELP: &str = include_str!("../../../templates/help.md");
@@ -32,7 +32,7 @@ pub(super) async fn review(step: &Step) -> Result<Ending> {
         Ok(call) => call,
         Err(reason) => return skipped(step, subject_of_today(Mode::Pr), reason),
     };
-    let pull = forge.pull(&event.repo, number).await?;
+    let pull = event.pull(forge, number).await?;
     if !pull.open && occasion != Occasion::Help {
         return skipped(step, subject_of(forge, &pull), "The pull request is closed.");
     }
@@ -40,6 +40,7 @@ pub(super) async fn review(step: &Step) -> Result<Ending> {
     let target = Fetcher { forge, lender: workspace.checkout(), may_fetch: true }.target(pull).await?;
     let mut settings = launcher.overrides.settings(&*target.policy)?;
     settings.full |= occasion == Occasion::FullRequest;
+    step.settings.get_or_init(|| settings.clone());
     let conversation = target.conversation.as_ref().expect("a pull request has a conversation");
     let reason = match occasion {
         Occasion::Activity => when::reason_to_skip(&settings, conversation),
@@ -67,6 +68,9 @@ pub(super) async fn review(step: &Step) -> Result<Ending> {
     let answerer =
         if lacks_secrets && !launcher.has_key(&settings)? { Answerer::Nobody } else { launcher.answerer(&settings)? };
     let reach = if occasion == Occasion::Reply { Reach::RepliesOnly } else { Reach::Review };
+    if reach == Reach::Review {
+        publish::ensure_can_post(forge, &target, &settings, &answerer).await?;
+    }
 
     let run = launch::review(target, settings.clone(), reach, answerer)?;
     let mut judged = run.judge(Round::default()).await??;

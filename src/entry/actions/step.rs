@@ -1,6 +1,6 @@
 //! One step of a workflow, and the reports with which any of its commands ends.
 
-use std::path::Path;
+use std::cell::OnceCell;
 
 use anyhow::Result;
 
@@ -24,6 +24,8 @@ pub struct Step {
     pub launcher: Launcher,
     pub forge: Box<dyn Forge>,
     pub workspace: Workspace,
+    /// With the repository's own, once those have been read.
+    pub settings: OnceCell<Settings>,
 }
 
 /// How a command ended.
@@ -47,9 +49,6 @@ impl Step {
             launch::upload_sarif(&*self.forge, &mut review, git_ref, sarif).await;
         }
         file::replace_json(&self.workspace.own_path(FINDINGS_FILE)?, &review)?;
-        for written in [Some(FINDINGS_FILE), Some(sarif_file), settings.work_dir.as_deref()].into_iter().flatten() {
-            self.workspace.hand_over(Path::new(written));
-        }
         if needs_annotations {
             annotations::render(&review, settings.min_severity).iter().for_each(|line| runner::command(line));
         }

@@ -1,10 +1,8 @@
 //! The job's workspace, which the pull request may have filled with anything.
 
-use std::os::unix::fs::{MetadataExt, lchown};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
-use walkdir::WalkDir;
 
 use crate::config::Environment;
 use crate::domain::misuse::{Misuse, misuse};
@@ -60,15 +58,5 @@ impl Workspace {
     /// Later steps run outside the container, where only a relative path means the same.
     pub fn relative(&self, path: &str) -> String {
         Path::new(path).strip_prefix(&self.root).map_or(path.into(), |inside| inside.to_string_lossy().into())
-    }
-
-    /// Gives what we wrote as root to the workspace's owner, who must be able to clean up. Without root this does nothing.
-    pub fn hand_over(&self, path: &Path) {
-        let (Ok(owner), whole) = (self.root.metadata(), self.root.join(path)) else { return };
-        let give = |path: &Path| drop(lchown(path, Some(owner.uid()), Some(owner.gid())));
-        if whole.starts_with(&self.root) {
-            whole.ancestors().take_while(|folder| *folder != self.root).for_each(give);
-        }
-        WalkDir::new(whole).follow_root_links(false).into_iter().flatten().for_each(|entry| give(entry.path()));
     }
 }

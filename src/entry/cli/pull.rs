@@ -17,7 +17,8 @@ use crate::outside::forge::Forge;
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
 use crate::review::gather::{self, Fetcher, Target};
-use crate::review::{Judged, Round, Run};
+use crate::review::plan::Reach;
+use crate::review::{Judged, Round, Run, publish};
 
 #[derive(Default, clap::Args)]
 pub struct Pr {
@@ -76,7 +77,12 @@ pub async fn review(launcher: &Launcher, format: Format, pr: &Pr) -> Result<Exit
     if pr.estimate {
         return super::estimate::print(launcher, format, target);
     }
-    let run = super::review::start(launcher, target)?;
+    let settings = launcher.overrides.settings(&*target.policy)?;
+    let answerer = launcher.answerer(&settings)?;
+    if pr.posting.post_comments {
+        publish::ensure_can_post(&*forge, &target, &settings, &answerer).await?;
+    }
+    let run = launch::review(target, settings, Reach::Review, answerer)?;
     let mut judged = run.judge(Round::default()).await??;
     if let Some(dialog) = gate {
         let Some(approved) = consent::gate(&*dialog, &run, judged).await? else {

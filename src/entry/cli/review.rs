@@ -113,7 +113,7 @@ pub async fn diff(launcher: &Launcher, format: Format, diff: &Diff) -> Result<Ex
     output::conclude(launcher, format, &run, &run.judge(Round::default()).await??.review())
 }
 
-pub fn start(launcher: &Launcher, target: Target) -> Result<Run> {
+fn start(launcher: &Launcher, target: Target) -> Result<Run> {
     let settings = launcher.overrides.settings(&*target.policy)?;
     let answerer = launcher.answerer(&settings)?;
     launch::review(target, settings, Reach::Review, answerer)

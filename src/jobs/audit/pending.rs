@@ -1,7 +1,6 @@
 //! The work directories of audits. Beside the plan, each holds `audit.json`: what the ledger will say of it.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -31,14 +30,14 @@ pub fn all(environment: &Environment, root: &Path) -> Vec<(PathBuf, ledger::Audi
 
 /// Prompts hold the repository's code, and stored answers are believed.
 pub(super) fn make_private(folder: &Path) -> Result<&Path> {
-    let made = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    let made = file::create_private_folder(folder);
     made.map_err(|error| Misuse(format!("cannot make {}: {error}; give --work-dir", folder.display())))?;
     Ok(folder)
 }
 
 /// Claims a work directory for as long as the result lives. The answers of an unfinished audit stay.
 pub(super) fn begin(folder: &Path, record: &ledger::AuditRun) -> Result<File> {
-    let lock = File::create(folder.join(LOCK)).with_context(|| format!("cannot write in {}", folder.display()))?;
+    let lock = file::create(&folder.join(LOCK)).with_context(|| format!("cannot write in {}", folder.display()))?;
     if let Err(TryLockError::WouldBlock) = lock.try_lock() {
         misuse!("another audit is running in {}; wait for it, or give another --work-dir", folder.display());
     }

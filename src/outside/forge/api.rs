@@ -22,18 +22,22 @@ pub trait Forge {
     fn locate(&self, address: &str) -> Result<(RepoName, u64)>;
 
     async fn pull(&self, repo: &RepoName, number: u64) -> Result<PullRequest>;
-    /// The open pull request whose head is this commit of this owner's branch.
-    async fn pull_for_head(&self, repo: &RepoName, owner: &str, branch: &str, sha: &str) -> Result<Option<u64>>;
+    /// The open pull requests whose head is this owner's branch.
+    async fn pulls_from(&self, repo: &RepoName, owner: &str, branch: &str) -> Result<Vec<PullRequest>>;
+    /// May fail for a heavy change. Git then finds the same, more slowly.
     async fn compare(&self, pull: &PullRequest) -> Result<Comparison>;
     async fn discussion(&self, pull: &PullRequest) -> Result<Discussion>;
+    /// `Forbidden` if the token may not ask.
     async fn can_write(&self, repo: &RepoName, login: &str) -> Result<bool>;
     async fn access(&self, repo: &RepoName) -> Result<Access>;
     /// Who has this email address, if that can be told.
     async fn login_of(&self, email: &str) -> Option<String>;
 
+    /// Fails if a new review is already known to be impossible, so that none is paid for. Writes nothing.
+    async fn check_posting(&self, pull: &PullRequest, discussion: &Discussion) -> Result<()>;
     /// Reads the pull request afresh, and clears away whatever a killed run of `instance` left half posted.
     async fn prepare_to_post(&self, pull: &PullRequest, instance: &str) -> Result<(PullRequest, Discussion)>;
-    /// Posts the comments, and last the body, whose state says that they were posted.
+    /// Posts the comments, and last the body, whose state says that they were posted. Then reads them back.
     async fn submit(&self, pull: &PullRequest, review: Outgoing<'_>) -> Result<Submitted>;
     async fn update(&self, pull: &PullRequest, update: &Update<'_>) -> Result<()>;
     async fn upload_sarif(&self, repo: &RepoName, commit: &str, git_ref: &str, sarif: &str) -> Result<()>;
@@ -75,6 +79,7 @@ pub struct Access {
 pub struct Outgoing<'a> {
     /// A hidden comment, unique to this attempt, by which the review is recognised after a fault.
     pub stamp: &'a str,
+    /// The most severe first.
     pub drafts: &'a [Draft],
     /// Gives the body, which holds the stamp, from the indexes of the drafts that were refused.
     pub body: &'a dyn Fn(&[usize]) -> String,
@@ -83,7 +88,7 @@ pub struct Outgoing<'a> {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Submitted {
     pub url: String,
-    /// Indexes of the drafts that the forge would not take.
+    /// Indexes of the drafts that people cannot see, and that the body therefore lists.
     pub refused: Vec<usize>,
 }
 

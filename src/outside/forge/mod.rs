@@ -5,7 +5,7 @@ mod github;
 
 use secrecy::SecretString;
 
-pub use self::api::{Access, Error, Forge, Outgoing, Update};
+pub use self::api::{Access, Comparison, Error, Forge, Outgoing, Update};
 use super::net::Network;
 use crate::config::Environment;
 

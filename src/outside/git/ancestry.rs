@@ -1,10 +1,10 @@
-//! A bounded walk through whatever commits are present.
+//! Walks through whatever commits are present.
 //!
 //! Parents are read from each commit's own header. libgit2's walk would stop at every commit that was fetched
 //! without history, even where the checkout lends that history, and would fail on a missing one.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashSet};
+use std::collections::{BinaryHeap, HashMap, HashSet};
 
 use git2::{Commit, Oid, Repository};
 
@@ -55,6 +55,45 @@ impl<'r> Iterator for Walk<'r> {
         self.visited += 1;
         self.repository.find_commit(self.queue.pop()?.2).ok()
     }
+}
+
+/// What the commits that are present say of where two histories part.
+pub enum Fork {
+    At(Oid),
+    /// Commits that are absent could change the answer.
+    Unknown,
+    Unrelated,
+}
+
+/// The merge base. Of several, this is the newest, as with git.
+pub fn fork(repository: &Repository, one: Oid, other: Oid) -> Fork {
+    let (ones, others) = (ancestors(repository, one), ancestors(repository, other));
+    let is_shared = |id: &Oid| ones.contains_key(id) && others.contains_key(id);
+    // Behind an absent commit of one side may lie a commit that now seems to be the other's alone.
+    if ones.iter().chain(&others).any(|(id, parents)| parents.is_none() && !is_shared(id)) {
+        return Fork::Unknown;
+    }
+    let shared = || ones.iter().filter(|(id, _)| is_shared(id));
+    let older: HashSet<&Oid> = shared().flat_map(|(_, parents)| parents.iter().flatten()).collect();
+    let dated = |id: Oid| Some((repository.find_commit(id).ok()?.time().seconds(), id));
+    let latest: Option<Vec<_>> = shared().filter(|(id, _)| !older.contains(id)).map(|(&id, _)| dated(id)).collect();
+    match latest {
+        Some(latest) => latest.into_iter().max().map_or(Fork::Unrelated, |(_, id)| Fork::At(id)),
+        None => Fork::Unknown,
+    }
+}
+
+/// The commit and all that it leads to, each with its parents, or with None if it is absent.
+fn ancestors(repository: &Repository, start: Oid) -> HashMap<Oid, Option<Vec<Oid>>> {
+    let (mut found, mut waiting) = (HashMap::new(), vec![start]);
+    while let Some(id) = waiting.pop() {
+        found.entry(id).or_insert_with(|| {
+            let parents = repository.find_commit(id).ok().map(|commit| parents(&commit));
+            waiting.extend(parents.iter().flatten());
+            parents
+        });
+    }
+    found
 }
 
 pub fn parents(commit: &Commit) -> Vec<Oid> {

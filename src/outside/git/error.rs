@@ -18,6 +18,10 @@ pub enum Error {
         "{0} and {1} share no history here; run `git fetch --unshallow` in a shallow clone, or choose another --base"
     )]
     NoMergeBase(String, String),
+    #[error("{0} and {1} share no history, so there is no change to review; rebase the branch onto its base")]
+    Unrelated(String, String),
+    #[error("the repository has SHA-256 ids, which cannot be read yet; pipe `git diff` into `reviewer diff`")]
+    Sha256,
     #[error("the parent of {0} is not in this shallow clone; run `git fetch --deepen=1`")]
     NoParent(String),
     #[error("GIT_INDEX_FILE names {0}, which does not exist; unset it, or run this from the hook that git started")]
@@ -58,6 +62,8 @@ impl Error {
                 | Self::UnknownRevision(_)
                 | Self::NoTrunk
                 | Self::NoMergeBase(..)
+                | Self::Unrelated(..)
+                | Self::Sha256
                 | Self::NoParent(_)
                 | Self::NoIndex(_)
                 | Self::UnreadableIndex(_)

@@ -12,6 +12,7 @@ use reqwest::StatusCode;
 
 use url::Url;
 
+use super::ancestry::{self, Fork};
 use super::error::Error;
 use super::transport::Session;
 use super::{libgit2, objects};
@@ -20,6 +21,8 @@ use crate::outside::net::Remote;
 const SNAPSHOT: Extent = Extent { depth: 1, time: Duration::from_secs(600) };
 /// History only helps a review along, so it is not worth a long wait.
 const HISTORY: Extent = Extent { depth: 50, time: Duration::from_secs(30) };
+/// How far back to look for a merge base, in turn. To git, the last means all of history.
+const MERGE_BASE_DEPTHS: [i32; 3] = [64, 1024, i32::MAX];
 /// After a fault: a quarter of a second, one second and four.
 const BACKOFF: ExponentialBuilder =
     ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_factor(4.0).with_max_times(3);
@@ -43,6 +46,14 @@ struct Extent {
     time: Duration,
 }
 
+impl Extent {
+    fn options(self) -> FetchOptions<'static> {
+        let mut options = FetchOptions::new();
+        options.depth(self.depth).download_tags(AutotagOption::None);
+        options
+    }
+}
+
 impl Fetcher {
     pub fn new(dir: PathBuf) -> Self {
         Self(Mutex::new(dir))
@@ -60,17 +71,55 @@ impl Fetcher {
         }
         present.into_iter().try_for_each(|id| remember(&repository, id))?;
         offer_known(&repository, &mut whole)?;
-        let repository = download(repository, remote, &missing, SNAPSHOT)?;
+        download(repository, remote, &missing, SNAPSHOT)?;
+        let repository = libgit2::open_isolated(&dir)?;
         missing.into_iter().try_for_each(|id| remember(&repository, id))
     }
 
     /// Fetches the latest ancestors of a commit.
     pub fn history(&self, remote: &Remote, commit: Oid) -> Result<(), Error> {
+        self.deepen(remote, &BTreeSet::from([commit]), HISTORY)
+    }
+
+    /// Fetches as much history of two commits as it takes to be sure. None if they share none.
+    pub fn merge_base(&self, remote: &Remote, base: Oid, head: Oid) -> Result<Option<Oid>, Error> {
+        self.commits(remote, &[base, head])?;
+        let mut depths = MERGE_BASE_DEPTHS.into_iter();
+        loop {
+            let fork = ancestry::fork(&self.open()?, base, head);
+            match (fork, depths.next()) {
+                (Fork::At(commit), _) => return Ok(Some(commit)),
+                (Fork::Unknown, Some(depth)) => {
+                    self.deepen(remote, &BTreeSet::from([base, head]), Extent { depth, ..SNAPSHOT })?;
+                }
+                (Fork::Unknown | Fork::Unrelated, _) => return Ok(None),
+            }
+        }
+    }
+
+    /// Fetches the tip of the remote's branch. None if it has no such branch.
+    pub fn branch_tip(&self, remote: &Remote, branch: &str) -> Result<Option<Oid>, Error> {
         let dir = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let repository = libgit2::open_isolated(&dir)?;
-        remember(&repository, commit)?;
         offer_known(&repository, &mut HashSet::new())?;
-        download(repository, remote, &BTreeSet::from([commit]), HISTORY).map(drop)
+        let name = format!("refs/heads/{branch}");
+        let refspec = format!("+{name}:{name}");
+        talk_to(repository, remote, SNAPSHOT.time, |origin| {
+            origin.fetch(&[&refspec], Some(&mut SNAPSHOT.options()), None)
+        })?;
+        Ok(libgit2::open_isolated(&dir)?.refname_to_id(&name).ok())
+    }
+
+    fn deepen(&self, remote: &Remote, commits: &BTreeSet<Oid>, extent: Extent) -> Result<(), Error> {
+        let dir = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let repository = libgit2::open_isolated(&dir)?;
+        commits.iter().try_for_each(|&id| remember(&repository, id))?;
+        offer_known(&repository, &mut HashSet::new())?;
+        download(repository, remote, commits, extent)
+    }
+
+    fn open(&self) -> Result<Repository, Error> {
+        Ok(libgit2::open_isolated(&self.0.lock().unwrap_or_else(PoisonError::into_inner))?)
     }
 }
 
@@ -96,29 +145,35 @@ fn offer_known(repository: &Repository, whole: &mut HashSet<Oid>) -> Result<(), 
     fs::write(&path, offers.concat()).map_err(|cause| Error::Write { path, cause })
 }
 
+fn download(repository: Repository, remote: &Remote, ids: &BTreeSet<Oid>, extent: Extent) -> Result<(), Error> {
+    let refspecs: Vec<String> = ids.iter().map(|id| format!("+{id}:{KNOWN_REFS}/{id}")).collect();
+    talk_to(repository, remote, extent.time, |origin| origin.download(&refspecs, Some(&mut extent.options())))
+}
+
 /// Runs on a thread of its own, because reqwest's blocking client cannot live on an async one.
-fn download(repository: Repository, remote: &Remote, ids: &BTreeSet<Oid>, extent: Extent) -> Result<Repository, Error> {
-    let work = move || download_with_retries(&repository, remote, ids, extent).map(|()| repository);
+fn talk_to(
+    repository: Repository,
+    remote: &Remote,
+    time: Duration,
+    ask: impl Fn(&mut git2::Remote) -> Result<(), git2::Error> + Send,
+) -> Result<(), Error> {
+    let work = move || with_retries(&repository, remote, time, ask);
     thread::scope(|scope| scope.spawn(work).join()).unwrap_or_else(|payload| panic::resume_unwind(payload))
 }
 
-fn download_with_retries(
+fn with_retries(
     repository: &Repository,
     remote: &Remote,
-    ids: &BTreeSet<Oid>,
-    extent: Extent,
+    time: Duration,
+    ask: impl Fn(&mut git2::Remote) -> Result<(), git2::Error>,
 ) -> Result<(), Error> {
     let url = public_url(&remote.url)?;
     let failed = |cause, remedy| Error::Fetch { url: url.to_string(), cause, remedy };
-    let deadline = Instant::now() + extent.time;
+    let deadline = Instant::now() + time;
     let session = Session::new(url.clone(), remote, deadline).map_err(|cause| failed(cause, CHECK_NETWORK))?;
-    let refspecs: Vec<String> = ids.iter().map(|id| format!("+{id}:{KNOWN_REFS}/{id}")).collect();
     let mut delays = BACKOFF.build();
     loop {
-        let mut options = FetchOptions::new();
-        options.depth(extent.depth).download_tags(AutotagOption::None);
-        let attempt = || repository.remote_anonymous(url.as_str())?.download(&refspecs, Some(&mut options));
-        let Err(error) = session.run(attempt) else { return Ok(()) };
+        let Err(error) = session.run(|| ask(&mut repository.remote_anonymous(url.as_str())?)) else { return Ok(()) };
         let cause = error.message().to_owned();
         if session.take_refusal().is_some_and(is_final) {
             return Err(failed(cause, CHECK_ACCESS));

@@ -11,6 +11,7 @@ use crate::domain::tree::{MAX_FILE_BYTES, Unreadable};
 /// A few trees that name each other many times can spell billions of paths, so a walk counts the bytes that its
 /// paths and entries take. This is enough for a million files.
 const MAX_LISTING_BYTES: usize = 256 << 20;
+const SHA256_DIGITS: usize = 64;
 
 const KIND_MASK: u32 = 0o170_000;
 const FOLDER: u32 = 0o040_000;
@@ -67,6 +68,9 @@ impl Entry {
 
 /// Accepts whole ids only, as git2 would pad a short one with zeros.
 pub fn parse_id(id: &str) -> Result<Oid, Error> {
+    if id.len() == SHA256_DIGITS {
+        return Err(Error::Sha256);
+    }
     let parsed = Oid::from_str(id).ok().filter(|parsed| parsed.as_bytes().len() * 2 == id.len());
     parsed.ok_or_else(|| Error::MissingObject(id.to_owned()))
 }

@@ -58,6 +58,17 @@ impl Store {
         self.fetcher.commits(remote, &commits)
     }
 
+    /// Fetches the tip of the remote's branch, if it has that branch.
+    pub fn branch_tip(&self, remote: &Remote, branch: &str) -> Result<Option<String>, Error> {
+        Ok(self.fetcher.branch_tip(remote, branch)?.map(|id| id.to_string()))
+    }
+
+    /// The merge base of two of the remote's commits, whose history is fetched as far as needed.
+    pub fn merge_base(&self, remote: &Remote, base: &str, head: &str) -> Result<String, Error> {
+        let found = self.fetcher.merge_base(remote, objects::parse_id(base)?, objects::parse_id(head)?)?;
+        found.map(|id| id.to_string()).ok_or_else(|| Error::Unrelated(base.into(), head.into()))
+    }
+
     /// The checkout's index as a tree, with some unstaged files added. The checkout must be this store's lender.
     pub fn staged_tree(&self, checkout: &Checkout, added: &[Unstaged]) -> Result<String, Error> {
         let (staged, repository) = (checkout.staged_files()?, self.repository.lock());

@@ -93,7 +93,7 @@ impl Session {
 
     fn send(&self, mut request: RequestBuilder) -> io::Result<Response> {
         if let Some(token) = &self.remote.token {
-            request = request.basic_auth(&self.remote.user, Some(token.expose_secret()));
+            request = request.basic_auth(self.remote.user, Some(token.expose_secret()));
         }
         let explain =
             |error: reqwest::Error| io::Error::other(format!("{:#}", anyhow::Error::new(error.without_url())));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 
+use super::bounds;
 use super::target::{Revision, Scratch, Target, subject_of_today};
 use crate::code::suppression::MARKER;
 use crate::domain::diff::Side;
@@ -17,6 +18,8 @@ use crate::outside::forge::{Error, Forge};
 use crate::outside::git::Checkout;
 use crate::outside::net::Remote;
 use crate::review::history::threads;
+
+const UNKNOWN_RIGHTS: &str = "Without a writer's token it is unknown who may write, so replies, dismissals and new suppressions were not heeded.";
 
 /// Where a pull request's commits come from.
 pub struct Fetcher<'a> {
@@ -45,18 +48,23 @@ impl Fetcher<'_> {
     pub async fn target(&self, pull: PullRequest) -> Result<Target> {
         let scratch = Scratch::borrowing(self.lender.as_ref())?;
         let code = async {
-            let comparison = self.forge.compare(&pull).await?;
+            let comparison = bounds::find(self.forge, &pull, &scratch.store, self.remote(&pull.repo)).await?;
             let commits = [pull.head_sha.clone(), comparison.merge_base.clone(), comparison.base_tip.clone()];
             self.fetch(&scratch, &pull.repo, commits.into()).await.map(|()| comparison)
         };
-        let (comparison, mut conversation) = tokio::try_join!(code, self.conversation(&pull))?;
+        let talk = async { Ok(self.forge.discussion(&pull).await?) };
+        let (comparison, discussion) = tokio::try_join!(code, talk)?;
         let change = scratch.store.change(&comparison.merge_base, &pull.head_sha)?;
         // The author's rights matter only to a suppression that the change adds.
         let suppresses =
             change.files.iter().flat_map(|file| file.changed(Side::Right)).any(|(_, line)| line.contains(MARKER));
-        if suppresses && self.forge.has_token() && self.may_write(&pull, &pull.author).await? {
-            conversation.writers.insert(pull.author.clone());
-        }
+        let mut people = threads::speakers(&discussion);
+        people.extend(suppresses.then_some(pull.author.as_str()));
+        let (writers, notes) = match self.writers(&pull, people).await {
+            Err(Error::Forbidden(_)) => (BTreeSet::new(), vec![UNKNOWN_RIGHTS.into()]),
+            writers => (writers?, Vec::new()),
+        };
+        let conversation = Conversation { pull: pull.clone(), discussion: Arc::new(discussion), writers };
         Ok(Target {
             change,
             head: scratch.revision(&pull.head_sha, &pull.head_sha, self.remote(&pull.repo))?,
@@ -70,7 +78,7 @@ impl Fetcher<'_> {
             repos: vec![pull.repo],
             root: None,
             conversation: Some(conversation),
-            notes: Vec::new(),
+            notes,
         })
     }
 
@@ -81,22 +89,13 @@ impl Fetcher<'_> {
         scratch.revision(commit, commit, self.remote(repo))
     }
 
-    async fn conversation(&self, pull: &PullRequest) -> Result<Conversation> {
-        let discussion = self.forge.discussion(pull).await?;
-        let lookups = stream::iter(threads::speakers(&discussion)).map(|login| async move {
-            self.may_write(pull, login).await.map(|writes| writes.then(|| login.to_owned()))
+    /// Those of the people who may write to the repository.
+    async fn writers(&self, pull: &PullRequest, people: BTreeSet<&str>) -> Result<BTreeSet<String>, Error> {
+        let lookups = stream::iter(people).map(|login| async move {
+            self.forge.can_write(&pull.repo, login).await.map(|writes| writes.then(|| login.to_owned()))
         });
-        let writers: BTreeSet<Option<String>> = lookups.buffer_unordered(4).try_collect().await?;
-        let writers = writers.into_iter().flatten().collect();
-        Ok(Conversation { pull: pull.clone(), discussion: Arc::new(discussion), writers })
-    }
-
-    /// A token that may not ask knows of no writer.
-    async fn may_write(&self, pull: &PullRequest, login: &str) -> Result<bool, Error> {
-        match self.forge.can_write(&pull.repo, login).await {
-            Err(Error::Forbidden(_)) => Ok(false),
-            answer => answer,
-        }
+        let writers: Vec<Option<String>> = lookups.buffer_unordered(4).try_collect().await?;
+        Ok(writers.into_iter().flatten().collect())
     }
 
     async fn fetch(&self, scratch: &Scratch, repo: &RepoName, commits: Vec<String>) -> Result<()> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::compose::Composer;
 use super::place::Placing;
+use crate::config::Settings;
 use crate::domain::delivery::{Closing, Delivery, Write};
 use crate::domain::fate::Placement;
 use crate::domain::finding::Outcome;
@@ -13,7 +14,24 @@ use crate::domain::pull::PullRequest;
 use crate::domain::review::{Review, Status};
 use crate::domain::thread::Conversation;
 use crate::outside::forge::{Error, Forge, Outgoing, Update};
+use crate::review::gather::Target;
 use crate::review::history::threads::is_marked_fixed;
+use crate::task::Answerer;
+
+/// Fails if a review of this target could not be posted. That is worth knowing only before a model is paid for it.
+pub async fn ensure_can_post(
+    forge: &dyn Forge,
+    target: &Target,
+    settings: &Settings,
+    answerer: &Answerer,
+) -> Result<(), Error> {
+    match (&target.conversation, answerer) {
+        (Some(then), Answerer::Model(..)) if !settings.dry_run => {
+            forge.check_posting(&then.pull, &then.discussion).await
+        }
+        _ => Ok(()),
+    }
+}
 
 /// Gives the review with the outcomes that its findings really had, and whether the forge took it.
 pub async fn send(forge: &dyn Forge, composer: Composer<'_>, placing: Placing) -> (Review, bool) {

@@ -99,13 +99,13 @@ form! {
         repo: StoredRepo, number: u64, url: String, title: String, description: String, author: String,
         labels: Vec<String>, open: bool, draft: bool, from_fork: bool,
         base_branch: String, head_branch: String, head_sha: String,
-    }
+    } => { recorded_base: String::new(), updated: None }
 }
 form! { StoredRepo for RepoName { owner: String, name: String } }
 form! {
     StoredDiscussion for Discussion {
         viewer: String, threads: Vec<StoredThread>, reviews: Vec<StoredPost>, comments: Vec<StoredPost>,
-    }
+    } => { has_draft: false }
 }
 form! {
     StoredThread for Thread {

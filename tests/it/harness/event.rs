@@ -46,8 +46,12 @@ impl Event {
         let mut sender = pull.author.clone();
         let mut payload = match self {
             Self::PullRequest | Self::PullRequestTarget => {
-                let action = if pull.pushes == 0 { "opened" } else { "synchronize" };
-                json!({"action": action, "number": NUMBER, "pull_request": views::pull(github)})
+                let mut payload = match pull.pushes {
+                    0 => json!({"action": "opened", "number": NUMBER}),
+                    _ => json!({"action": "synchronize", "number": NUMBER, "before": pull.before, "after": pull.head}),
+                };
+                payload["pull_request"] = views::pull(github);
+                payload
             }
             Self::WorkflowDispatch => {
                 sender = MAINTAINER.into();
@@ -84,6 +88,7 @@ fn workflow_run(github: &State) -> Value {
     json!({
         "event": "pull_request",
         "conclusion": "success",
+        "created_at": views::pull(github)["updated_at"],
         "head_sha": pull.head,
         "head_branch": pull.head_branch,
         "head_repository": views::repository(github, pull.head_owner()),

@@ -15,6 +15,9 @@ pub async fn can_write(api: &Transport, repo: &RepoName, login: &str) -> Result<
     if login.is_empty() {
         return Ok(false);
     }
+    if !api.has_token() {
+        return Err(Error::Forbidden("none was given".into()));
+    }
     let route = format!("/repos/{repo}/collaborators/{}/permission", encode(login));
     match api.get::<Collaborator>(&route).await {
         Ok(collaborator) => Ok(matches!(collaborator.permission.as_str(), "admin" | "write")),

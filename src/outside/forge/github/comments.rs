@@ -50,8 +50,8 @@ pub async fn say(api: &Transport, pull: &PullRequest, body: &str) -> Result<(), 
     write_once(|| async { request.send().await.map(drop) }, look).await
 }
 
-/// Begins a thread on a whole file, exactly once and outside any review. False if GitHub will not take it.
-pub async fn comment_on_file(api: &Transport, pull: &PullRequest, draft: &Draft) -> Result<bool, Error> {
+/// Begins a thread on a whole file, exactly once and outside any review.
+pub async fn comment_on_file(api: &Transport, pull: &PullRequest, draft: &Draft) -> Result<(), Error> {
     let comment = json!({"commit_id": pull.head_sha, "path": draft.path, "subject_type": "file", "body": draft.body});
     let request = api.rest(Method::POST, &format!("{}/comments", pull_route(pull)), Some(comment));
     let look = || async {
@@ -59,10 +59,7 @@ pub async fn comment_on_file(api: &Transport, pull: &PullRequest, draft: &Draft)
         let openings: Vec<Post> = threads.into_iter().map(|thread| thread.opening).collect();
         Ok(newly_said(&draft.body, &[], &openings).then_some(()))
     };
-    match write_once(|| async { request.send().await.map(drop) }, look).await {
-        Err(Error::Rejected(_)) => Ok(false),
-        sent => sent.map(|()| true),
-    }
+    write_once(|| async { request.send().await.map(drop) }, look).await
 }
 
 pub async fn set_resolved(api: &Transport, thread: &Thread, resolved: bool) -> Result<(), Error> {

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
+use super::connection::Connection;
 use super::discussion_rest::public_discussion;
 use super::error::Error;
 use super::transport::{MAX_PAGES, Transport, too_many_pages};
@@ -21,18 +22,10 @@ const POST: &str = "fragment Post on Comment {
     id body viewerDidAuthor lastEditedAt author { __typename login } editor { __typename login }
 }";
 
+/// One request, unless a list has more than a hundred entries.
 pub async fn discussion(api: &Transport, repo: &RepoName, number: u64) -> Result<Discussion, Error> {
-    Ok(with_pending_review(api, repo, number).await?.0)
-}
-
-/// Also gives the viewer's unsubmitted review. One request, unless a list has more than a hundred entries.
-pub async fn with_pending_review(
-    api: &Transport,
-    repo: &RepoName,
-    number: u64,
-) -> Result<(Discussion, Option<Post>), Error> {
     if !api.has_token() {
-        return Ok((public_discussion(api, repo, number).await?, None));
+        return public_discussion(api, repo, number).await;
     }
     let mut lists = Lists::default();
     for _ in 0..MAX_PAGES {
@@ -46,22 +39,10 @@ pub async fn with_pending_review(
         lists.append(answer.parse_at("/data/repository/pullRequest")?);
         if !lists.has_more() {
             for thread in lists.review_threads.nodes.iter_mut().flatten() {
-                read_later_replies(api, thread).await?;
+                thread.comments.read_to_end(api, &format!("{LATER_REPLIES}\n{POST}"), &thread.id).await?;
             }
             return Ok(lists.into_domain(answer.parse_at("/data/viewer/login")?));
         }
-    }
-    Err(too_many_pages())
-}
-
-async fn read_later_replies(api: &Transport, thread: &mut ThreadNode) -> Result<(), Error> {
-    for _ in 0..MAX_PAGES {
-        if !thread.comments.has_more() {
-            return Ok(());
-        }
-        let variables = json!({"id": thread.id, "after": thread.comments.cursor()});
-        let request = api.graphql(&format!("{LATER_REPLIES}\n{POST}"), variables);
-        thread.comments.append(request.send_with_retries().await?.parse_at("/data/node/comments")?);
     }
     Err(too_many_pages())
 }
@@ -72,21 +53,6 @@ struct Lists {
     review_threads: Connection<ThreadNode>,
     reviews: Connection<PostNode>,
     comments: Connection<PostNode>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Connection<T> {
-    /// None until the first page is read.
-    page_info: Option<PageInfo>,
-    nodes: Vec<Option<T>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct PageInfo {
-    has_next_page: bool,
-    end_cursor: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -137,43 +103,16 @@ impl Lists {
         self.comments.append(page.comments);
     }
 
-    fn into_domain(self, viewer: String) -> (Discussion, Option<Post>) {
+    fn into_domain(self, viewer: String) -> Discussion {
         // GitHub shows a pending review to its author alone.
         let (pending, submitted): (Vec<_>, Vec<_>) = self.reviews.into_nodes().partition(PostNode::is_pending);
-        let discussion = Discussion {
+        Discussion {
             viewer,
             threads: self.review_threads.into_nodes().filter_map(ThreadNode::into_domain).collect(),
             reviews: submitted.into_iter().filter(|review| !review.body.trim().is_empty()).map(Post::from).collect(),
             comments: self.comments.into_nodes().map(Post::from).collect(),
-        };
-        (discussion, pending.into_iter().next().map(Post::from))
-    }
-}
-
-impl<T> Connection<T> {
-    fn has_more(&self) -> bool {
-        self.page_info.as_ref().is_none_or(|page| page.has_next_page)
-    }
-
-    fn cursor(&self) -> Option<&str> {
-        self.page_info.as_ref()?.end_cursor.as_deref()
-    }
-
-    fn append(&mut self, page: Self) {
-        if self.has_more() {
-            self.page_info = page.page_info;
-            self.nodes.extend(page.nodes);
+            has_draft: !pending.is_empty(),
         }
-    }
-
-    fn into_nodes(self) -> impl Iterator<Item = T> {
-        self.nodes.into_iter().flatten()
-    }
-}
-
-impl<T> Default for Connection<T> {
-    fn default() -> Self {
-        Self { page_info: None, nodes: Vec::new() }
     }
 }
 
@@ -268,9 +207,9 @@ mod tests {
             "reviewThreads": {"nodes": [thread(json!([pending])), thread(json!([said, pending])), null]},
             "reviews": {"nodes": [ours(json!({"body": ""})), said, pending]},
         });
-        let (discussion, pending) = serde_json::from_value::<Lists>(lists).unwrap().into_domain(String::new());
+        let discussion = serde_json::from_value::<Lists>(lists).unwrap().into_domain(String::new());
         let [thread] = &discussion.threads[..] else { panic!("{discussion:?}") };
         assert_eq!((thread.line, thread.replies.len()), (None, 0));
-        assert_eq!((discussion.reviews.len(), pending.is_some()), (1, true));
+        assert_eq!((discussion.reviews.len(), discussion.has_draft), (1, true));
     }
 }

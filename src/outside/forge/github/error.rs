@@ -19,7 +19,13 @@ pub enum Error {
     NotFound(String),
     #[error("the token's user has an unsubmitted review on this pull request; submit or discard it, then run again")]
     PendingReview,
-    /// GitHub understood the request and declined it, so it had no effect.
+    /// Holds the draft's route. No person can see it, so only a workflow can discard it.
+    #[error(
+        "another workflow left an unsubmitted review on this pull request, and GitHub allows no second one; discard \
+         it in a step with the same token, by `gh api --method DELETE {0}`, then run again"
+    )]
+    AbandonedDraft(String),
+    /// GitHub understood the request and declined it. A review may have been published in part all the same.
     #[error("GitHub refused the request ({0}); if the pull request changed meanwhile, run again")]
     Rejected(String),
     #[error("GitHub's rate limit lasts longer than a run waits ({0}); run again later, with a token if none was given")]
@@ -31,11 +37,20 @@ pub enum Error {
     Unreadable(String),
     #[error("code scanning could not process the SARIF file ({0}); see the repository's code scanning status page")]
     Scanning(String),
+    #[error(
+        "the SARIF file is above code scanning's limit of 10 MB after gzip; `disable` the rules with most findings"
+    )]
+    SarifTooLarge,
 }
 
 impl Error {
     pub(super) fn is_fault(&self) -> bool {
         matches!(self, Self::Unavailable(_))
+    }
+
+    /// Whether a request that carries less might pass.
+    pub(super) fn may_come_of_content(&self) -> bool {
+        matches!(self, Self::Unavailable(_) | Self::Throttled(_) | Self::Rejected(_))
     }
 }
 

@@ -2,27 +2,30 @@
 
 mod access;
 mod comments;
+mod connection;
 mod discussion;
 mod discussion_rest;
 mod endpoints;
 mod error;
 mod login;
+mod pace;
+mod pending;
 mod pull;
 mod refusal;
-mod review;
+mod review_comments;
+mod reviews;
 mod scanning;
+mod submission;
 mod transport;
-
-use std::time::Duration;
 
 use async_trait::async_trait;
 use secrecy::SecretString;
 
 use self::endpoints::Endpoints;
+use self::submission::Submission;
 use self::transport::Transport;
 use super::api::{Access, Comparison, Error, Forge, Outgoing, Result, Submitted, Update};
 use crate::config::Environment;
-use crate::domain::marker::{self, Kind};
 use crate::domain::profile::Profile;
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::thread::Discussion;
@@ -39,9 +42,6 @@ static PROFILE: Profile = Profile {
     posting_right: "`pull-requests: write`",
     token_remedy: "give --github-token, set GITHUB_TOKEN, or run `gh auth login`",
 };
-/// How often to look again while another instance's review is pending under our identity.
-const PENDING_LOOKS: u32 = 5;
-const PENDING_PAUSE: Duration = Duration::from_secs(2);
 
 pub struct GitHub {
     api: Transport,
@@ -89,8 +89,8 @@ impl Forge for GitHub {
         Ok(pull::pull(&self.api, repo, number).await?)
     }
 
-    async fn pull_for_head(&self, repo: &RepoName, owner: &str, branch: &str, sha: &str) -> Result<Option<u64>> {
-        Ok(pull::pull_for_head(&self.api, repo, owner, branch, sha).await?)
+    async fn pulls_from(&self, repo: &RepoName, owner: &str, branch: &str) -> Result<Vec<PullRequest>> {
+        Ok(pull::pulls_from(&self.api, repo, owner, branch).await?)
     }
 
     async fn compare(&self, pull: &PullRequest) -> Result<Comparison> {
@@ -113,28 +113,31 @@ impl Forge for GitHub {
         access::login_of(&self.api, email).await
     }
 
-    /// A pending review without our marker may be the draft of the person whose token this is, and stays.
+    async fn check_posting(&self, pull: &PullRequest, discussion: &Discussion) -> Result<()> {
+        if discussion.has_draft {
+            pending::check(&self.api, pull).await?;
+        }
+        Ok(())
+    }
+
     async fn prepare_to_post(&self, then: &PullRequest, instance: &str) -> Result<(PullRequest, Discussion)> {
-        let (api, repo, number) = (&self.api, &then.repo, then.number);
-        let mut looks = 0;
-        loop {
-            let (pull, (discussion, pending)) =
-                tokio::try_join!(pull::pull(api, repo, number), discussion::with_pending_review(api, repo, number))?;
-            if let Some(pending) = pending.filter(marker::is_from_reviewer) {
-                looks += 1;
-                if looks < PENDING_LOOKS && marker::ours(&pending, Kind::Attempt, instance).is_none() {
-                    tokio::time::sleep(PENDING_PAUSE).await;
-                    continue;
-                }
-                tracing::info!("deleting a pending review that an earlier run left");
-                review::delete_review(api, &pull, pending.id).await?;
-            }
+        let api = &self.api;
+        let read = || async {
+            tokio::try_join!(pull::read_again(api, then), discussion::discussion(api, &then.repo, then.number))
+        };
+        let (pull, discussion) = read().await?;
+        if !discussion.has_draft {
             return Ok((pull, discussion));
+        }
+        match pending::clear(api, &pull, Some(instance)).await {
+            // Someone else's draft blocks a new review, and not an edit.
+            Ok(()) | Err(error::Error::PendingReview | error::Error::AbandonedDraft(_)) => Ok(read().await?),
+            Err(error) => Err(error.into()),
         }
     }
 
-    async fn submit(&self, pull: &PullRequest, review: Outgoing<'_>) -> Result<Submitted> {
-        Ok(review::submit_review(&self.api, pull, review.stamp, review.drafts, review.body).await?)
+    async fn submit(&self, pull: &PullRequest, outgoing: Outgoing<'_>) -> Result<Submitted> {
+        Ok(Submission { api: &self.api, pull, outgoing }.send().await?)
     }
 
     async fn update(&self, pull: &PullRequest, update: &Update<'_>) -> Result<()> {
@@ -144,7 +147,7 @@ impl Forge for GitHub {
             Update::Resolve(thread) => comments::set_resolved(&self.api, thread, true).await,
             Update::Reopen(thread) => comments::set_resolved(&self.api, thread, false).await,
             Update::EditComment(comment, text) => comments::edit_comment(&self.api, pull, comment, text).await,
-            Update::EditReview(review, text) => review::edit_review(&self.api, pull, review, text).await,
+            Update::EditReview(review, text) => reviews::edit(&self.api, pull, review.id, text).await,
         }?)
     }
 

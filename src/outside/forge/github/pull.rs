@@ -1,16 +1,35 @@
 //! Finds a pull request and the commits that bound its change.
 
+use std::time::Duration;
+
+use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::endpoints::{encode, pull_route};
+use super::endpoints::encode;
 use super::error::Error;
 use super::transport::Transport;
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::outside::forge::api::Comparison;
 
+/// The pauses before asking again whether the head has really moved.
+const SECOND_LOOKS: [u64; 2] = [1, 2];
+
 pub async fn pull(api: &Transport, repo: &RepoName, number: u64) -> Result<PullRequest, Error> {
     let pull: Pull = api.get(&format!("/repos/{repo}/pulls/{number}")).await?;
     Ok(pull.into_domain(repo))
+}
+
+/// The pull request now. A read can trail an earlier one, and an old head must not pass for a newer push.
+pub async fn read_again(api: &Transport, then: &PullRequest) -> Result<PullRequest, Error> {
+    let mut now = pull(api, &then.repo, then.number).await?;
+    for seconds in SECOND_LOOKS {
+        if now.head_sha == then.head_sha || now.updated != then.updated {
+            break;
+        }
+        tokio::time::sleep(Duration::from_secs(seconds)).await;
+        now = pull(api, &then.repo, then.number).await?;
+    }
+    Ok(if now.predates(then.updated) { then.clone() } else { now })
 }
 
 pub async fn compare(api: &Transport, pull: &PullRequest) -> Result<Comparison, Error> {
@@ -19,8 +38,7 @@ pub async fn compare(api: &Transport, pull: &PullRequest) -> Result<Comparison, 
         return today;
     }
     // Once merged, the branch holds the head and differs from it in nothing. It may also be gone.
-    let recorded: Pull = api.get(&pull_route(pull)).await?;
-    let at_close = compare_with(api, pull, &recorded.base.sha).await?;
+    let at_close = compare_with(api, pull, &pull.recorded_base).await?;
     match today {
         Ok(today) => Ok(Comparison { base_tip: today.base_tip, ..at_close }),
         Err(Error::NotFound(_)) => Ok(at_close),
@@ -28,17 +46,16 @@ pub async fn compare(api: &Transport, pull: &PullRequest) -> Result<Comparison, 
     }
 }
 
-pub async fn pull_for_head(
+pub async fn pulls_from(
     api: &Transport,
     repo: &RepoName,
-    head_owner: &str,
+    owner: &str,
     branch: &str,
-    sha: &str,
-) -> Result<Option<u64>, Error> {
-    let head = encode(&format!("{head_owner}:{branch}"));
+) -> Result<Vec<PullRequest>, Error> {
+    let head = encode(&format!("{owner}:{branch}"));
     let route = format!("/repos/{repo}/pulls?state=open&head={head}&per_page=100");
     let pulls: Vec<Pull> = api.get(&route).await?;
-    Ok(pulls.iter().find(|pull| pull.head.sha == sha).map(|pull| pull.number))
+    Ok(pulls.into_iter().map(|pull| pull.into_domain(repo)).collect())
 }
 
 async fn compare_with(api: &Transport, pull: &PullRequest, base: &str) -> Result<Comparison, Error> {
@@ -64,6 +81,7 @@ struct Pull {
     state: String,
     #[serde(default)]
     draft: bool,
+    updated_at: Option<Timestamp>,
     base: Branch,
     head: Branch,
 }
@@ -128,6 +146,8 @@ impl Pull {
             open: self.state == "open",
             draft: self.draft,
             from_fork: self.head.repo.is_none() || self.head.repo != self.base.repo,
+            updated: self.updated_at,
+            recorded_base: self.base.sha,
             base_branch: self.base.name,
             head_branch: self.head.name,
             head_sha: self.head.sha,

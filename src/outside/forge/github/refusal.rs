@@ -34,6 +34,8 @@ pub fn read(request: &str, status: StatusCode, headers: &HeaderMap, body: &Value
         401 => Error::Unauthorized(detail),
         403 => Error::Forbidden(detail),
         404 | 410 => Error::NotFound(detail),
+        // A diff that is too heavy to build stays so, whatever the status.
+        _ if body["errors"][0]["code"] == "not_available" => Error::Rejected(detail),
         408 | 500.. => Error::Unavailable(detail),
         _ if lowercase.contains("one pending review") => Error::PendingReview,
         _ => Error::Rejected(detail),
@@ -125,6 +127,7 @@ mod tests {
     fn only_faults_leave_a_write_in_doubt() {
         assert!(error(502, Value::Null).is_fault());
         assert!(error(200, json!({"errors": [{"message": "Something went wrong while executing"}]})).is_fault());
+        assert!(!error(500, json!({"errors": [{"code": "not_available"}]})).is_fault());
         assert!(matches!(error(422, json!({"errors": ["Line could not be resolved"]})), Error::Rejected(_)));
         assert!(matches!(error(422, json!({"errors": ["only have one pending review"]})), Error::PendingReview));
     }

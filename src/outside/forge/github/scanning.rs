@@ -17,6 +17,8 @@ use crate::domain::pull::RepoName;
 
 /// The pause before each look at the processing. An upload that is still pending after them is left to GitHub.
 const POLL_SECONDS: [u64; 4] = [0, 2, 3, 5];
+/// Of the file after gzip.
+const MAX_PACKED_BYTES: usize = 10_000_000;
 
 pub async fn upload_sarif(
     api: &Transport,
@@ -27,7 +29,10 @@ pub async fn upload_sarif(
 ) -> Result<(), Error> {
     let route = format!("/repos/{repo}/code-scanning/sarifs");
     let packed = pack(sarif).map_err(|error| Error::Scanning(error.to_string()))?;
-    let upload = json!({"commit_sha": commit, "ref": git_ref, "sarif": packed});
+    if packed.len() > MAX_PACKED_BYTES {
+        return Err(Error::SarifTooLarge);
+    }
+    let upload = json!({"commit_sha": commit, "ref": git_ref, "sarif": BASE64_STANDARD.encode(packed)});
     // A second upload of the same file replaces the first and leaves the same alerts.
     let answer = api.rest(Method::POST, &route, Some(upload)).send_with_retries().await?;
     let route = format!("{route}/{}", encode(&answer.parse_at::<String>("/id")?));
@@ -53,8 +58,8 @@ struct Processing {
     errors: Option<Vec<String>>,
 }
 
-fn pack(sarif: &str) -> std::io::Result<String> {
+fn pack(sarif: &str) -> std::io::Result<Vec<u8>> {
     let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
     gzip.write_all(sarif.as_bytes())?;
-    Ok(BASE64_STANDARD.encode(gzip.finish()?))
+    gzip.finish()
 }

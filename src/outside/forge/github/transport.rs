@@ -1,6 +1,6 @@
 //! Sends requests: timeouts, throttling, retries and paging. The only file that knows octocrab.
 
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use backon::{BackoffBuilder, ExponentialBuilder, Retryable};
 use http::{HeaderMap, Method, StatusCode};
@@ -12,6 +12,7 @@ use tokio::time::{sleep, timeout};
 
 use super::endpoints::Endpoints;
 use super::error::Error;
+use super::pace::Pace;
 use super::refusal::{self, Refusal};
 use crate::outside::redact::redact;
 
@@ -30,11 +31,14 @@ pub struct Transport {
     rest: Host,
     graphql: Host,
     token: Option<SecretString>,
+    pace: Pace,
 }
 
 pub struct Request<'a> {
     host: &'a Host,
     token: Option<&'a SecretString>,
+    /// Only a request that creates something has one.
+    pace: Option<&'a Pace>,
     method: Method,
     route: String,
     body: Option<Value>,
@@ -62,7 +66,7 @@ impl Transport {
         let token = token.map(SecretString::from);
         let rest = Host::new(&endpoints.api, "GITHUB_API_URL", token.as_ref(), http.clone())?;
         let graphql = Host::new(&endpoints.graphql, "GITHUB_GRAPHQL_URL", token.as_ref(), http)?;
-        Ok(Self { rest, graphql, token })
+        Ok(Self { rest, graphql, token, pace: Pace::new() })
     }
 
     pub fn has_token(&self) -> bool {
@@ -70,12 +74,21 @@ impl Transport {
     }
 
     pub fn rest(&self, method: Method, route: &str, body: Option<Value>) -> Request<'_> {
-        Request { host: &self.rest, token: self.token.as_ref(), method, route: route.into(), body }
+        let pace = (method == Method::POST).then_some(&self.pace);
+        Request { host: &self.rest, token: self.token.as_ref(), pace, method, route: route.into(), body }
     }
 
     pub fn graphql(&self, query: &str, variables: Value) -> Request<'_> {
         let body = Some(json!({"query": query, "variables": variables}));
-        Request { host: &self.graphql, token: self.token.as_ref(), method: Method::POST, route: String::new(), body }
+        let pace = query.starts_with("mutation").then_some(&self.pace);
+        Request {
+            host: &self.graphql,
+            token: self.token.as_ref(),
+            pace,
+            method: Method::POST,
+            route: String::new(),
+            body,
+        }
     }
 
     pub async fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, Error> {
@@ -106,25 +119,44 @@ impl Request<'_> {
 
     /// Sends again only after throttling, which refuses a request before it has any effect.
     pub async fn send(&self) -> Result<Answer, Error> {
-        let name = self.name();
         let mut waited = Duration::ZERO;
         for throttles in 0..=MAX_THROTTLES {
-            let (status, answer) = self.exchange().await?;
-            tracing::debug!("{name}: {status}");
-            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-            let wait = match refusal::read(&name, status, &answer.headers, &answer.body, now) {
-                None => return Ok(answer),
-                Some(Refusal::Failed(error)) => return Err(error),
-                Some(Refusal::Throttled(wait)) => wait.saturating_mul(throttles + 1),
+            let wait = match self.attempt().await {
+                Ok(answer) => return Ok(answer),
+                Err(Refusal::Failed(error)) => return Err(error),
+                Err(Refusal::Throttled(wait)) => wait.saturating_mul(throttles + 1),
             };
             waited = waited.saturating_add(wait);
             if waited > MAX_THROTTLE_WAIT || throttles == MAX_THROTTLES {
                 break;
             }
-            tracing::warn!("GitHub is throttling requests; waiting {} s", wait.as_secs());
-            sleep(wait).await;
+            wait_out_throttling(wait).await;
         }
-        Err(Error::Throttled(name))
+        Err(Error::Throttled(self.name()))
+    }
+
+    /// For a request that may be throttled for its size. It waits as it is told, so that a smaller one can follow.
+    pub async fn send_once(&self) -> Result<Answer, Error> {
+        match self.attempt().await {
+            Ok(answer) => Ok(answer),
+            Err(Refusal::Failed(error)) => Err(error),
+            Err(Refusal::Throttled(wait)) => {
+                if wait <= MAX_THROTTLE_WAIT {
+                    wait_out_throttling(wait).await;
+                }
+                Err(Error::Throttled(self.name()))
+            }
+        }
+    }
+
+    async fn attempt(&self) -> Result<Answer, Refusal> {
+        if let Some(pace) = self.pace {
+            sleep(pace.take_turn(Instant::now())).await;
+        }
+        let (name, (status, answer)) = (self.name(), self.exchange().await.map_err(Refusal::Failed)?);
+        tracing::debug!("{name}: {status}");
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        refusal::read(&name, status, &answer.headers, &answer.body, now).map_or(Ok(answer), Err)
     }
 
     async fn exchange(&self) -> Result<(StatusCode, Answer), Error> {
@@ -199,8 +231,8 @@ where
         let error = match write().await {
             Ok(written) => return Ok(written),
             Err(error) if error.is_fault() => error,
-            // The first attempt may have arrived late, and be the reason for this refusal.
-            Err(error) if resent => return look().await?.ok_or(error),
+            // The first attempt may have arrived late and caused this refusal, or a refused one have left a part.
+            Err(error) if resent || matches!(error, Error::Rejected(_)) => return look().await?.ok_or(error),
             Err(error) => return Err(error),
         };
         let Some(delay) = delays.next() else { return look().await?.ok_or(error) };
@@ -211,6 +243,11 @@ where
         }
         resent = true;
     }
+}
+
+async fn wait_out_throttling(wait: Duration) {
+    tracing::warn!("GitHub is throttling requests; waiting {} s", wait.as_secs());
+    sleep(wait).await;
 }
 
 pub fn too_many_pages() -> Error {

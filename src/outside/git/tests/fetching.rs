@@ -78,7 +78,7 @@ impl Origin {
 
     fn remote(&self) -> Remote {
         let url = format!("{}/repo", self.server.uri());
-        Remote { url, user: USER.into(), token: Some(TOKEN.into()), network: Network::default() }
+        Remote { url, user: USER, token: Some(TOKEN.into()), network: Network::default() }
     }
 
     fn clone_with(&self, branch: &str, options: &[&str]) -> Repo {
@@ -150,6 +150,39 @@ async fn cut_history_is_deepened_or_said_to_be_cut() {
     let blame = store.history(&origin.head, Some(origin.remote())).blame("src/lib.rs", 1, 1).unwrap();
     assert_eq!(blame, format!("{:.10} 2024-05-06 Ada: Start\n     1  one", origin.fork));
     store.fetch(&origin.remote(), &[&origin.repo.git(&["rev-parse", "main"])]).unwrap();
+}
+
+#[tokio::test]
+async fn the_merge_base_is_gits_however_little_is_here() {
+    let origin = Origin::start().await;
+    let (repo, remote) = (&origin.repo, origin.remote());
+    // `main` reaches the fork in few steps, and the topic's first commit only through a long side branch.
+    repo.git(&["checkout", "-q", "-b", "side", "topic"]);
+    for _ in 0..70 {
+        repo.git(&["commit", "-q", "--allow-empty", "-m", "Aside"]);
+    }
+    repo.git(&["checkout", "-q", "main"]);
+    repo.git(&["merge", "-q", "-m", "Merge the side", "side"]);
+    repo.git(&["checkout", "-q", "topic"]);
+    let head = repo.commit("Go on");
+    let lenders = [origin.clone_with("merge", &["--depth=1"]), origin.clone_with("main", &["--filter=blob:none"])];
+    for store in lenders.iter().map(Repo::store).chain([origin.empty_store()]) {
+        let tip = store.branch_tip(&remote, "main").unwrap().unwrap();
+        assert_eq!(tip, repo.git(&["rev-parse", "main"]));
+        assert_eq!(store.merge_base(&remote, &tip, &head).unwrap(), repo.git(&["merge-base", "main", "topic"]));
+        assert_eq!(store.branch_tip(&remote, "gone").unwrap(), None);
+    }
+}
+
+#[tokio::test]
+async fn unrelated_histories_and_long_ids_are_explained() {
+    let origin = Origin::start().await;
+    origin.repo.git(&["checkout", "-q", "--orphan", "apart"]);
+    let (apart, store) = (origin.repo.commit("Start again"), origin.empty_store());
+    let error = store.merge_base(&origin.remote(), &apart, &origin.head).unwrap_err().to_string();
+    assert!(error.contains("share no history"), "{error}");
+    let error = store.fetch(&origin.remote(), &[&"1".repeat(64)]).unwrap_err().to_string();
+    assert!(error.contains("SHA-256"), "{error}");
 }
 
 #[tokio::test]

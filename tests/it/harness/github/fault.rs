@@ -5,7 +5,7 @@
 use serde_json::json;
 use wiremock::ResponseTemplate;
 
-use super::State;
+use super::{State, views};
 use crate::harness::git::Edit;
 use crate::harness::job::Process;
 
@@ -33,6 +33,24 @@ pub fn push(edits: Vec<Edit>) -> impl Effect {
         state.pull.push(&edits);
         None
     }
+}
+
+/// For `after`: the write broke off, and only the first `kept` threads exist.
+pub fn break_off(kept: usize, then: impl Effect) -> impl Effect {
+    move |state: &mut State| {
+        state.talk.threads.truncate(kept);
+        then(state)
+    }
+}
+
+pub fn refuse_anchor() -> impl Effect {
+    respond(422, "Line could not be resolved")
+}
+
+/// Answers later with the pull request as it is now, like a replica that trails.
+pub fn stale_pull(state: &State) -> impl Effect + use<> {
+    let view = views::pull(state);
+    move |_: &mut State| Some(ResponseTemplate::new(200).set_body_json(view))
 }
 
 fn respond(status: u16, message: &'static str) -> impl Effect {

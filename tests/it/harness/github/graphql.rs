@@ -21,6 +21,12 @@ pub fn respond(github: &mut State, token: Token, request: &Value) -> Option<Resp
     } else if query.contains("query Replies(") {
         let thread = github.talk.thread(id(&variables["id"])?)?.clone();
         json!({"data": {"node": {"comments": connection(comments(github, token, &thread), &variables["after"])}}})
+    } else if query.contains("query ReviewComments(") {
+        review_comments(github, token, id(&variables["id"])?, &variables["after"])
+    } else if query.contains("mutation DeleteComment(") {
+        let comment = id(&input["id"])?;
+        github.talk.threads.retain(|thread| thread.id() != comment);
+        json!({"data": {"deletePullRequestReviewComment": {"clientMutationId": null}}})
     } else if query.contains("mutation AddThread(") {
         add_thread(github, token, input)?
     } else if query.contains("mutation Resolve(") {
@@ -65,7 +71,8 @@ fn thread(github: &State, token: Token, thread: &Thread) -> Value {
     json!({
         "id": format!("thread:{}", thread.id()),
         "path": place.path,
-        "line": github.pull.diff().follow(place, &thread.code),
+        "line": line(github, thread),
+    "isOutdated": is_outdated(github, thread),
         "originalLine": place.line,
         "diffSide": place.side,
         "subjectType": if place.line.is_some() { "LINE" } else { "FILE" },
@@ -80,9 +87,28 @@ fn comments(github: &State, token: Token, thread: &Thread) -> Vec<Value> {
     let node = |comment| {
         let mut view = views::review_comment(github, thread, comment);
         view["state"] = if github.talk.is_public(thread) { "SUBMITTED" } else { "PENDING" }.into();
-        post(token, &view)
+        let mut node = post(token, &view);
+        (node["line"], node["outdated"]) = (line(github, thread).into(), is_outdated(github, thread).into());
+        node
     };
     thread.comments.iter().map(node).collect()
+}
+
+fn review_comments(github: &State, token: Token, review: u64, after: &Value) -> Value {
+    if github.talk.reviews.iter().all(|each| each.id != review) {
+        return no_such_node();
+    }
+    let threads = github.talk.threads.iter().filter(|thread| thread.review == review);
+    let openings = threads.map(|thread| comments(github, token, thread).swap_remove(0)).collect();
+    json!({"data": {"node": {"comments": connection(openings, after)}}})
+}
+
+fn line(github: &State, thread: &Thread) -> Option<u32> {
+    github.pull.diff().follow(&thread.place, &thread.code).filter(|_| !thread.unplaced)
+}
+
+fn is_outdated(github: &State, thread: &Thread) -> bool {
+    thread.place.line.is_some() && !thread.unplaced && line(github, thread).is_none()
 }
 
 /// A review or a comment, from its REST view.
@@ -109,11 +135,17 @@ fn add_thread(github: &mut State, token: Token, input: &Value) -> Option<Value> 
     if github.lacks_file_threads && input["subjectType"] == "FILE" {
         return Some(json!({"errors": [{"message": "Field is not defined on AddPullRequestReviewThreadInput"}]}));
     }
-    // GitHub answers a bad anchor with a null thread and no error.
-    let thread = github.add_thread(id(&input["pullRequestReviewId"])?, rest::draft(input)).ok();
-    Some(
-        json!({"data": {"addPullRequestReviewThread": {"thread": thread.map(|id| json!({"id": format!("thread:{id}")}))}}}),
-    )
+    let (review, draft) = (id(&input["pullRequestReviewId"])?, rest::draft(input));
+    if github.talk.review(review).is_none() {
+        return Some(no_such_node());
+    }
+    // GitHub reports no error for a bad anchor.
+    let added = match github.add_thread(review, &draft) {
+        Err(_) if github.hides_bad_anchors => github.keep_thread(review, &draft, None),
+        added => added,
+    };
+    let added = added.ok().and(github.talk.threads.last()).map(|added| thread(github, token, added));
+    Some(json!({"data": {"addPullRequestReviewThread": {"thread": added}}}))
 }
 
 fn set_resolved(github: &mut State, token: Token, input: &Value, mutation: &str) -> Option<Value> {
@@ -133,6 +165,10 @@ fn connection(nodes: Vec<Value>, after: &Value) -> Value {
 
 fn id(node_id: &Value) -> Option<u64> {
     node_id.as_str()?.split_once(':')?.1.parse().ok()
+}
+
+fn no_such_node() -> Value {
+    failure("NOT_FOUND", "Could not resolve to a node with that global id")
 }
 
 fn forbidden() -> Value {

@@ -43,6 +43,14 @@ pub struct State {
     pub refused_paths: Vec<String>,
     /// An older server, which takes a comment on a whole file only outside a review.
     pub lacks_file_threads: bool,
+    /// A bad anchor makes a thread that has no line and is never shown, in place of a null one.
+    pub hides_bad_anchors: bool,
+    /// The most comments that one request can create. More are throttled, however long the client waits.
+    pub most_created: usize,
+    /// The same for the comments of a pending review that one request can publish.
+    pub most_published: usize,
+    /// The diff takes too long to build, so comparing commits fails.
+    pub diff_is_heavy: bool,
     pub calls: Vec<Call>,
     /// Requests that this fake does not understand. Any of them fails the run.
     pub unknown: Vec<String>,
@@ -89,6 +97,10 @@ impl GitHub {
             uploads: Vec::new(),
             refused_paths: Vec::new(),
             lacks_file_threads: false,
+            hides_bad_anchors: false,
+            most_created: 30,
+            most_published: usize::MAX,
+            diff_is_heavy: false,
             calls: Vec::new(),
             unknown: Vec::new(),
             url: String::new(),
@@ -209,6 +221,15 @@ impl Call {
     /// Whether it submits a review, which is when people first see its comments.
     pub fn publishes(&self) -> bool {
         self.body["event"].is_string()
+    }
+
+    /// Whether it creates a review together with comments.
+    pub fn brings_comments(&self) -> bool {
+        self.body["comments"].as_array().is_some_and(|comments| !comments.is_empty())
+    }
+
+    pub fn reads_pull(&self) -> bool {
+        self.method == "GET" && self.path.ends_with(&format!("/pulls/{NUMBER}"))
     }
 
     pub fn fetches(&self) -> bool {

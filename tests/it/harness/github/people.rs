@@ -17,6 +17,8 @@ pub const CONTENTS_WRITE: Token = Token { secret: "ghs_test_contents_27be44", re
 pub const READ_ONLY: Token = Token { secret: "ghs_test_read_f09a51", posts: false, ..WRITE };
 /// The token of a person who runs the product in a terminal.
 pub const PERSONAL: Token = Token { secret: "ghp_test_personal_6d72e9", login: "pia", posts: true, resolves: true };
+/// The token of a person who may review, and not push.
+pub const OUTSIDER: Token = Token { secret: "ghp_test_outsider_41a7c3", login: "olga", posts: true, resolves: false };
 pub(super) const ANONYMOUS: Token = Token { secret: "", login: "", posts: false, resolves: false };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,13 +31,15 @@ pub struct Token {
 
 impl Token {
     pub(super) fn find(secret: &str) -> Option<Self> {
-        [WRITE, CONTENTS_WRITE, READ_ONLY, PERSONAL, ANONYMOUS].into_iter().find(|token| token.secret == secret)
+        [WRITE, CONTENTS_WRITE, READ_ONLY, PERSONAL, OUTSIDER, ANONYMOUS]
+            .into_iter()
+            .find(|token| token.secret == secret)
     }
 }
 
 /// Whether one of the product's tokens acts as this login.
 pub fn is_ours(login: &str) -> bool {
-    login == ACTIONS || login == PERSONAL.login
+    [ACTIONS, PERSONAL.login, OUTSIDER.login].contains(&login)
 }
 
 pub(super) fn permission(login: &str) -> &'static str {

@@ -24,6 +24,8 @@ pub struct Pull {
     pub base: String,
     pub merge_base: String,
     pub head: String,
+    /// The head before the last push.
+    pub before: String,
     /// How often the head has moved since the pull request was opened.
     pub pushes: usize,
     diff: OnceCell<Diff>,
@@ -48,6 +50,7 @@ impl Pull {
             merge_base: base.clone(),
             base,
             head,
+            before: String::new(),
             pushes: 0,
             diff: OnceCell::new(),
         };
@@ -118,7 +121,8 @@ impl Pull {
     }
 
     fn move_head(&mut self, commit: String) {
-        (self.head, self.diff) = (commit, OnceCell::new());
+        self.before = std::mem::replace(&mut self.head, commit);
+        self.diff = OnceCell::new();
         self.pushes += 1;
         self.write_refs();
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use url::Url;
 use wiremock::ResponseTemplate;
 
-use super::people::{self, ACTIONS, Token};
+use super::people::{self, ACTIONS, OUTSIDER, Token};
 use super::talk::{Draft, Place, Refusal, Thread, fitting};
 use super::{Call, NUMBER, OWNER, SLUG, State, Upload, views};
 use crate::harness::git::command;
@@ -24,7 +24,12 @@ pub fn respond(github: &mut State, token: Token, path: &str, call: &Call, url: &
     let segments: Vec<&str> = path.split('/').skip(1).collect();
     let answer = match (call.method.as_str(), &segments[..]) {
         ("GET", []) => Ok(ok(repository(github, token))),
+        ("GET", ["compare", ..]) if github.diff_is_heavy => Ok(too_heavy()),
         ("GET", ["compare", range @ ..]) => Ok(compare(github, &range.join("/")).map_or_else(not_found, ok)),
+        ("GET", ["collaborators", ..]) if token.secret.is_empty() => Ok(error(401, "Requires authentication")),
+        ("GET", ["collaborators", _, "permission"]) if token == OUTSIDER => {
+            Ok(error(403, "Must have push access to view collaborator permission."))
+        }
         ("GET", ["collaborators", login, "permission"]) => Ok(ok(json!({"permission": people::permission(login)}))),
         ("GET", ["pulls"]) => Ok(page(pulls(github, url), url)),
         ("PATCH", ["pulls", "comments", id]) => edit_comment(github, id.parse().ok()?, &call.body),
@@ -74,12 +79,14 @@ fn reviews(github: &mut State, token: Token, call: &Call, segments: &[&str], url
     let Some(view) = visible.into_iter().find(|view| view["id"] == id) else { return Some(Ok(not_found())) };
     Some(match (call.method.as_str(), rest) {
         ("GET", []) => Ok(ok(view)),
-        ("GET", ["comments"]) => Ok(page(comments(github, |thread| thread.review == id), url)),
         _ if view["user"]["login"] != token.login => Ok(error(403, "Only its author may change a review")),
         ("DELETE", []) => github.talk.delete_pending_review(id).map(|_| ok(view)),
         ("PUT", []) if view["body"] == "" => Err("Could not edit a review with a missing body."),
         ("PUT", []) => update_review(github, id, &call.body),
         ("POST", ["events"]) if view["state"] != "PENDING" => Err("Can not submit a review that is not pending"),
+        ("POST", ["events"]) if comments(github, |thread| thread.review == id).len() > github.most_published => {
+            Ok(throttled())
+        }
         ("POST", ["events"]) => update_review(github, id, &call.body),
         _ => return None,
     })
@@ -88,6 +95,9 @@ fn reviews(github: &mut State, token: Token, call: &Call, segments: &[&str], url
 fn create_review(github: &mut State, token: Token, fields: &Value) -> Answer {
     let submits = submits(fields)?;
     let drafts: Vec<Draft> = fields["comments"].as_array().into_iter().flatten().map(draft).collect();
+    if drafts.len() > github.most_created {
+        return Ok(throttled());
+    }
     if drafts.iter().any(|draft| draft.place.line.is_none()) {
         return Err("Field is not defined on DraftPullRequestReviewComment");
     }
@@ -136,7 +146,7 @@ fn repository(github: &State, token: Token) -> Value {
     let mut view = views::repository(github, OWNER);
     // A workflow's token is told nothing true here.
     let person = token.login != ACTIONS;
-    view["permissions"] = json!({"pull": person, "push": person && token.posts});
+    view["permissions"] = json!({"pull": person, "push": person && token.posts && token != OUTSIDER});
     view
 }
 
@@ -196,6 +206,16 @@ fn ok(body: Value) -> ResponseTemplate {
 
 fn created(id: u64) -> ResponseTemplate {
     ResponseTemplate::new(201).set_body_json(json!({"id": id}))
+}
+
+fn throttled() -> ResponseTemplate {
+    error(403, "You have exceeded a secondary rate limit.").insert_header("retry-after", "0")
+}
+
+fn too_heavy() -> ResponseTemplate {
+    let errors = json!([{"resource": "Comparison", "field": "diff", "code": "not_available"}]);
+    ResponseTemplate::new(500)
+        .set_body_json(json!({"message": "The diff is temporarily unavailable.", "errors": errors}))
 }
 
 fn not_found() -> ResponseTemplate {

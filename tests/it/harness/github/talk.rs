@@ -34,6 +34,8 @@ pub struct Thread {
     /// The commented line as the diff showed it.
     pub code: String,
     pub resolved: bool,
+    /// GitHub took its bad anchor, and shows it to nobody.
+    pub unplaced: bool,
     /// Never empty.
     pub comments: Vec<Comment>,
 }
@@ -79,7 +81,7 @@ impl Thread {
 
 impl Talk {
     pub fn is_public(&self, thread: &Thread) -> bool {
-        self.reviews.iter().any(|review| review.id == thread.review && review.submitted)
+        !thread.unplaced && self.reviews.iter().any(|review| review.id == thread.review && review.submitted)
     }
 
     pub fn review_comment(&self, id: u64) -> Option<(&Thread, &Comment)> {
@@ -143,7 +145,7 @@ impl State {
             submitted: false,
         });
         for draft in drafts {
-            if let Err(refusal) = self.add_thread(id, draft) {
+            if let Err(refusal) = self.add_thread(id, &draft) {
                 self.talk.delete_pending_review(id)?;
                 return Err(refusal);
             }
@@ -158,16 +160,28 @@ impl State {
         Ok(id)
     }
 
-    pub(super) fn add_thread(&mut self, review: u64, draft: Draft) -> Result<u64, Refusal> {
-        let Draft { place, start_line, body } = draft;
-        if self.refused_paths.contains(&place.path) {
+    pub(super) fn add_thread(&mut self, review: u64, draft: &Draft) -> Result<u64, Refusal> {
+        if self.refused_paths.contains(&draft.place.path) {
             return Err("Line could not be resolved");
         }
-        let code = self.pull.diff().resolve(&place, start_line)?.into();
+        let code = self.pull.diff().resolve(&draft.place, draft.start_line)?.into();
+        self.keep_thread(review, draft, Some(code))
+    }
+
+    /// Without its code, the thread has no place.
+    pub(super) fn keep_thread(&mut self, review: u64, draft: &Draft, code: Option<String>) -> Result<u64, Refusal> {
         let pending = self.talk.review(review).filter(|review| !review.submitted);
         let author = pending.ok_or("The review is not pending")?.author.clone();
-        let comments = vec![self.talk.comment(&author, &body)?];
-        self.talk.threads.push(Thread { review, place, start_line, code, resolved: false, comments });
+        let comments = vec![self.talk.comment(&author, &draft.body)?];
+        self.talk.threads.push(Thread {
+            review,
+            place: draft.place.clone(),
+            start_line: draft.start_line,
+            unplaced: code.is_none(),
+            code: code.unwrap_or_default(),
+            resolved: false,
+            comments,
+        });
         Ok(self.talk.last_id)
     }
 }

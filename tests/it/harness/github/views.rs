@@ -31,6 +31,7 @@ pub fn pull(github: &State) -> Value {
         "labels": pull.labels.iter().map(|name| json!({"name": name})).collect::<Vec<_>>(),
         "state": if pull.open { "open" } else { "closed" },
         "draft": pull.draft,
+        "updated_at": format!("2026-05-01T10:{:02}:{:02}Z", pull.pushes / 60, pull.pushes % 60),
         // As on GitHub, this trails the base branch.
         "base": {"ref": pull.base_branch, "sha": pull.merge_base, "repo": repository(github, OWNER)},
         "head": {"ref": pull.head_branch, "sha": pull.head, "repo": repository(github, pull.head_owner())},
