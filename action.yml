@@ -30,7 +30,7 @@ inputs:
   helper-model:
     description: "A cheaper model of the same provider for merging, triage and the summary."
   effort:
-    description: "How hard the model thinks: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`, as far as it offers them."
+    description: "How hard the model thinks: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`. A model that lacks it gets the nearest."
   context-window:
     description: "The model's input limit in tokens, where the built-in table lacks it."
   input-price:
@@ -42,9 +42,9 @@ inputs:
   max-total-tokens:
     description: "The most tokens that a run may use. Cache reads do not count. Default: `4000000`."
   max-cost:
-    description: "The most US dollars that a run may spend."
+    description: "The most US dollars that a run may spend, or `none`. Default: `5`."
   max-cost-per-pr:
-    description: "The most US dollars that all runs on one pull request may spend together."
+    description: "The most US dollars that all runs on one pull request may spend together, or `none`."
   deadline:
     description: "How long the model may work, such as `90s` or `10m`. What it has found by then is reported. Default: `20m`."
   concurrency:
@@ -109,6 +109,20 @@ inputs:
     description: "The model host's address: with `/v1` for `openai`, without it for `anthropic`."
   model-headers:
     description: "Further headers for the model host, one `Name: value` a line."
+  federation-rule-id:
+    description: "In place of a key: Anthropic's federation rule that trusts this workflow. Needs `id-token: write`."
+  identity-provider-id:
+    description: "In place of a key: OpenAI's identity provider that trusts this workflow. Needs `id-token: write`."
+  organization-id:
+    description: "The Anthropic organisation that holds `federation-rule-id`."
+  service-account-id:
+    description: "The service account that a workflow with no key acts as. OpenAI needs it."
+  workspace-id:
+    description: "The Anthropic workspace that a workflow with no key spends in."
+  oidc-audience:
+    description: "The audience of GitHub's OIDC token, if the provider expects another than its API's address."
+  token-url:
+    description: "Where GitHub's OIDC token is exchanged, if not at the provider's usual address."
   ca-file:
     description: "A PEM file of further certificate authorities to trust."
   # End of the generated part.

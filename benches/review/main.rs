@@ -42,7 +42,8 @@ fn growth() {
     for scale in [1, 10] {
         let (text, defects) = harness::module("src/large.rs", 1_000 * scale);
         let world = World::only(&[], &[harness::file("src/large.rs", text)]);
-        let unlimited: fn(Action) -> Action = |action| action.input("max-total-tokens", "100000000");
+        let unlimited: fn(Action) -> Action =
+            |action| action.input("max-total-tokens", "100000000").input("max-cost", "none");
         let suggest = |defect: &Defect| {
             defect.clone().with("suggestion", format!("    {}", defect.quote.replace("left", "right")))
         };
@@ -111,7 +112,9 @@ fn peer_on(name: &str, peer: &Path, clone: &Path, base: &str, head: &str) {
 fn scale() {
     for count in [5, 100, 1_000, 3_000] {
         let world = Files::generated(count, 0).world();
-        show(&format!("{count} changed files"), &world, |action| action.input("max-total-tokens", "100000000"));
+        show(&format!("{count} changed files"), &world, |action| {
+            action.input("max-total-tokens", "100000000").input("max-cost", "none")
+        });
     }
     show("3 changed files of 100,000", &Files::generated(3, 100_000).world(), |action| action);
 

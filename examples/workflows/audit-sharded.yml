@@ -31,6 +31,7 @@ jobs:
           work-dir: reviewer-work
           max-groups: 0
           max-total-tokens: 20000000 # For all jobs together.
+          max-cost: 50 # Likewise, in US dollars.
           deadline: 50m # For each job.
       - if: steps.prepare.outputs.status == 'waiting'
         uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2

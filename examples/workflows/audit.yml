@@ -29,6 +29,7 @@ jobs:
           command: audit
           provider: anthropic
           api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+          max-cost: 20 # US dollars. `reviewer audit --estimate` tells what the first audit needs.
           deadline: 50m
           upload-sarif: true
       - name: Keep the ledger

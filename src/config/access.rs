@@ -7,9 +7,18 @@ use serde::Deserialize;
 use super::environment::Environment;
 use crate::domain::misuse::Misuse;
 
-const SECRET_VARIABLES: [&str; 6] =
-    ["GITHUB_TOKEN", "GH_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", BEDROCK_TOKEN];
+const SECRET_VARIABLES: [&str; 7] = [
+    "GITHUB_TOKEN",
+    "GH_TOKEN",
+    "OPENAI_API_KEY",
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    BEDROCK_TOKEN,
+    IDENTITY_REQUEST_TOKEN,
+];
 pub const BEDROCK_TOKEN: &str = "AWS_BEARER_TOKEN_BEDROCK";
+/// With `id-token: write`, it lets a job ask GitHub for OIDC tokens.
+pub const IDENTITY_REQUEST_TOKEN: &str = "ACTIONS_ID_TOKEN_REQUEST_TOKEN";
 
 /// Never read from a repository's file.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
@@ -26,6 +35,20 @@ pub struct Access {
     /// Further headers for the model host, one `Name: value` a line.
     #[schemars(with = "Option<String>")]
     model_headers: Option<SecretString>,
+    /// In place of a key: Anthropic's federation rule that trusts this workflow. Needs `id-token: write`.
+    pub federation_rule_id: Option<String>,
+    /// In place of a key: OpenAI's identity provider that trusts this workflow. Needs `id-token: write`.
+    pub identity_provider_id: Option<String>,
+    /// The Anthropic organisation that holds `federation-rule-id`.
+    pub organization_id: Option<String>,
+    /// The service account that a workflow with no key acts as. OpenAI needs it.
+    pub service_account_id: Option<String>,
+    /// The Anthropic workspace that a workflow with no key spends in.
+    pub workspace_id: Option<String>,
+    /// The audience of GitHub's OIDC token, if the provider expects another than its API's address.
+    pub oidc_audience: Option<String>,
+    /// Where GitHub's OIDC token is exchanged, if not at the provider's usual address.
+    pub token_url: Option<String>,
     /// The token for GitHub. Also read from `GITHUB_TOKEN`.
     #[schemars(with = "Option<String>")]
     github_token: Option<SecretString>,

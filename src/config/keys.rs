@@ -26,6 +26,8 @@ pub enum Kind {
     Switch,
     Count,
     Amount,
+    /// An amount, or `none`.
+    Cap,
     /// One of a few words, in any case.
     Word,
     Text,
@@ -64,9 +66,13 @@ impl Key {
                 let count = typed.replace('_', "").parse::<u64>();
                 count.map_err(|_| refuse("a whole number; write digits only, such as 50"))?.into()
             }
-            Kind::Amount => {
+            Kind::Cap if typed.eq_ignore_ascii_case("none") => "none".into(),
+            Kind::Amount | Kind::Cap => {
                 let amount = typed.trim_start_matches('$').parse::<f64>().ok().filter(|amount| amount.is_finite());
-                amount.ok_or_else(|| refuse("an amount; write US dollars with a point, such as 1.50"))?.into()
+                let or_none = if self.kind == Kind::Cap { ", or none" } else { "" };
+                amount
+                    .ok_or_else(|| refuse(&format!("an amount; write US dollars with a point, such as 1.50{or_none}")))?
+                    .into()
             }
             Kind::Word => typed.to_lowercase().into(),
             Kind::Text => typed.into(),
@@ -113,6 +119,7 @@ fn kind_of(schema: &Value) -> Kind {
         _ if schema["enum"].is_array() => Kind::Word,
         Some("boolean") => Kind::Switch,
         Some("integer") => Kind::Count,
+        Some("number") if schema["type"][1] == "string" => Kind::Cap,
         Some("number") => Kind::Amount,
         Some("array") => Kind::List,
         Some("object") => Kind::Table,

@@ -222,6 +222,19 @@ mod tests {
     }
 
     #[test]
+    fn the_cap_is_five_dollars_until_it_is_set_or_lifted() {
+        let caps = ["", "max-cost = 2", "max-cost = '$0.5'", "max-cost = 'None'"].map(|text| from_file(text).unwrap());
+        assert_eq!(caps.each_ref().map(Settings::run_cap), [Some(5.0), Some(2.0), Some(0.5), None]);
+        assert_eq!(caps.each_ref().map(Settings::names_a_cost_cap), [false, true, true, false]);
+        for stored in &caps {
+            assert_eq!(&Overrides::default().settings_after(stored).unwrap(), stored);
+        }
+        for text in ["max-cost = 'lots'", "max-cost = false", "input-price = 'none'"] {
+            assert!(from_file(text).unwrap_err().to_string().contains("US dollars"), "{text}");
+        }
+    }
+
+    #[test]
     fn exclude_reads_like_gitignore() {
         let exclude = from_file("exclude = ['secrets/', '*.snap', '/docs/*.rs']").unwrap().exclude;
         assert!(["secrets/key", "a/secrets/b/key", "a/b.snap", "docs/a.rs"].iter().all(|path| exclude.matches(path)));

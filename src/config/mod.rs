@@ -10,10 +10,10 @@ mod settings;
 mod strays;
 mod values;
 
-pub use self::access::{Access, BEDROCK_TOKEN};
+pub use self::access::{Access, BEDROCK_TOKEN, IDENTITY_REQUEST_TOKEN};
 pub use self::environment::Environment;
 pub use self::globs::Globs;
 pub use self::keys::{Key, Kind, keys};
 pub use self::layers::Overrides;
-pub use self::settings::{Advice, Depth, Provider, Settings, Summary, When};
+pub use self::settings::{Advice, Depth, Effort, Provider, Settings, Summary, When};
 pub use self::strays::{FILE, stray_files};

@@ -7,9 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::globs::Globs;
-use super::values::{Deadline, Dollars, Instance, Threshold};
+use super::values::{CostCap, Deadline, Dollars, Instance, Threshold};
 
 use crate::domain::severity::Severity;
+
+/// In US dollars. It holds only for models that have a price.
+const DEFAULT_MAX_COST: u8 = 5;
 
 /// Settings for reviewer, in `.github/reviewer.toml`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -23,7 +26,7 @@ pub struct Settings {
     pub fallback_model: Option<String>,
     /// A cheaper model of the same provider for merging, triage and the summary.
     pub helper_model: Option<String>,
-    /// How hard the model thinks: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`, as far as it offers them.
+    /// How hard the model thinks: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`. A model that lacks it gets the nearest.
     pub effort: Option<Effort>,
     /// The model's input limit in tokens, where the built-in table lacks it.
     pub context_window: Option<NonZeroU64>,
@@ -36,10 +39,11 @@ pub struct Settings {
 
     /// The most tokens that a run may use. Cache reads do not count.
     pub max_total_tokens: u64,
-    /// The most US dollars that a run may spend.
-    pub max_cost: Option<Dollars>,
-    /// The most US dollars that all runs on one pull request may spend together.
-    pub max_cost_per_pr: Option<Dollars>,
+    /// The most US dollars that a run may spend, or `none`.
+    #[schemars(extend("default" = DEFAULT_MAX_COST))]
+    pub max_cost: Option<CostCap>,
+    /// The most US dollars that all runs on one pull request may spend together, or `none`.
+    pub max_cost_per_pr: Option<CostCap>,
     /// How long the model may work, such as `90s` or `10m`. What it has found by then is reported.
     pub deadline: Deadline,
     /// How many tasks run at once.
@@ -109,7 +113,7 @@ pub enum Provider {
     None,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Effort {
     None,
@@ -153,6 +157,31 @@ pub enum When {
     EveryPush,
     FirstPush,
     OnRequest,
+}
+
+impl Settings {
+    /// What one run may spend, in US dollars.
+    pub fn run_cap(&self) -> Option<f64> {
+        self.max_cost.map_or(Some(DEFAULT_MAX_COST.into()), |cap| cap.0)
+    }
+
+    /// What all runs on a pull request may spend, in US dollars.
+    pub fn pull_cap(&self) -> Option<f64> {
+        self.max_cost_per_pr?.0
+    }
+
+    /// Whether someone asked for a cap in dollars, which a model with no price could not keep.
+    pub fn names_a_cost_cap(&self) -> bool {
+        [self.max_cost, self.max_cost_per_pr].iter().flatten().any(|cap| cap.0.is_some())
+    }
+}
+
+impl Effort {
+    pub const ALL: [Self; 7] = [Self::None, Self::Minimal, Self::Low, Self::Medium, Self::High, Self::XHigh, Self::Max];
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
 }
 
 impl Default for Settings {

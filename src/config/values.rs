@@ -1,16 +1,23 @@
 //! Values that are checked as they are read, so that the rest of the code can rely on them.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use jiff::SignedDuration;
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::domain::severity::Severity;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
 pub struct Dollars(pub f64);
+
+/// US dollars, or none for `none`.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "Value")]
+pub struct CostCap(pub Option<f64>);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
@@ -31,6 +38,34 @@ impl TryFrom<f64> for Dollars {
 
     fn try_from(amount: f64) -> Result<Self, Self::Error> {
         if amount.is_finite() && amount >= 0.0 { Ok(Self(amount)) } else { Err("give US dollars, zero or more") }
+    }
+}
+
+impl TryFrom<Value> for CostCap {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value.as_f64().map(Dollars::try_from) {
+            Some(Ok(Dollars(amount))) => Ok(Self(Some(amount))),
+            _ if value == "none" => Ok(Self(None)),
+            _ => Err("give US dollars, zero or more, or `none`"),
+        }
+    }
+}
+
+impl From<CostCap> for Value {
+    fn from(cap: CostCap) -> Self {
+        cap.0.map_or("none".into(), Self::from)
+    }
+}
+
+impl JsonSchema for CostCap {
+    fn schema_name() -> Cow<'static, str> {
+        "CostCap".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": ["number", "string"], "minimum": 0, "pattern": "^none$"})
     }
 }
 

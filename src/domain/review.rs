@@ -26,7 +26,10 @@ pub struct Review {
     pub model: Option<String>,
     /// What this run spent.
     pub usage: Usage,
-    /// What it was expected to spend.
+    /// US dollars over all runs on the pull request, this one included. Null without one, or without a price.
+    #[serde(default)]
+    pub pull_request_cost: Option<f64>,
+    /// What this run was expected to spend.
     pub estimate: Option<Usage>,
     /// The agents, then the later steps such as `verify`.
     pub agents: Vec<AgentRun>,
@@ -124,6 +127,7 @@ impl Review {
             coverage: Coverage::default(),
             model: None,
             usage: Usage::default(),
+            pull_request_cost: None,
             estimate: None,
             agents: Vec::new(),
             rules: BTreeMap::new(),

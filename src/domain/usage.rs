@@ -22,6 +22,11 @@ impl Usage {
     pub fn tokens(&self) -> u64 {
         self.input_tokens.saturating_add(self.output_tokens)
     }
+
+    /// All the input, cached or not.
+    pub fn context(&self) -> u64 {
+        self.input_tokens.saturating_add(self.cached_tokens)
+    }
 }
 
 impl Default for Usage {

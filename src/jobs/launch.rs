@@ -87,18 +87,20 @@ impl Launcher {
 
     /// The configured model or, with no key, the one that a key would bring.
     pub fn model_to_price(&self, settings: &Settings) -> Result<Model> {
-        let name = match self.model_choice(settings)? {
-            ModelChoice::Ready(config) => config.model,
-            _ if settings.provider == Some(Provider::OpenAi) => model_choice::name(settings, llm::Provider::OpenAi),
-            _ => model_choice::name(settings, llm::Provider::Anthropic),
+        let default = |provider| (model_choice::name(settings, provider), self.access.base_url.clone());
+        let (name, base_url) = match self.model_choice(settings)? {
+            ModelChoice::Ready(config) => (config.model, config.base_url),
+            _ if settings.provider == Some(Provider::OpenAi) => default(llm::Provider::OpenAi),
+            _ => default(llm::Provider::Anthropic),
         };
-        Ok(Model::lookup(&name, model_choice::price(settings)?, settings.context_window.map(Into::into)))
+        let window = settings.context_window.map(Into::into);
+        Ok(Model::lookup(&name, model_choice::price(settings)?, window).at(base_url.as_deref()))
     }
 
     /// Whether a model is set up with a credential.
     pub fn has_key(&self, settings: &Settings) -> Result<bool> {
         let choice = self.model_choice(settings)?;
-        Ok(matches!(choice, ModelChoice::Ready(config) if config.api_key.is_some() || config.auth_token.is_some()))
+        Ok(matches!(choice, ModelChoice::Ready(config) if config.has_credential()))
     }
 
     fn model_choice(&self, settings: &Settings) -> Result<ModelChoice> {

@@ -1,8 +1,11 @@
 //! Which model the settings, the credentials and the environment add up to.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use secrecy::ExposeSecret;
 
+use super::keyless;
 use crate::config::{Access, BEDROCK_TOKEN, Environment, Provider, Settings};
 use crate::domain::misuse::{Misuse, misuse};
 use crate::outside::llm;
@@ -32,15 +35,26 @@ pub fn choose(
     if base_url.is_some_and(|url| !url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))) {
         misuse!("base-url is not a web address; write it in full, like https://gateway.example.com/v1");
     }
-    let (api_key, auth_token) = if access.api_key.is_some() || access.auth_token.is_some() {
+    // What the caller gave wins over the provider's variables, and then a key over federation.
+    let is_given = access.api_key.is_some() || access.auth_token.is_some() || keyless::named(access) == Some(provider);
+    let (api_key, auth_token) = if is_given {
         (access.api_key.clone(), access.auth_token.clone())
     } else {
         let bedrock = environment.get(BEDROCK_TOKEN).filter(|_| base_url.is_some_and(|url| url.contains("bedrock")));
         (variable("API_KEY").map(Into::into), bedrock.or(variable("AUTH_TOKEN")).map(Into::into))
     };
     let headers = access.headers()?;
+    let has_key = api_key.is_some() || auth_token.is_some();
+    let mut federation = None;
+    if !has_key && let Some(account) = keyless::account(provider, access, environment)? {
+        federation = keyless::federation(account, access, environment)?.map(Arc::new);
+        if federation.is_none() {
+            let remedy = "this job has no OIDC token to sign in with; give it `id-token: write`, or give api-key";
+            return Ok(ModelChoice::LacksKey(Misuse(remedy.into())));
+        }
+    }
     let may_be_keyless = base_url.is_some() && (provider == llm::Provider::OpenAi || !headers.is_empty());
-    if api_key.is_none() && auth_token.is_none() && !may_be_keyless {
+    if !has_key && federation.is_none() && !may_be_keyless {
         return Ok(ModelChoice::LacksKey(Misuse(format!(
             "the {} provider has no key; give api-key or set {prefix}_API_KEY, or set provider to none for built-in checks only",
             prefix.to_lowercase(),
@@ -53,8 +67,9 @@ pub fn choose(
         base_url: base_url.map(Into::into),
         api_key,
         auth_token,
+        federation,
         headers,
-        effort: settings.effort.map(|effort| format!("{effort:?}").to_lowercase()),
+        effort: settings.effort,
         price: price(settings)?,
         window: settings.context_window.map(Into::into),
     })))
@@ -68,9 +83,12 @@ fn detect(access: &Access, settings: &Settings, environment: &Environment) -> Pr
     match &access.api_key {
         Some(key) if key.expose_secret().starts_with("sk-ant-") => Provider::Anthropic,
         Some(_) => by_hint,
-        None if access.auth_token.is_some() => Provider::Anthropic,
+        None if access.auth_token.is_some() || access.federation_rule_id.is_some() => Provider::Anthropic,
+        None if access.identity_provider_id.is_some() => Provider::OpenAi,
         None if has("OPENAI_API_KEY") || speaks_openai => Provider::OpenAi,
         None if has("ANTHROPIC_API_KEY") || has("ANTHROPIC_AUTH_TOKEN") => Provider::Anthropic,
+        None if has("ANTHROPIC_FEDERATION_RULE_ID") => Provider::Anthropic,
+        None if has("OPENAI_IDENTITY_PROVIDER_ID") => Provider::OpenAi,
         None if access.base_url.is_some() || has("OPENAI_BASE_URL") || settings.model.is_some() => by_hint,
         None => Provider::None,
     }

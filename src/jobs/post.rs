@@ -69,5 +69,12 @@ fn agrees(
 
 fn composer<'a>(forge: &dyn Forge, run: &'a Run, judged: &'a Judged) -> Composer<'a> {
     let then = run.plan.history.conversation.as_ref().expect("only a pull request's review is posted");
-    Composer { plan: &run.plan, code: &run.code, judged, profile: forge.profile(), then }
+    Composer {
+        plan: &run.plan,
+        code: &run.code,
+        judged,
+        profile: forge.profile(),
+        then,
+        advance: run.runner.advance().recorded(),
+    }
 }

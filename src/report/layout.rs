@@ -137,6 +137,6 @@ pub fn encode_path(path: &str) -> String {
 
 /// Coverage, model and cost on one line.
 pub fn accounts(review: &Review) -> String {
-    let spent = review.model.as_deref().map(|model| format!("{}: {}.", name(model), wording::spending(&review.usage)));
+    let spent = review.model.as_deref().map(|model| format!("{}: {}.", name(model), wording::spending(review)));
     wording::coverage(review).into_iter().chain(spent).collect::<Vec<_>>().join(" ")
 }

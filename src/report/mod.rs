@@ -13,4 +13,4 @@ pub mod terminal;
 #[cfg(test)]
 mod tests;
 pub mod transcript;
-mod wording;
+pub mod wording;

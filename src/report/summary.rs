@@ -46,7 +46,7 @@ fn page(review: &Review, links: Links, room: Room) -> String {
         folded(&removals(&removed), removed.len(), room.list(&removed, |finding| removal(links, finding, room))),
         section("### Notes", room.notes(review)),
         section("### Coverage", blocks([coverage_chart(review), not_reviewed(review, room)])),
-        section("### Cost", blocks([spending(review), agent_chart(review)])),
+        section("### Cost", blocks([spending(review), pull_request_cost(review), agent_chart(review)])),
         folded("Rule files used", review.rule_files.len(), rule_files),
     ])
 }
@@ -126,6 +126,11 @@ fn spending(review: &Review) -> String {
         &header,
         review.estimate.iter().map(|estimate| row("Estimated", estimate)).chain([row("Used", &review.usage)]),
     )
+}
+
+fn pull_request_cost(review: &Review) -> String {
+    let total = review.pull_request_cost.filter(|_| review.model.is_some());
+    total.map(|total| format!("This pull request has cost {} so far.", wording::cost(Some(total)))).unwrap_or_default()
 }
 
 /// Shares of the cost, or of the tokens if a price is unknown.

@@ -124,7 +124,7 @@ fn closing(review: &Review, color: bool) -> String {
         review.reason.clone(),
         wording::coverage(review),
         removed.map(|number| format!("Set aside {} as repeated, rejected or closed.", count(number, "finding"))),
-        review.model.as_ref().map(|model| format!("{model}: {}.", wording::spending(&review.usage))),
+        review.model.as_ref().map(|model| format!("{model}: {}.", wording::spending(review))),
         review.url.clone(),
     ];
     let lines = lines.into_iter().flatten().map(|line| wrap(&line, "", WIDTH));

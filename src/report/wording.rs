@@ -6,7 +6,6 @@ use crate::domain::finding::{Finding, Outcome};
 use crate::domain::review::{AgentRun, AgentState, Review, Status};
 use crate::domain::severity::Severity;
 use crate::domain::text::count;
-use crate::domain::usage::Usage;
 
 /// The result in a few words, without a full stop.
 pub fn verdict(review: &Review) -> String {
@@ -60,8 +59,12 @@ pub fn not_reviewed(review: &Review) -> Vec<&FileCoverage> {
     files
 }
 
+/// Those whose failure neither the reason nor a note explains already.
 pub fn failed_agents(review: &Review) -> Vec<&AgentRun> {
-    review.agents.iter().filter(|agent| agent.state == AgentState::Failed).collect()
+    let is_said =
+        |cause: &str| review.reason.iter().chain(&review.notes).any(|text| text.contains(cause.trim_end_matches('.')));
+    let failed = review.agents.iter().filter(|agent| agent.state == AgentState::Failed);
+    failed.filter(|agent| !agent.reason.as_deref().is_some_and(is_said)).collect()
 }
 
 /// A sentence on how much was read; none if there was nothing to read.
@@ -80,9 +83,11 @@ pub fn coverage(review: &Review) -> Option<String> {
     })
 }
 
-/// `12,300 tokens, cost $0.04`.
-pub fn spending(usage: &Usage) -> String {
-    format!("{} tokens, cost {}", number(usage.tokens()), cost(usage.cost))
+/// `12,300 tokens, cost $0.04; $0.31 on this pull request so far`.
+pub fn spending(review: &Review) -> String {
+    let own = format!("{} tokens, cost {}", number(review.usage.tokens()), cost(review.usage.cost));
+    let total = review.pull_request_cost.map(|total| format!("; {} on this pull request so far", cost(Some(total))));
+    own + &total.unwrap_or_default()
 }
 
 pub fn cost(dollars: Option<f64>) -> String {

@@ -1,45 +1,36 @@
-//! One task put to one model: requests, retries and the tool loop.
+//! One task put to one model: the tool loop, and asking again for an answer that cannot be used.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use backon::{BackoffBuilder, ExponentialBuilder};
-use tokio::time::Instant;
 use tracing::{debug, info};
 
 use super::answer::Answer;
-use super::budget::{self, Budget};
-use super::definition::Task;
-use super::gate::Gate;
-use super::models::Host;
 use super::prompts;
 use super::record::{Failure, Record};
+use super::request::Requests;
 use super::tools::{self, Tools};
 use crate::domain::text;
 use crate::door::Cleared;
-use crate::outside::llm::{self, Prompt, Reply, ToolCall, ToolResult, Transcript};
+use crate::outside::llm::{Prompt, Reply, ToolCall, ToolResult, Transcript};
 
-const BACKOFF: ExponentialBuilder =
-    ExponentialBuilder::new().with_min_delay(Duration::from_millis(500)).with_max_times(4).with_jitter();
-/// A host that asks for a longer wait has failed the task, which lets the fallback take it.
-const MAX_WAIT: Duration = Duration::from_mins(2);
 const MAX_CALLS_A_TURN: usize = 12;
 const LOGGED_CHARACTERS: usize = 4096;
+/// What a result takes beside its text: its id, its place in the request, and a word on being cut.
+const RESULT_FRAME_BYTES: usize = 200;
+/// With less room than this, looking something up is not worth a request.
+const MIN_RESULT_BYTES: usize = 1024;
 
 pub struct Dialogue<'a> {
-    pub task: &'a Task,
+    pub requests: Requests<'a>,
     pub instructions: &'a Cleared,
-    pub host: &'a Host,
-    pub budget: &'a Budget,
     pub tools: &'a Arc<Tools>,
     pub max_tool_turns: usize,
-    pub deadline: Instant,
     pub record: &'a mut Record,
 }
 
 impl Dialogue<'_> {
     pub async fn hold<A: Answer>(mut self) -> Result<A, Failure> {
-        let task = self.task;
+        let task = self.requests.task;
         let offers_tools = !task.step.is_clerical() && self.max_tool_turns > 0;
         let mut conversation = Transcript::new(Prompt {
             task: &task.id,
@@ -50,108 +41,62 @@ impl Dialogue<'_> {
             schema: task.step.schema(),
             cache: !task.shared.is_empty(),
         });
-        let gate = self.host.gate(&task.shared);
         let mut turns_left = self.max_tool_turns;
         let (mut asked_again, mut refused_tools) = (false, false);
         loop {
-            let problem = match self.request(&mut conversation, gate.as_deref()).await? {
+            let problem = match self.requests.reply(&mut conversation, self.record).await? {
                 Some(Reply::Answer(text)) => {
                     debug!("{}: answer {}", task.id, text::shorten(&text, LOGGED_CHARACTERS));
                     self.record.answer_bytes += text.len();
                     match task.read(&text) {
                         Ok(answer) => return Ok(answer),
-                        Err(problem) => problem,
+                        Err(problem) => Some(problem),
                     }
                 }
                 Some(Reply::ToolCalls(_)) if refused_tools => {
                     return Err(Failure::Other("the model kept calling tools and gave no answer".into()));
                 }
                 Some(Reply::ToolCalls(calls)) => {
-                    let allowed = turns_left > 0 && self.has_room(conversation.bytes(), calls.len());
-                    (turns_left, refused_tools) = (if allowed { turns_left - 1 } else { 0 }, !allowed);
-                    let results = self.call_tools(calls, if allowed { MAX_CALLS_A_TURN } else { 0 }).await?;
+                    let room = self.room_for_results(&conversation, calls.len()).filter(|_| turns_left > 0);
+                    refused_tools = room.is_none();
+                    let mut results = self.call_tools(calls, if refused_tools { 0 } else { MAX_CALLS_A_TURN }).await?;
+                    let were_whole = room.is_some_and(|room| fit(&mut results, room));
+                    turns_left = if were_whole { turns_left - 1 } else { 0 };
                     let note = (turns_left == 0).then(|| Cleared::literal(prompts::text("last-turn")));
                     conversation.add_results(results, note.as_ref());
-                    continue;
+                    None
                 }
-                None => "it was cut off at the output limit".into(),
+                None => Some("it was cut off at the output limit".into()),
             };
-            let problem = text::shorten(&problem, 300);
-            if std::mem::replace(&mut asked_again, true) {
-                return Err(Failure::Other(format!("the model's answer could not be used: {problem}")));
+            if let Some(problem) = problem {
+                let problem = text::shorten(&problem, 300);
+                if std::mem::replace(&mut asked_again, true) {
+                    return Err(Failure::Other(format!("the model's answer could not be used: {problem}")));
+                }
+                info!("{}: asking again, because {problem}", task.id);
+                conversation
+                    .add_message(&self.tools.tree.door.text(&prompts::fill("ask-again", &[("problem", &problem)])));
             }
-            info!("{}: asking again, because {problem}", task.id);
-            conversation.add_message(&self.tools.tree.door.text(&prompts::fill("ask-again", &[("problem", &problem)])));
+            // Some hosts do not refuse what outgrows the window. They drop its beginning, which is the change.
+            if conversation.room(self.requests.host.client.model().window).is_none() {
+                return Err(Failure::TooLong);
+            }
         }
     }
 
-    /// None is a reply that was cut off.
-    async fn request(
-        &mut self,
-        conversation: &mut Transcript<'_>,
-        gate: Option<&Gate>,
-    ) -> Result<Option<Reply>, Failure> {
-        let mut delays = BACKOFF.build();
-        loop {
-            let error = match self.attempt(conversation, gate).await? {
-                Ok(reply) => return Ok(Some(reply)),
-                Err(error) => error,
-            };
-            let message = error.to_string();
-            let wait = match error {
-                llm::Error::Transient { retry_after, .. } => delays.next().map(|delay| retry_after.unwrap_or(delay)),
-                llm::Error::Truncated => return Ok(None),
-                llm::Error::TooLong => return Err(Failure::TooLong),
-                _ => None,
-            };
-            let Some(wait) = wait.filter(|wait| *wait <= MAX_WAIT) else { return Err(Failure::Other(message)) };
-            info!("{}: trying again in {wait:.1?}: {message}", self.task.id);
-            tokio::time::sleep(wait).await;
-        }
-    }
-
-    async fn attempt(
-        &mut self,
-        conversation: &mut Transcript<'_>,
-        gate: Option<&Gate>,
-    ) -> Result<Result<Reply, llm::Error>, Failure> {
-        let pass = match gate {
-            Some(gate) => Some(gate.enter().await),
-            None => None,
-        };
-        let model = self.host.client.model();
-        let max_output = self.task.step.max_output().min(model.max_output);
-        let reservation =
-            self.budget.reserve(model, conversation.bytes(), max_output).await.ok_or(Failure::OutOfBudget)?;
-        // Requests that the deadline ends hand their room to those that wait, which must not start now.
-        let too_late = (Instant::now() >= self.deadline).then_some(&Failure::PastDeadline);
-        if let Some(failure) = self.host.halted.get().or(too_late) {
-            reservation.settle(Default::default());
-            return Err(failure.clone());
-        }
-        let granted = reservation.max_output();
-        let attempt = self.host.client.send(conversation, granted, &|| pass.iter().for_each(|pass| pass.open())).await;
-        reservation.settle(attempt.usage);
-        self.record.usage += attempt.usage;
-        let lasting = match attempt.result {
-            Err(llm::Error::Truncated) if granted < max_output => return Err(Failure::OutOfBudget),
-            Err(error @ llm::Error::Quota(_)) => Failure::Other(error.to_string()),
-            Err(error @ llm::Error::Misconfigured(_)) => Failure::Misconfigured(error.to_string()),
-            result => return Ok(result),
-        };
-        Err(self.host.halted.get_or_init(|| lasting).clone())
-    }
-
-    fn has_room(&self, bytes: usize, calls: usize) -> bool {
-        let model = self.host.client.model();
-        let grown = bytes + calls.min(MAX_CALLS_A_TURN) * tools::MAX_RESULT_BYTES / 2;
-        budget::expected_tokens(grown) <= model.window && self.budget.affords_tool_turn(model, grown)
+    /// The bytes that the results may have together, leaving the answer its room. None if no tool is to be run.
+    fn room_for_results(&self, conversation: &Transcript<'_>, calls: usize) -> Option<usize> {
+        let model = self.requests.host.client.model();
+        let room = conversation.room(model.window.saturating_sub(self.requests.max_output()))?;
+        let room = room.checked_sub(calls * RESULT_FRAME_BYTES).filter(|room| *room >= MIN_RESULT_BYTES)?;
+        let expected = room.min(calls.min(MAX_CALLS_A_TURN) * tools::MAX_RESULT_BYTES / 2);
+        self.requests.budget.affords_tool_turn(model, conversation.bytes() + expected).then_some(room)
     }
 
     /// Every call gets a result, and those past `allowed` get a refusal.
     async fn call_tools(&mut self, calls: Vec<ToolCall>, allowed: usize) -> Result<Vec<ToolResult>, Failure> {
         self.record.tool_calls += calls.len().min(allowed);
-        let (tools, id) = (self.tools.clone(), self.task.id.clone());
+        let (tools, id) = (self.tools.clone(), self.requests.task.id.clone());
         let answer = move |(index, call): (usize, ToolCall)| {
             let result = if index < allowed { tools.call(&call) } else { Err("Not run: too many tool calls.".into()) };
             let (is_error, text) = (result.is_err(), tools.clear(&result.unwrap_or_else(|problem| problem)));
@@ -164,4 +109,21 @@ impl Dialogue<'_> {
         let results = tokio::task::spawn_blocking(move || calls.into_iter().enumerate().map(answer).collect());
         results.await.map_err(|error| Failure::Other(format!("a tool failed: {error}")))
     }
+}
+
+/// Cuts the longest results until all fit the room. False if any had to be cut.
+fn fit(results: &mut [ToolResult], mut room: usize) -> bool {
+    let mut shortest_first: Vec<&mut ToolResult> = results.iter_mut().collect();
+    shortest_first.sort_by_key(|result| result.text.len());
+    let (count, mut were_whole) = (shortest_first.len(), true);
+    for (index, ToolResult { text, .. }) in shortest_first.into_iter().enumerate() {
+        let share = room / (count - index);
+        room -= text.len().min(share);
+        if text.len() > share {
+            let kept = text.part(0..text.floor_char_boundary(share));
+            *text = Cleared::join([&kept, &Cleared::literal("\n… cut; the conversation has no room for more")]);
+            were_whole = false;
+        }
+    }
+    were_whole
 }

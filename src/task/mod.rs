@@ -1,24 +1,31 @@
 //! Every model call belongs to a task: a prompt with an id, whose answer is stored.
 
+mod advance;
 pub mod answer;
+mod answerer;
 mod budget;
+mod cap;
 mod definition;
 mod dialogue;
 mod gate;
 mod models;
+mod pace;
 mod probe;
 pub mod prompts;
 mod record;
+mod request;
 mod runner;
 mod step;
 mod store;
 mod tools;
 
-pub use self::budget::{Cap, Promise, expected_tokens, worst_case};
+pub use self::answerer::{Answerer, Share};
+pub use self::budget::{Promise, expected_tokens};
+pub use self::cap::{Cap, Limit};
 pub use self::definition::Task;
 pub use self::models::Models;
 pub use self::record::{Failure, Record};
-pub use self::runner::{Answerer, Runner, Setup, Share, Waiting};
+pub use self::runner::{Runner, Setup, Waiting};
 pub use self::step::Step;
 pub use self::store::TaskStore;
 pub use self::tools::Tools;

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::Result;
+use tracing::warn;
 
 use super::gate::Gate;
+use super::pace::Pace;
 use super::probe;
 use super::record::Failure;
 use super::step::Step;
@@ -26,6 +28,8 @@ pub(super) struct Host {
     pub client: llm::Client,
     /// Set by a failure that every further request would meet too.
     pub halted: OnceLock<Failure>,
+    /// Hosts limit each model by itself, so the fallback is free while the first one waits.
+    pub pace: Pace,
     gates: Mutex<HashMap<Arc<Cleared>, Arc<Gate>>>,
 }
 
@@ -35,17 +39,23 @@ impl Models {
         let host = |config: llm::Config| -> Result<Host> {
             let client = llm::Client::new(config, http.clone()).map_err(|error| Misuse(format!("{error:#}")))?;
             let model = client.model();
-            if settings.max_cost.or(settings.max_cost_per_pr).is_some() && model.cost(&Default::default()).is_none() {
+            if model.price.is_none() && settings.names_a_cost_cap() {
                 misuse!(
                     "a cost cap needs the price of `{}`; set input-price and output-price, or cap tokens instead",
                     model.name
                 );
             }
-            Ok(Host { client, halted: OnceLock::new(), gates: Mutex::default() })
+            if model.price.is_none() && settings.run_cap().is_some() {
+                warn!(
+                    "`{}` has no known price, so only max-total-tokens caps it; set input-price and output-price",
+                    model.name
+                );
+            }
+            Ok(Host { client, halted: OnceLock::new(), pace: Pace::default(), gates: Mutex::default() })
         };
         // The configured price and window describe the main model, and serve another only if it has none of its own.
         let other = |name: &String| {
-            let known = llm::Model::lookup(name, None, None).cost(&Default::default()).is_some();
+            let known = llm::Model::lookup(name, None, None).price.is_some();
             let (price, window) = if known { (None, None) } else { (config.price, config.window) };
             host(llm::Config { model: name.clone(), price, window, ..config.clone() })
         };

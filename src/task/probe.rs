@@ -36,7 +36,9 @@ pub(super) async fn ask(client: &Client) -> Result<(), String> {
         // A model that runs out of room has answered all the same.
         Ok(Ok(_) | Err(Error::Truncated)) => Ok(()),
         Ok(Err(error @ (Error::Misconfigured(_) | Error::Quota(_)))) => Err(error.to_string()),
-        Ok(Err(Error::Transient { message, .. })) => Err(format!("{message}; this may pass, so try again later")),
+        Ok(Err(error @ (Error::Transient { .. } | Error::Throttled(_)))) => {
+            Err(format!("{error}; this may pass, so try again later"))
+        }
         Ok(Err(error)) => Err(format!("{error}; check provider, model and base-url")),
         Err(_) => Err("no answer came in time; check base-url and the proxy, or try again later".into()),
     }

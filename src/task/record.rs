@@ -1,5 +1,6 @@
 //! How a task went.
 
+use super::cap::Limit;
 use crate::domain::usage::Usage;
 
 /// What one task took.
@@ -22,12 +23,47 @@ pub enum Failure {
     Waiting,
     #[error("the prompt is too long for the model; set context-window to the model's real limit")]
     TooLong,
-    #[error("the budget ran out; raise max-total-tokens or max-cost")]
-    OutOfBudget,
+    #[error("the budget ran out; raise {}", .0.setting())]
+    OutOfBudget(Limit),
     #[error("the deadline passed; raise deadline")]
     PastDeadline,
+    /// With the host's words.
+    #[error("the model host asks for a wait that ends too late ({0}); raise deadline, or the account's rate limit")]
+    HeldTooLong(String),
     #[error("{0}")]
     Misconfigured(String),
     #[error("{0}")]
     Other(String),
+}
+
+impl Failure {
+    /// Whether money or time ran out, so that not even a step with a fallback has done what was asked.
+    pub fn is_shortage(&self) -> bool {
+        matches!(self, Self::OutOfBudget(_) | Self::PastDeadline | Self::HeldTooLong(_))
+    }
+
+    /// A host words one failure anew for each request, with its own ids, counts and times.
+    pub(super) fn has_same_cause(&self, other: &Self) -> bool {
+        let gist = |failure: &Self| {
+            let message = failure.to_string();
+            let (ours, hosts) = message.split_once(": ").unwrap_or((&message, ""));
+            let words = hosts.split_whitespace().filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
+            words.chain([ours]).collect::<Vec<_>>().join(" ")
+        };
+        gist(self) == gist(other)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Failure;
+
+    #[test]
+    fn ids_and_figures_in_a_hosts_words_make_no_new_cause() {
+        let said = |status, words| Failure::Other(format!("the model host answered {status}: {words}"));
+        let first = said(500, "Request req_81ab failed after 2.5s.");
+        assert!(first.has_same_cause(&said(500, "Request req_c07 failed after 31s.")));
+        assert!(!first.has_same_cause(&said(400, "Request req_81ab failed after 2.5s.")));
+        assert!(!first.has_same_cause(&said(500, "Request req_81ab was lost.")));
+    }
 }

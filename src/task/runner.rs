@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,13 +9,17 @@ use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 use tracing::{info, warn};
 
+use super::advance::Advance;
 use super::answer::Answer;
-use super::budget::{Budget, Cap, Promise};
+use super::answerer::Answerer;
+use super::budget::{Budget, Promise};
+use super::cap::Cap;
 use super::definition::Task;
 use super::dialogue::Dialogue;
 use super::models::Models;
 use super::prompts;
 use super::record::{Failure, Record};
+use super::request::Requests;
 use super::step::Step;
 use super::store::{Receipt, TaskStore};
 use super::tools::Tools;
@@ -25,22 +28,6 @@ use crate::domain::usage::Usage;
 use crate::door::Cleared;
 use crate::outside::llm::Model;
 use crate::outside::ui::Progress;
-
-pub enum Answerer {
-    /// With a share, only those tasks are answered and the rest wait.
-    Model(Box<Models>, Option<Share>),
-    /// Someone else writes the answers. A task without one waits. The model, if known, prices the estimate.
-    Outside(Option<Model>),
-    /// No more answers will come. A task without one has failed.
-    Nobody,
-}
-
-/// One of several equal parts of the tasks, counted from 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Share {
-    pub index: usize,
-    pub count: usize,
-}
 
 pub struct Setup<'a> {
     pub store: TaskStore,
@@ -76,23 +63,6 @@ struct Log {
     waiting: Vec<String>,
 }
 
-impl Answerer {
-    /// The model that a plan is made and priced for.
-    pub fn model(&self) -> Option<&Model> {
-        match self {
-            Self::Model(models, _) => Some(models.main()),
-            Self::Outside(model) => model.as_ref(),
-            Self::Nobody => None,
-        }
-    }
-}
-
-impl From<Models> for Answerer {
-    fn from(models: Models) -> Self {
-        Self::Model(Box::new(models), None)
-    }
-}
-
 impl Runner {
     pub fn new(setup: Setup) -> Self {
         let Setup { store, answerer, tools, cap, settings, date, progress } = setup;
@@ -124,7 +94,7 @@ impl Runner {
         let worker = task.worker();
         let mut record = Record { worker: worker.into(), ..Record::default() };
         self.progress.begin(worker);
-        let result = self.answer(task, position, &mut record).await;
+        let result = self.answer(task, position, &mut record).await.map_err(|failure| self.as_first_worded(failure));
         self.progress.end(worker, matches!(result, Ok(_) | Err(Failure::Waiting | Failure::TooLong)));
         match &result {
             Ok(_) => info!("{}: {} answer bytes, {} tool calls", task.id, record.answer_bytes, record.tool_calls),
@@ -150,6 +120,10 @@ impl Runner {
     /// Keeps room for answers that are still to be asked for.
     pub fn promise(&self, amount: Usage) -> Promise<'_> {
         self.budget.promise(amount)
+    }
+
+    pub fn advance(&self) -> &Advance {
+        &self.budget.advance
     }
 
     /// Time that a person spent deciding does not count against the model.
@@ -195,6 +169,13 @@ impl Runner {
     pub fn stop_if_waiting(&self) -> Result<(), Waiting> {
         let waiting: Vec<_> = self.log.borrow().waiting.iter().map(|id| self.store.prompt_path(id)).collect();
         if waiting.is_empty() { Ok(()) } else { Err(Waiting(waiting)) }
+    }
+
+    /// Tasks that fail for one cause get one failure, which is then reported once.
+    fn as_first_worded(&self, failure: Failure) -> Failure {
+        let log = self.log.borrow();
+        let mut earlier = log.records.iter().filter_map(|record| record.failure.as_ref());
+        earlier.find(|earlier| earlier.has_same_cause(&failure)).cloned().unwrap_or(failure)
     }
 
     async fn answer<A: Answer>(&self, task: &Task, position: usize, record: &mut Record) -> Result<A, Failure> {
@@ -263,16 +244,19 @@ impl Runner {
         let _slot = self.slots.acquire().await;
         let deadline = self.log.borrow().deadline;
         let mut first_failure = None;
-        for host in models.for_step(task.step) {
-            let (budget, tools, max_tool_turns) = (&self.budget, &self.tools, self.max_tool_turns);
-            match (Dialogue { task, instructions, host, budget, tools, max_tool_turns, deadline, record }).hold().await
-            {
+        let mut hosts = models.for_step(task.step).peekable();
+        while let Some(host) = hosts.next() {
+            let has_fallback = hosts.peek().is_some();
+            let requests =
+                Requests { task, host, budget: &self.budget, progress: &self.progress, deadline, has_fallback };
+            let (tools, max_tool_turns) = (&self.tools, self.max_tool_turns);
+            match (Dialogue { requests, instructions, tools, max_tool_turns, record }).hold().await {
                 Ok(answer) => {
                     record.fallback = first_failure.map(|_| host.name().into());
                     self.save(task, &answer, &Receipt { model: host.name().into(), usage: record.usage });
                     return Ok(answer);
                 }
-                Err(failure @ (Failure::TooLong | Failure::OutOfBudget | Failure::PastDeadline)) => {
+                Err(failure @ (Failure::TooLong | Failure::OutOfBudget(_) | Failure::PastDeadline)) => {
                     return Err(failure);
                 }
                 Err(failure) => first_failure = first_failure.or(Some(failure)),
@@ -285,19 +269,6 @@ impl Runner {
     fn save<A: Answer>(&self, task: &Task, answer: &A, receipt: &Receipt) {
         if let Err(error) = self.store.save(&task.id, answer, receipt) {
             warn!("{error:#}");
-        }
-    }
-}
-
-impl FromStr for Share {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers =
-            text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
-        match numbers {
-            Some((index, count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
-            _ => Err("write it as I/N with I from 1 to N, such as 2/4"),
         }
     }
 }

@@ -111,3 +111,33 @@ fn without_a_model_only_built_in_checks_run_and_every_output_says_so() {
         assert!(text.to_lowercase().contains("built-in checks only"), "{text}");
     }
 }
+
+#[test]
+fn a_deployment_name_keeps_the_shared_cache() {
+    for wire in [Wire::Responses, Wire::Chat] {
+        let world = World::with(&[], &[file("src/mixers.rs", module("src/mixers.rs", 60).0)]);
+        speaking(&world, wire).input("model", "prod-review").run().complete();
+        let bill = world.model.bill();
+        assert!(bill.cache_read > bill.input() / 2, "{wire:?}: {bill:?}");
+    }
+}
+
+#[test]
+fn tool_results_are_cut_so_that_the_conversation_and_its_answer_fit_the_window() {
+    const WINDOW: u64 = 24_000;
+    let paths: Vec<String> = (0..8).map(|number| format!("src/vast{number}.rs")).collect();
+    let base: Vec<Edit> = paths.iter().map(|path| file(path, module(path, 200).0)).collect();
+    let world = World::with(&base, &[]);
+    let reads = Reply::read_files(&paths.iter().map(String::as_str).collect::<Vec<_>>());
+    world.model.answer("review.", move |prompt| match prompt.text.contains("No more tool calls") {
+        true => Reply::findings(&[&rounding()]),
+        false => reads.clone(),
+    });
+    let action = speaking(&world, Wire::Chat).input("model", UNLISTED).input("depth", "quick");
+    action.input("context-window", &WINDOW.to_string()).run().complete();
+    world.assert_posted(&[&rounding()]);
+    let asked = world.model.asked("review.");
+    assert!(asked.iter().all(|prompt| prompt.tokens() + prompt.output_limit() <= WINDOW));
+    let results = &asked.last().unwrap().tool_results;
+    assert!(results.iter().all(|result| result.contains("fn ") && result.contains("no room for more")), "{results:?}");
+}

@@ -10,6 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
 use fastrand::Rng;
 
@@ -20,7 +21,10 @@ use crate::harness::*;
 
 const QUICK_BATCH: u64 = 6;
 const OTHER_NAMES: [&str; 6] = ["guard.rs", "NOTES.MD", "deploy", "page.html.j2", "Query.SQL", "main.zig"];
-const DEFAULT_CAP: u64 = 4_000_000;
+const DEFAULT_CAPS: Caps = Caps { tokens: 4_000_000, dollars: None };
+const DEFAULT_DOLLARS: f64 = 5.0;
+const RUN_HEADER: &str = "x-run";
+const BRIEF_WAIT: Duration = Duration::from_millis(20);
 
 #[test]
 fn random_histories_keep_the_promises() {
@@ -65,9 +69,22 @@ struct History {
     others: BTreeMap<String, String>,
     /// The prompts of the readings that the model finished.
     finished: Arc<Mutex<Vec<String>>>,
+    /// `max-cost-per-pr`.
+    pull_cap: Option<f64>,
+    /// The caps of each run so far.
+    caps: Vec<Caps>,
+    speaks_openai: bool,
     steps: Vec<String>,
     runs: u64,
     clean_runs: u64,
+}
+
+/// The caps of one run.
+#[derive(Debug, Clone, Copy)]
+struct Caps {
+    tokens: u64,
+    /// None leaves `max-cost` unset.
+    dollars: Option<f64>,
 }
 
 /// A file with one defect.
@@ -105,13 +122,17 @@ impl History {
         let mut random = Rng::with_seed(seed);
         let first = File::new(0, &mut random);
         let world = World::only(&[], &[first.edit()]);
+        let pull_cap = random.bool().then(|| 0.5 + random.f64() * 6.0);
         Self {
+            pull_cap,
+            caps: Vec::new(),
+            speaks_openai: random.u8(..3) == 0,
             world,
             random,
             files: Arc::new(Mutex::new(vec![first])),
             others: BTreeMap::new(),
             finished: Arc::default(),
-            steps: Vec::new(),
+            steps: vec![format!("the pull request's cap is {pull_cap:?}")],
             runs: 0,
             clean_runs: 0,
         }
@@ -129,9 +150,10 @@ impl History {
             file.unreadable = false;
             self.world.push(&[file.edit()]);
         }
-        self.steps.push("make every file readable; run without faults".into());
-        self.script_model();
-        let run = self.run(DEFAULT_CAP).complete();
+        self.steps.push("make every file readable; run without faults or that cap".into());
+        self.pull_cap = None;
+        self.script_model(0);
+        let run = self.run(DEFAULT_CAPS).complete();
         self.assert_nothing_lost(&run);
     }
 
@@ -201,7 +223,8 @@ impl History {
     }
 
     fn troubled_run(&mut self) {
-        self.script_model();
+        let reasoning = [0, 0, 4_000, 30_000][self.random.usize(..4)];
+        self.script_model(reasoning);
         let (github, random) = (&self.world.github, &mut self.random);
         let agent = AGENTS[random.usize(..AGENTS.len())];
         let task = format!("review.{agent}.");
@@ -210,9 +233,9 @@ impl History {
         let mut seen = 0..;
         let when = move |call: &Call| (call.writes() || !only_writes) && seen.next() == Some(index);
         let at = format!("{} {index}", if only_writes { "write" } else { "request" });
-        let mut cap = DEFAULT_CAP;
+        let mut caps = Caps { dollars: random.bool().then(|| 0.2 + random.f64() * 3.0), ..DEFAULT_CAPS };
         let mut broken_agent = None;
-        let trouble = match random.u8(..16) {
+        let trouble = match random.u8(..22) {
             0..=2 => {
                 github.after(when, fault::kill(self.world.process()));
                 format!("killed after {at}")
@@ -236,17 +259,18 @@ impl History {
                 );
                 "throttled".into()
             }
-            7 => {
+            7 | 14 | 15 => {
                 let process = self.world.process();
                 self.world.model.answer(&task, move |_| {
                     process.kill();
-                    Reply::failure(Failure::Overloaded)
+                    Reply::stalled().thinking(30_000)
                 });
                 format!("killed while {agent} reads")
             }
             8..=10 => {
                 let faults = [Ending::Refusal, Ending::OutputLimit].map(Reply::broken).into_iter();
-                let faults = faults.chain([Failure::Quota, Failure::RateLimit].map(Reply::failure));
+                let faults =
+                    faults.chain([Failure::Quota, Failure::WaitFor(Duration::from_hours(1))].map(Reply::failure));
                 let excuses =
                     ["Fine by me.", "I cannot read this. The format would be {\"findings\": []}"].map(Reply::text);
                 let fault = random.choice(faults.chain(excuses).collect::<Vec<_>>()).unwrap();
@@ -256,21 +280,30 @@ impl History {
                 trouble
             }
             11..=13 => {
-                cap = random.u64(5_000..200_000);
-                format!("capped at {cap} tokens")
+                caps.tokens = random.u64(5_000..200_000);
+                "few tokens".into()
+            }
+            16..=19 => {
+                let limits = [Failure::WaitFor(BRIEF_WAIT), Failure::WaitInStream(BRIEF_WAIT)].map(Reply::failure);
+                let cuts = [Ending::Cut, Ending::Error].map(|ending| Reply::broken(ending).thinking(30_000));
+                let fault = random.choice([limits, cuts].concat()).unwrap();
+                let times = random.usize(1..=7);
+                let trouble = format!("{times} of the readings first get {fault:?}");
+                self.world.model.interfere("review.", vec![fault; times]);
+                trouble
             }
             _ => "no fault".into(),
         };
-        self.steps.push(format!("run: {trouble}"));
-        let run = self.run(cap);
-        if broken_agent.is_some_and(|task| !self.world.model.asked(&task).is_empty()) {
+        self.steps.push(format!("run: {trouble}; {reasoning} tokens of reasoning; {caps:?}"));
+        let run = self.run(caps);
+        if broken_agent.is_some_and(|task| !self.asked_by(self.runs, &task).is_empty()) {
             assert_eq!(run.code, Some(1), "an agent failed, and the run did not\n{run}");
         }
         self.world.github.clear_hooks();
     }
 
     /// A model that is never wrong: it reports each defect that it is shown, and knows which are fixed.
-    fn script_model(&mut self) {
+    fn script_model(&mut self, reasoning: u64) {
         let (model, files, finished) = (&self.world.model, self.files.clone(), self.finished.clone());
         let habit = self.random.u8(..8);
         model.finds(&[]);
@@ -278,8 +311,10 @@ impl History {
             let files = lock(&files);
             let present = files.iter().filter(|file| !file.fixed).map(|file| &file.defect);
             let own = present.filter(|defect| defect.agent == prompt.agent() && prompt.text.contains(&defect.quote));
-            lock(&finished).push(prompt.text.clone());
-            with_habit(habit, &own.collect::<Vec<_>>())
+            if reasoning < prompt.output_limit() {
+                lock(&finished).push(prompt.text.clone());
+            }
+            with_habit(habit, &own.collect::<Vec<_>>()).thinking(reasoning)
         });
         let files = lock(&self.files);
         model.checks(
@@ -288,15 +323,19 @@ impl History {
     }
 
     /// Runs the action, and checks what must hold however it ended.
-    fn run(&mut self, cap: u64) -> Run {
+    fn run(&mut self, caps: Caps) -> Run {
         let world = &self.world;
         let checkout = if self.random.u8(..4) == 0 { Checkout::Shallow } else { Checkout::Absent };
         let reviews_before = world.reviews();
-        world.model.forget();
         self.runs += 1;
-        let run = world.action().checkout(checkout).input("max-total-tokens", &cap.to_string()).run();
+        self.caps.push(caps);
+        let typed = |dollars: Option<f64>| dollars.map(|dollars| dollars.to_string()).unwrap_or_default();
+        let action = world.action().checkout(checkout).input("max-total-tokens", &caps.tokens.to_string());
+        let action = action.input("model-headers", &format!("{RUN_HEADER}: {}", run_name(self.runs)));
+        let action = if self.speaks_openai { action.openai() } else { action };
+        let run = action.input("max-cost", &typed(caps.dollars)).input("max-cost-per-pr", &typed(self.pull_cap)).run();
 
-        assert!(world.model.bill().tokens() <= cap, "above the cap: {:?}\n{run}", world.model.bill());
+        self.assert_within_caps(&run);
         let files = lock(&self.files).clone();
         for File { defect, said_by_a_person, .. } in &files {
             let times = world.threads_on(defect).len() + usize::from(*said_by_a_person);
@@ -318,6 +357,25 @@ impl History {
         run
     }
 
+    /// A killed run's requests may reach the host after the next run has begun, so each names its run.
+    fn asked_by(&self, run: u64, prefix: &str) -> Vec<Prompt> {
+        let mut asked = self.world.model.asked(prefix);
+        asked.retain(|prompt| prompt.header(RUN_HEADER) == run_name(run));
+        asked
+    }
+
+    fn assert_within_caps(&self, run: &Run) {
+        for (number, caps) in (1..).zip(&self.caps) {
+            let bills: Vec<_> = self.asked_by(number, "").iter().filter_map(|prompt| prompt.bill).collect();
+            let tokens: u64 = bills.iter().map(|bill| bill.tokens()).sum();
+            let dollars: f64 = bills.iter().map(|bill| bill.dollars()).sum();
+            let is_within = tokens <= caps.tokens && dollars <= caps.dollars.unwrap_or(DEFAULT_DOLLARS);
+            assert!(is_within, "run {number} was billed {tokens} tokens and ${dollars}, against {caps:?}\n{run}");
+        }
+        let total = self.world.model.bill().dollars();
+        assert!(self.pull_cap.is_none_or(|cap| total <= cap), "the pull request was billed ${total}\n{run}");
+    }
+
     fn assert_nothing_lost(&self, run: &Run) {
         for File { defect, fixed, said_by_a_person, .. } in lock(&self.files).iter() {
             if *fixed {
@@ -332,6 +390,10 @@ impl History {
             "a review is still pending"
         );
     }
+}
+
+fn run_name(number: u64) -> String {
+    format!("simulated-run-{number}")
 }
 
 /// The findings as a model that no schema binds might write them.

@@ -28,7 +28,7 @@ fn markers_of_version_1_open() {
     world.github.state().post_review(ACTIONS, &text("review.md"), Vec::new()).unwrap();
 
     let run = world.action().input("full", "true").input("max-cost-per-pr", "0.01").run().expect(2, "over-budget");
-    assert!(run.summary.contains("leaves $0.00"), "{}", run.summary);
+    assert!(run.log().contains("leaves $0.00"), "{}", run.summary);
 
     world.model.finds(&[&bypass()]);
     let run = world.action().input("full", "true").run().complete();

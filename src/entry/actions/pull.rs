@@ -11,8 +11,8 @@ use crate::domain::misuse::misuse;
 use crate::domain::review::{Mode, Review, Status, Subject};
 use crate::domain::thread::Conversation;
 use crate::domain::tree::MemoryTree;
-use crate::jobs::launch;
 use crate::jobs::post::{self, Posted};
+use crate::jobs::{launch, spending};
 use crate::outside::forge::Update;
 use crate::review::gather::{Fetcher, subject_of, subject_of_today};
 use crate::review::history::{state, threads};
@@ -73,7 +73,8 @@ pub(super) async fn review(step: &Step) -> Result<Ending> {
     }
 
     let run = launch::review(target, settings.clone(), reach, answerer)?;
-    let mut judged = run.judge(Round::default()).await??;
+    let request = (occasion != Occasion::Activity).then(|| run_id(step));
+    let mut judged = spending::judge(forge, &run, request).await?;
     let (review, posted) = post::post(forge, &run, &mut judged, None).await?;
     run.work.store_review(&review)?;
     Ok(Ending {
@@ -85,8 +86,7 @@ pub(super) async fn review(step: &Step) -> Result<Ending> {
 }
 
 async fn help(step: &Step, settings: &Settings, Conversation { pull, discussion, .. }: &Conversation) -> Result<()> {
-    let asked_in = step.launcher.environment.get("GITHUB_RUN_ID").unwrap_or("0");
-    let marker = marker::write(Kind::Reply, settings.instance.name(), asked_in);
+    let marker = marker::write(Kind::Reply, settings.instance.name(), run_id(step));
     // A re-run keeps its id, and finds its own answer.
     if !settings.dry_run
         && !discussion.comments.iter().any(|post| post.by_viewer && post.body.trim_end().ends_with(&marker))
@@ -94,6 +94,10 @@ async fn help(step: &Step, settings: &Settings, Conversation { pull, discussion,
         step.forge.update(pull, &Update::Say(format!("{HELP}\n{marker}"))).await?;
     }
     Ok(())
+}
+
+fn run_id(step: &Step) -> &str {
+    step.launcher.environment.get("GITHUB_RUN_ID").unwrap_or("0")
 }
 
 fn skipped(step: &Step, subject: Subject, reason: impl Into<String>) -> Result<Ending> {

@@ -96,7 +96,7 @@ fn flag(key: &'static Key) -> Arg {
         Kind::Switch => flag.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("BOOL"),
         Kind::List | Kind::Table => flag.action(ArgAction::Append).value_name("LIST"),
         Kind::Count => flag.value_name("N").allow_negative_numbers(true),
-        Kind::Amount => flag.value_name("USD").allow_negative_numbers(true),
+        Kind::Amount | Kind::Cap => flag.value_name("USD").allow_negative_numbers(true),
         Kind::Word | Kind::Text => flag.value_name("VALUE"),
     }
 }

@@ -24,6 +24,9 @@ pub enum Command {
         base: Option<String>,
         #[command(flatten)]
         extent: Extent,
+        /// Print the expected tokens and cost per rule, and spend nothing
+        #[arg(long)]
+        estimate: bool,
     },
     /// List the open issues of all audits
     Unresolved {
@@ -62,7 +65,13 @@ impl Extent {
 
 pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Result<Exit> {
     match command {
-        Command::Audit { base, extent } => {
+        Command::Audit { base, extent, estimate: true } => {
+            let checkout = Checkout::here(&launcher.environment)?;
+            let (plan, model) =
+                audit::plan_alone(launcher, &checkout, &request(launcher, &checkout, extent, base.as_deref()))?;
+            super::estimate::print_plan(format, &plan, &model)
+        }
+        Command::Audit { base, extent, .. } => {
             let audit = start(launcher, extent, base.as_deref(), Answers::Model)?;
             conclude(launcher, format, &audit, &audit.judge().await??)
         }
@@ -81,7 +90,11 @@ pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Resu
 
 pub fn start(launcher: &Launcher, extent: &Extent, base: Option<&str>, answers: Answers) -> Result<Audit> {
     let checkout = Checkout::here(&launcher.environment)?;
-    let request = Request {
+    Audit::start(launcher, &checkout, &request(launcher, &checkout, extent, base), answers)
+}
+
+fn request(launcher: &Launcher, checkout: &Checkout, extent: &Extent, base: Option<&str>) -> Request {
+    Request {
         pr_only: extent.pr_only,
         chunk: extent.chunk.get(),
         max_groups: extent.max_groups,
@@ -89,8 +102,7 @@ pub fn start(launcher: &Launcher, extent: &Extent, base: Option<&str>, answers: 
         main: extent.main.clone(),
         slug: extent.slug.clone(),
         folder: pending::default_folder(&launcher.environment, checkout.root(), extent.slug.as_deref()),
-    };
-    Audit::start(launcher, &checkout, &request, answers)
+    }
 }
 
 /// Writes the ledger, then the reports.

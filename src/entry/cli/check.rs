@@ -100,7 +100,7 @@ fn completeness(run: &Run) -> Result<Exit> {
         misuse!("{message}");
     }
     log::say(&format!("error: not every comment was assessed: {failure}"));
-    let refused = records.iter().all(|record| record.failure == Some(Failure::OutOfBudget));
+    let refused = records.iter().all(|record| matches!(record.failure, Some(Failure::OutOfBudget(_))));
     Ok(if refused && run.runner.spent().tokens() == 0 { Exit::OverBudget } else { Exit::Incomplete })
 }
 

@@ -1,4 +1,4 @@
-//! `--estimate`: what a review is expected to use, per agent, with nothing spent.
+//! `--estimate`: what a review or an audit is expected to use, per agent, with nothing spent.
 
 use anyhow::Result;
 use serde_json::json;
@@ -17,8 +17,11 @@ pub fn print(launcher: &Launcher, format: Format, target: Target) -> Result<Exit
     let settings = launcher.overrides.settings(&*target.policy)?;
     let model = launcher.model_to_price(&settings)?;
     let rules = load_rules_for(&target, &settings)?;
-    let plan = Plan::of(target, settings, &rules, Reach::Review, Some(&model));
-    let estimate = Estimate::of(&plan.assignment, &plan.settings, Some(&model));
+    print_plan(format, &Plan::of(target, settings, &rules, Reach::Review, Some(&model)), &model)
+}
+
+pub fn print_plan(format: Format, plan: &Plan, model: &Model) -> Result<Exit> {
+    let estimate = Estimate::of(&plan.assignment, &plan.settings, Some(model));
     let of_agent = |agent: &str| -> Usage {
         plan.assignment
             .readings
@@ -38,7 +41,7 @@ pub fn print(launcher: &Launcher, format: Format, target: Target) -> Result<Exit
     } else {
         output::print(&defuse::terminal(&format!(
             "{}\n{}",
-            table(&model, &rows),
+            table(model, &rows),
             refusal.as_deref().unwrap_or_default()
         )))?;
     }
@@ -46,14 +49,15 @@ pub fn print(launcher: &Launcher, format: Format, target: Target) -> Result<Exit
 }
 
 fn table(model: &Model, rows: &[(&str, Usage)]) -> String {
+    let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default().max(16);
     let mut table = format!(
-        "Estimate for {}\n\n{:16}{:>10}{:>10}{:>10}{:>10}\n",
+        "Estimate for {}\n\n{:width$}{:>10}{:>10}{:>10}{:>10}\n",
         model.name, "agent", "input", "cached", "output", "cost"
     );
     for (name, usage) in rows {
         let cost = usage.cost.map_or("unknown".into(), |cost| format!("${cost:.3}"));
         table += &format!(
-            "{name:16}{:>10}{:>10}{:>10}{cost:>10}\n",
+            "{name:width$}{:>10}{:>10}{:>10}{cost:>10}\n",
             usage.input_tokens, usage.cached_tokens, usage.output_tokens
         );
     }

@@ -10,9 +10,9 @@ use crate::domain::misuse::misuse;
 use crate::domain::pull::RepoName;
 use crate::domain::review::Status;
 use crate::entry::exit::Exit;
-use crate::jobs::consent;
 use crate::jobs::launch::{self, Launcher};
 use crate::jobs::post::{self, Posted};
+use crate::jobs::{consent, spending};
 use crate::outside::forge::Forge;
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
@@ -83,7 +83,11 @@ pub async fn review(launcher: &Launcher, format: Format, pr: &Pr) -> Result<Exit
         publish::ensure_can_post(&*forge, &target, &settings, &answerer).await?;
     }
     let run = launch::review(target, settings, Reach::Review, answerer)?;
-    let mut judged = run.judge(Round::default()).await??;
+    let mut judged = if pr.posting.assume_yes && gate.is_none() {
+        spending::judge(&*forge, &run, None).await?
+    } else {
+        run.judge(Round::default()).await??
+    };
     if let Some(dialog) = gate {
         let Some(approved) = consent::gate(&*dialog, &run, judged).await? else {
             log::say("Aborted. Nothing was posted.");

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod carry;
+mod commit;
 pub mod ledger;
 pub mod pending;
 mod plan;
@@ -11,25 +12,23 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use tracing::warn;
 
-use self::baseline::Baselines;
+use self::commit::{Commit, Planned};
+use self::request::DEFAULT_MODE;
 pub use self::request::{DEFAULT_CHUNK, DEFAULT_MAX_GROUPS, Request};
-use self::request::{DEFAULT_MODE, PR_ONLY_MODE};
 use super::launch::{self, Launcher};
 use crate::domain::fate::Fate;
 use crate::domain::misuse::misuse;
-use crate::domain::review::{Mode, Review, Status, Subject};
+use crate::domain::review::{Mode, Review, Status};
 use crate::domain::text;
 use crate::outside::git::Checkout;
+use crate::outside::llm::Model;
 use crate::outside::ui::log;
-use crate::review::gather::{self, Scratch, load_rules};
-use crate::review::plan::{Plan, SetAside};
+use crate::review::gather::Scratch;
+use crate::review::plan::Plan;
 use crate::review::work::WorkDir;
 use crate::review::{Judged, Round, Run};
 use crate::task::{Answerer, Waiting};
-
-const SLUG_CHARS: usize = 10;
 
 /// Who answers the tasks.
 #[derive(Clone, Copy)]
@@ -49,58 +48,16 @@ pub struct Audit {
 }
 
 impl Audit {
-    /// Plans an audit of the commit that is checked out, with that commit's rules and settings.
+    /// Plans an audit, and readies its work directory.
     pub fn start(launcher: &Launcher, checkout: &Checkout, request: &Request, answers: Answers) -> Result<Self> {
-        let (root, commit) = (checkout.root(), checkout.resolve("HEAD")?);
-        let slug = request.slug.clone().unwrap_or_else(|| commit.chars().take(SLUG_CHARS).collect());
-        store_for(root, &slug, &commit)?;
-        if checkout.has_uncommitted_work() {
-            warn!("there is uncommitted work, and an audit reads only the files and rules of HEAD; commit it first");
-        }
-        let scratch = Scratch::borrowing(Some(checkout))?;
-        let head = scratch.revision(&commit, &commit, None)?;
-        let tree = head.tree.clone();
-        let mut settings = launcher.overrides.settings(&*tree)?;
-        // Triage chooses among agents, and an audit has none.
-        settings.triage = false;
-
-        let repos = gather::repos_of(checkout);
-        let subject = Subject {
-            repo: launcher
-                .environment
-                .get("GITHUB_REPOSITORY")
-                .map(Into::into)
-                .or(repos.first().map(ToString::to_string)),
-            branch: checkout.current_branch(),
-            head_sha: Some(commit.clone()),
-            ..gather::subject_of_today(Mode::Audit)
-        };
-        let rules = load_rules(&*tree, &settings, repos)?;
-        let earlier = if settings.full { Vec::new() } else { ledger::read_all(root)? };
-        let baselines = Baselines::find(checkout, &commit, request, &earlier, &rules)?;
-
+        let root = checkout.root();
+        let commit = Commit::checked_out(launcher, checkout)?;
         // A missing model is an error only if there is something to ask it.
-        let models = launcher.required_models(&settings);
+        let models = launcher.required_models(&commit.settings);
         let model = models.as_ref().ok().map(|models| models.main().clone());
-        let set_aside = SetAside::new(&settings, &rules, &*tree, &*tree);
-        let bare = Plan::bare(Subject { base_sha: baselines.newest.clone(), ..subject }, settings).under(&rules);
-        let frame = bare.frame(model.as_ref());
-        let planner = plan::Planner { rules: &rules, tree: &*tree, set_aside, frame };
-        let plan::Dealt { files, assignment, groups } =
-            planner.deal(&baselines.deltas(&scratch.store, &commit)?, request);
-        let plan = Plan { root: Some(root.into()), files, assignment, ..bare };
-        let record = ledger::AuditRun {
-            slug,
-            branch: plan.subject.branch.clone().unwrap_or("HEAD".into()),
-            commit,
-            base: baselines.newest.unwrap_or("full".into()),
-            mode: if request.pr_only { PR_ONLY_MODE } else { DEFAULT_MODE }.into(),
-            created_at: format!("{:.3}", jiff::Timestamp::now()),
-            groups: groups.len(),
-            rules: rules.mdl_rules().map(|rule| rule.id.clone()).collect(),
-            digests: rules.mdl_rules().map(|rule| (rule.id.clone(), rule.digest())).collect(),
-            ..ledger::AuditRun::default()
-        };
+        let Planned { plan, head, record, groups } = commit.plan(launcher, request, model.as_ref())?;
+        store_for(root, &record.slug, &record.commit)?;
+        let tree = head.tree.clone();
         announce(root, &record, &groups)?;
 
         let answerer = match answers {
@@ -191,6 +148,13 @@ impl Audit {
             (false, Some(_)) => "No file that a rule selects has changed, so nothing was audited.",
         }
     }
+}
+
+/// The plan that an audit would follow, and the model that prices it. Nothing is written, and no key is needed.
+pub fn plan_alone(launcher: &Launcher, checkout: &Checkout, request: &Request) -> Result<(Plan, Model)> {
+    let commit = Commit::checked_out(launcher, checkout)?;
+    let model = launcher.model_to_price(&commit.settings)?;
+    Ok((commit.plan(launcher, request, Some(&model))?.plan, model))
 }
 
 /// What the store already holds. It may only be about the same commit, since its line numbers are.

@@ -94,7 +94,12 @@ fn workflows(tree: &dyn Tree, settings: &Settings) -> Vec<Diagnosis> {
 
 fn job_rights(path: &str, job: &Job, settings: &Settings) -> Diagnosis {
     let place = format!("job `{}` in {path}", job.name);
-    let needed = ["pull-requests"].into_iter().chain(settings.upload_sarif.then_some("security-events"));
+    let needed = [
+        job.is_keyless.then_some("id-token"),
+        Some("pull-requests"),
+        settings.upload_sarif.then_some("security-events"),
+    ];
+    let needed = needed.into_iter().flatten();
     let lacking = needed.map(|name| (name, job.grant(name))).find(|(_, grant)| *grant != Grant::Write);
     match lacking {
         None => Health::Ok.of("workflow", format!("{place} may post")),

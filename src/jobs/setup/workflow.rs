@@ -22,6 +22,8 @@ pub enum Grant {
 /// A job that posts reviews.
 pub struct Job {
     pub name: String,
+    /// It signs in to the model's provider with an OIDC token.
+    pub is_keyless: bool,
     permissions: Value,
 }
 
@@ -46,18 +48,30 @@ impl Workflow {
         let jobs = workflow["jobs"].as_object().into_iter().flatten().filter(|(_, job)| reviews(job));
         // A job's permissions replace the workflow's, and do not add to them.
         let permissions = |job: &Value| job.get("permissions").unwrap_or(&workflow["permissions"]).clone();
-        Ok(jobs.map(|(name, job)| Job { name: name.clone(), permissions: permissions(job) }).collect())
+        Ok(jobs
+            .map(|(name, job)| Job { name: name.clone(), is_keyless: is_keyless(job), permissions: permissions(job) })
+            .collect())
     }
 }
 
 impl Job {
     pub fn grant(&self, permission: &str) -> Grant {
         match &self.permissions {
+            // No default includes it.
+            Value::Null if permission == "id-token" => Grant::Less,
             Value::Null => Grant::Unstated,
             given if given == "write-all" || given[permission] == "write" => Grant::Write,
             _ => Grant::Less,
         }
     }
+}
+
+fn is_keyless(job: &Value) -> bool {
+    let steps = job["steps"].as_array().into_iter().flatten().filter(|step| posts_review(step));
+    steps.map(|step| &step["with"]).any(|inputs| {
+        inputs["api-key"].is_null()
+            && ["federation-rule-id", "identity-provider-id"].iter().any(|id| !inputs[id].is_null())
+    })
 }
 
 fn posts_review(step: &Value) -> bool {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::config::Provider;
 use super::model::Family;
+use crate::config::Effort;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Protocol {
@@ -33,6 +34,8 @@ pub enum Feature {
     Cache,
     /// Reasoning that is handed back to the model on later turns.
     Reasoning,
+    /// Without this, a reply that came with no reasoning is handed back with an empty one.
+    RepliesWithoutReasoning,
     StreamOptions,
     /// Chat has two names for the output limit; without this, the model's less likely one is used.
     UsualLimitName,
@@ -42,13 +45,15 @@ pub enum Feature {
 pub struct Dialect {
     provider: Provider,
     refused: BTreeSet<Feature>,
+    lacking_efforts: BTreeSet<Effort>,
     output_limit: u64,
 }
 
 /// One step toward a request that the host accepts.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub enum Concession {
     Without(Feature),
+    WithoutEfforts(Vec<Effort>),
     OutputLimit(u64),
     /// The output limit is too high only beside this prompt, so nothing is to be remembered.
     RoomForPrompt(u64),
@@ -58,12 +63,14 @@ impl Dialect {
     pub fn new(provider: Provider, family: Family) -> Self {
         let refused = match family {
             // Local runtimes enforce a schema with a grammar, which silently rules out every tool call.
-            Family::Other => BTreeSet::from([Feature::ToolsWithSchema]),
+            Family::Other | Family::Alias => BTreeSet::from([Feature::ToolsWithSchema]),
             // Gateways pass Claude's cache breakpoints on only from Chat.
             Family::Claude => BTreeSet::from([Feature::Responses]),
             Family::Gpt | Family::EarlierGpt => BTreeSet::new(),
         };
-        Self { provider, refused, output_limit: u64::MAX }
+        let is_claude = provider == Provider::Anthropic || family == Family::Claude;
+        let lacking_efforts = if is_claude { [Effort::None, Effort::Minimal].into() } else { BTreeSet::new() };
+        Self { provider, refused, lacking_efforts, output_limit: u64::MAX }
     }
 
     pub fn protocol(&self) -> Protocol {
@@ -78,6 +85,14 @@ impl Dialect {
         !self.refused.contains(&feature)
     }
 
+    /// The nearest that the model has; of two, the more moderate. Leaving it out would ask for the model's default.
+    pub fn effort(&self, wanted: Effort) -> Option<Effort> {
+        let steps = |from: Effort, to: Effort| (from as u8).abs_diff(to as u8);
+        let offered = Effort::ALL.into_iter().filter(|effort| !self.lacking_efforts.contains(effort));
+        let nearest = offered.min_by_key(|&effort| (steps(effort, wanted), steps(effort, Effort::Medium)));
+        nearest.filter(|_| self.allows(Feature::Effort))
+    }
+
     pub fn output_limit(&self) -> u64 {
         self.output_limit
     }
@@ -85,6 +100,7 @@ impl Dialect {
     pub fn concede(&mut self, concession: Concession) {
         match concession {
             Concession::Without(feature) => _ = self.refused.insert(feature),
+            Concession::WithoutEfforts(efforts) => self.lacking_efforts.extend(efforts),
             Concession::OutputLimit(limit) => self.output_limit = limit,
             Concession::RoomForPrompt(_) => {}
         }
@@ -93,6 +109,7 @@ impl Dialect {
     /// Takes in what another request has learned.
     pub fn merge(&mut self, other: &Self) {
         self.refused.extend(&other.refused);
+        self.lacking_efforts.extend(&other.lacking_efforts);
         self.output_limit = self.output_limit.min(other.output_limit);
     }
 }

@@ -1,5 +1,7 @@
 //! Where requests go, the credential that they carry, and keeping it out of messages.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, bail, ensure};
 use percent_encoding::{CONTROLS, utf8_percent_encode};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
@@ -8,13 +10,15 @@ use url::Url;
 
 use super::config::{Config, Provider};
 use super::dialect::Protocol;
+use super::error::Error;
+use super::federation::Federation;
+use super::model::is_azure;
 use crate::domain::text::{one_line, shorten};
 use crate::outside::redact::redact;
 
 /// The version that gateways and compatible hosts know too.
 const ANTHROPIC_VERSION: &str = "2023-06-01";
 const CREDENTIAL_HEADERS: [&str; 3] = ["authorization", "x-api-key", "api-key"];
-const AZURE_DOMAINS: [&str; 4] = [".azure.com", ".azure.us", ".azure.cn", ".azure-api.net"];
 const MAX_MESSAGE_CHARS: usize = 400;
 /// A shorter part of a value, such as `Bearer`, is no secret by itself.
 const MIN_SECRET_PART: usize = 8;
@@ -23,6 +27,7 @@ pub struct Endpoint {
     base: Url,
     headers: HeaderMap,
     secrets: Vec<SecretString>,
+    federation: Option<Arc<Federation>>,
 }
 
 impl Endpoint {
@@ -41,16 +46,36 @@ impl Endpoint {
                 .with_context(|| format!("the value of `{name}` in model-headers must be one line of text"))?;
             headers.insert(name, value);
         }
-        if !CREDENTIAL_HEADERS.iter().any(|name| headers.contains_key(*name)) {
+        let has_credential = CREDENTIAL_HEADERS.iter().any(|name| headers.contains_key(*name));
+        let federation = config.federation.clone().filter(|_| !has_credential);
+        if !has_credential && federation.is_none() {
             headers.extend(credential(config, &base)?);
         }
-        Ok(Self { secrets: secrets(config, &base), base, headers })
+        Ok(Self { secrets: secrets(config, &base), base, headers, federation })
     }
 
     pub fn url(&self, protocol: Protocol) -> Url {
+        self.below(protocol.path())
+    }
+
+    fn below(&self, path: &str) -> Url {
         let mut url = self.base.clone();
-        url.set_path(&format!("{}/{}", self.base.path().trim_end_matches('/'), protocol.path()));
+        url.set_path(&format!("{}/{path}", self.base.path().trim_end_matches('/')));
         url
+    }
+
+    /// The headers of a short-lived token that is good now. Empty where a key is used.
+    pub async fn sign_in(&self, http: &reqwest::Client) -> Result<HeaderMap, Error> {
+        let Some(federation) = &self.federation else { return Ok(HeaderMap::new()) };
+        let signed_in = federation.headers(http, &self.below("v1/oauth/token"), &self.headers).await;
+        signed_in.map_err(|failure| failure.explain(|text| self.redact(text)))
+    }
+
+    /// Gives up the token in these headers, which the host has refused. False if there is none to replace.
+    pub async fn sign_out(&self, signed: &HeaderMap) -> bool {
+        let Some(federation) = &self.federation else { return false };
+        federation.forget(signed).await;
+        true
     }
 
     pub fn headers(&self, task: &str) -> HeaderMap {
@@ -63,7 +88,9 @@ impl Endpoint {
 
     /// A host's words, made fit to show: one short line without any credential or header value.
     pub fn redact(&self, message: &str) -> String {
-        shorten(&one_line(&redact(message, &self.secrets)), MAX_MESSAGE_CHARS).into_owned()
+        let tokens = self.federation.iter().flat_map(|federation| federation.secrets());
+        let secrets: Vec<_> = self.secrets.iter().cloned().chain(tokens).collect();
+        shorten(&one_line(&redact(message, &secrets)), MAX_MESSAGE_CHARS).into_owned()
     }
 }
 
@@ -84,7 +111,7 @@ fn base_url(config: &Config) -> Result<Url> {
 
 fn credential(config: &Config, base: &Url) -> Result<Option<(HeaderName, HeaderValue)>> {
     let host = base.host_str().unwrap_or_default();
-    let on_azure = AZURE_DOMAINS.iter().any(|domain| host.ends_with(domain));
+    let on_azure = is_azure(host);
     let bearer = |secret: &str| (AUTHORIZATION, format!("Bearer {secret}"));
     let named = |name, secret: &str| (HeaderName::from_static(name), secret.to_owned());
     let (name, value) = match (config.provider, exposed(&config.api_key), exposed(&config.auth_token)) {

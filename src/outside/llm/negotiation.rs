@@ -1,8 +1,9 @@
 //! Reads from a host's refusal what to leave out of the next request.
 
 use super::dialect::{Concession, Feature, Protocol};
-use super::error::Fault;
+use super::fault::{Fault, Oversize};
 use super::request::Request;
+use crate::config::Effort;
 
 /// Below this an answer would hardly fit, so the output limit is never negotiated lower.
 const MIN_OUTPUT: u64 = 1024;
@@ -20,6 +21,13 @@ const TOOL_NAMES: &[&str] = &["tool", "function call"];
 
 /// Each concession takes away something that the request had, so negotiation always ends.
 pub fn concession(fault: &Fault, request: &Request<'_>) -> Option<Concession> {
+    if let Some(size) = fault.oversize() {
+        return within_a_minute(size, request.max_output);
+    }
+    if let Some(limit) = affordable(fault).filter(|limit| *limit < request.max_output) {
+        // Credit shrinks as it is spent, so all that is left is not asked for.
+        return Some(limit / 2).filter(|limit| *limit >= MIN_OUTPUT).map(Concession::OutputLimit);
+    }
     if !fault.is_negotiable() {
         return None;
     }
@@ -38,7 +46,47 @@ pub fn concession(fault: &Fault, request: &Request<'_>) -> Option<Concession> {
     {
         return Some(Concession::Without(Feature::Responses));
     }
-    refused_feature(fault, request).map(Concession::Without)
+    match refused_feature(fault, request) {
+        Some(Feature::Effort) => Some(another_effort(fault, request.effort?)),
+        Some(feature) => Some(Concession::Without(feature)),
+        None if request.guesses_cache_fields() && matches!(fault.status, 400 | 422) => {
+            Some(Concession::Without(Feature::Cache))
+        }
+        None => None,
+    }
+}
+
+/// Hosts count the output limit toward an account's tokens a minute, some of them on top of the input.
+fn within_a_minute(Oversize { limit, requested }: Oversize, max_output: u64) -> Option<Concession> {
+    // The whole of the limit would allow only one request a minute.
+    let half = limit / 2;
+    if (MIN_OUTPUT..max_output).contains(&half) {
+        return Some(Concession::OutputLimit(half));
+    }
+    let beside_the_prompt = max_output.saturating_sub(requested - limit).min(max_output * 7 / 8);
+    (beside_the_prompt >= MIN_OUTPUT).then_some(Concession::RoomForPrompt(beside_the_prompt))
+}
+
+/// OpenRouter refuses an output limit that the account's credit would not cover, and says how much it would.
+fn affordable(fault: &Fault) -> Option<u64> {
+    let (_, rest) = fault.clues.split_once("can only afford ")?;
+    rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+/// A host may list the efforts that the model has, object to the one that was sent, or know none at all.
+fn another_effort(fault: &Fault, sent: Effort) -> Concession {
+    let words: Vec<&str> = fault.clues.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').collect();
+    let is_named = |effort: Effort| words.contains(&effort.name().as_str());
+    let (offered, lacking): (Vec<_>, Vec<_>) =
+        Effort::ALL.into_iter().partition(|&effort| effort != sent && is_named(effort));
+    // `none` and `max` are ordinary words too, so they make no list by themselves.
+    if offered.iter().any(|effort| !matches!(effort, Effort::None | Effort::Max)) {
+        Concession::WithoutEfforts(lacking)
+    } else if is_named(sent) || words.contains(&"value") {
+        Concession::WithoutEfforts(vec![sent])
+    } else {
+        Concession::Without(Feature::Effort)
+    }
 }
 
 fn lacks_responses(fault: &Fault, request: &Request<'_>) -> bool {
@@ -59,13 +107,26 @@ fn refused_feature(fault: &Fault, request: &Request<'_>) -> Option<Feature> {
     }
     let (chat, schema, tools) =
         (request.protocol == Protocol::Chat, request.schema.is_some(), !request.tools.is_empty());
-    let reasoning = ["encrypted", "different conversation", "`signature`", "'include'", "reasoning_content"];
+    let reasoning = [
+        "encrypted",
+        "different conversation",
+        "`signature`",
+        "'include'",
+        "reasoning_content",
+        "reasoning_details",
+        "thinking_blocks",
+    ];
+    let misses_reasoning = chat && fault.mentions(&["passed back", "missing"]);
     // The most specific wording comes first.
-    let suspects: [(Feature, bool, &[&str]); 10] = [
+    let suspects: [(Feature, bool, &[&str]); 13] = [
         (Feature::StreamOptions, chat, &["stream_options", "include_usage"]),
         (Feature::UsualLimitName, chat, &["max_tokens", "max_completion_tokens"]),
         (Feature::Cache, true, &["cache_control", "prompt_cache", "prompt caching"]),
+        (Feature::RepliesWithoutReasoning, misses_reasoning, &["reasoning_content"]),
         (Feature::Reasoning, true, &reasoning),
+        (Feature::Cache, request.guesses_cache_fields(), &["content"]),
+        // We never choose a tool, but a gateway may enforce the schema by forcing one.
+        (Feature::Schema, schema, &["tool_choice"]),
         (Feature::Tools, tools, &["tools with reasoning"]),
         (Feature::Effort, request.effort.is_some(), &["effort", "reasoning", "thinking"]),
         (Feature::ToolsWithSchema, schema && tools && fault.mentions(TOOL_NAMES), SCHEMA_NAMES),

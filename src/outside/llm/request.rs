@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::dialect::{Dialect, Feature, Protocol};
 use super::model::{Family, Model};
 use super::transcript::{ToolResult, ToolSpec, Transcript, Turn};
+use crate::config::Effort;
 use crate::domain::text::{digest, shorten};
 
 const SCHEMA_PREFACE: &str = include_str!("../../../rules/prompts/answer-schema.md");
@@ -20,7 +21,7 @@ pub struct Request<'a> {
     pub tools: &'a [ToolSpec],
     /// The schema, if the host is to enforce it.
     pub schema: Option<&'a Value>,
-    pub effort: Option<&'a str>,
+    pub effort: Option<Effort>,
     pub max_output: u64,
     pub model: &'a Model,
 }
@@ -43,7 +44,7 @@ impl<'a> Request<'a> {
         transcript: &'a Transcript<'a>,
         model: &'a Model,
         dialect: &'a Dialect,
-        effort: Option<&'a str>,
+        effort: Option<Effort>,
         max_output: u64,
     ) -> Self {
         let mut tools = if dialect.allows(Feature::Tools) { transcript.prompt.tools } else { &[] };
@@ -62,7 +63,7 @@ impl<'a> Request<'a> {
             protocol: transcript.protocol.unwrap_or(dialect.protocol()),
             tools,
             schema,
-            effort: if dialect.allows(Feature::Effort) { effort } else { None },
+            effort: effort.and_then(|wanted| dialect.effort(wanted)),
             max_output: max_output.min(dialect.output_limit()),
             model,
         }
@@ -120,7 +121,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn add_openai_cache_fields(&self, body: &mut Value) {
-        if !self.is_for_gpt() || !self.dialect.allows(Feature::Cache) {
+        if !(self.is_for_gpt() || self.model.family == Family::Alias) || !self.dialect.allows(Feature::Cache) {
             return;
         }
         let prompt = &self.transcript.prompt;
@@ -131,15 +132,21 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// Whether it holds OpenAI's cache fields only in case the model's name stands for a GPT.
+    pub fn guesses_cache_fields(&self) -> bool {
+        self.model.family == Family::Alias && self.protocol != Protocol::Messages && self.dialect.allows(Feature::Cache)
+    }
+
     fn takes_breakpoints(&self) -> bool {
-        let known = self.protocol == Protocol::Messages || matches!(self.model.family, Family::Claude | Family::Gpt);
+        let known = self.protocol == Protocol::Messages
+            || matches!(self.model.family, Family::Claude | Family::Gpt | Family::Alias);
         known && self.dialect.allows(Feature::Cache)
     }
 
     /// The schema is spelt out where it is not enforced, and for runtimes that enforce it without showing it.
     fn system(&self) -> Cow<'a, str> {
         let prompt = &self.transcript.prompt;
-        if self.schema.is_some() && self.model.family != Family::Other {
+        if self.schema.is_some() && !self.model.family.may_be_local() {
             return prompt.system.as_str().into();
         }
         format!("{}\n\n{SCHEMA_PREFACE}{}", prompt.system.as_str(), prompt.schema).into()

@@ -4,6 +4,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::dialect::Protocol;
+use super::model::FEWEST_BYTES_PER_TOKEN;
+use crate::domain::usage::Usage;
 use crate::door::Cleared;
 
 /// Schemas are closed; an optional property is left out of `required`.
@@ -59,6 +61,17 @@ pub struct Transcript<'a> {
     /// The protocol that the model's turns are written in.
     pub(super) protocol: Option<Protocol>,
     bytes: usize,
+    count: Count,
+}
+
+/// The conversation in tokens, at the latest reply that the host counted.
+#[derive(Debug, Clone, Copy)]
+struct Count {
+    input: u64,
+    output: u64,
+    /// The conversation's size then, with that reply.
+    bytes: usize,
+    is_reported: bool,
 }
 
 #[derive(Debug)]
@@ -76,12 +89,21 @@ impl<'a> Transcript<'a> {
         let tool_bytes = |tool: &ToolSpec| tool.name.len() + tool.description.len() + json_bytes(&tool.parameters);
         let tools: usize = prompt.tools.iter().map(tool_bytes).sum();
         let bytes = prompt.system.len() + prompt.shared.len() + prompt.own.len() + tools + json_bytes(prompt.schema);
-        Self { prompt, turns: Vec::new(), protocol: None, bytes }
+        // Until the host has counted it, the opening has the three bytes a token that it was planned with.
+        let count = Count { input: bytes as u64 / 3, output: 0, bytes, is_reported: false };
+        Self { prompt, turns: Vec::new(), protocol: None, bytes, count }
     }
 
     /// All that the next request sends as input.
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    /// How many more bytes surely fit a window of this many tokens. None if it may not hold what there is.
+    pub fn room(&self, window: u64) -> Option<usize> {
+        let Count { input, output, bytes, .. } = self.count;
+        let tokens = usize::try_from(window.checked_sub(input.saturating_add(output))?).unwrap_or(usize::MAX);
+        tokens.saturating_mul(FEWEST_BYTES_PER_TOKEN).checked_sub(self.bytes - bytes)
     }
 
     /// Answers every call of the last reply. The note follows the results.
@@ -96,10 +118,21 @@ impl<'a> Transcript<'a> {
         self.add_results(Vec::new(), Some(text));
     }
 
-    pub(super) fn add_reply(&mut self, protocol: Protocol, items: Vec<Value>) {
+    pub(super) fn add_reply(&mut self, protocol: Protocol, items: Vec<Value>, usage: Option<Usage>) {
         self.bytes += items.iter().map(json_bytes).sum::<usize>();
+        if let Some(usage) = usage.filter(|usage| usage.context() >= self.fewest_tokens()) {
+            self.count =
+                Count { input: usage.context(), output: usage.output_tokens, bytes: self.bytes, is_reported: true };
+        }
         self.protocol = Some(protocol);
         self.turns.push(Turn::Model(items));
+    }
+
+    /// Whether a host that read this many tokens must have left something out.
+    pub(super) fn is_longer_than(&self, read: u64) -> bool {
+        // A person's turn lets a chat template drop earlier reasoning. Tool results only ever add.
+        let only_grew = matches!(self.turns.last(), Some(Turn::User { text, .. }) if text.is_empty());
+        read < self.fewest_tokens() || (only_grew && self.count.is_reported && read < self.count.input)
     }
 
     pub(super) fn asks_again(&self) -> bool {
@@ -107,7 +140,7 @@ impl<'a> Transcript<'a> {
     }
 
     /// A count that no tokenizer falls below: a token for each word, and never more than one for six bytes.
-    pub(super) fn fewest_tokens(&self) -> u64 {
+    fn fewest_tokens(&self) -> u64 {
         let results = self.turns.iter().flat_map(|turn| match turn {
             Turn::User { results, .. } => results.as_slice(),
             Turn::Model(_) => &[],

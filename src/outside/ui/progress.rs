@@ -1,17 +1,26 @@
-//! A line for each agent while the model works. Nothing is drawn unless standard error is a terminal.
+//! A line for each agent while the model works. Where standard error is no terminal, only waits are said.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-const WORKING: &str = "{spinner:.cyan} {prefix:14} {pos}/{len} {elapsed:.dim} {msg:.red}";
+use super::log;
+
+const WORKING: &str = "{spinner:.cyan} {prefix:14} {pos}/{len} {elapsed:.dim} {wide_msg:.red}";
+const FAILED: &str = "failed";
+/// A log gets one line for all the waits that end within this time of the last one that it was told of.
+const QUIET: Duration = Duration::from_secs(15);
 
 pub struct Progress {
     display: MultiProgress,
     bars: RefCell<HashMap<String, ProgressBar>>,
+    quiet_until: Cell<Option<Instant>>,
 }
+
+/// Says on a worker's line what it waits for, until this is dropped.
+pub struct Wait(Option<ProgressBar>);
 
 impl Progress {
     /// Verbose logs would tear the display, and say the same, so they replace it.
@@ -41,12 +50,24 @@ impl Progress {
         bar.enable_steady_tick(Duration::from_millis(120));
     }
 
+    /// `cause` completes "The model host ".
+    pub fn wait(&self, worker: &str, cause: &str, time: Duration) -> Wait {
+        let text = format!("waiting {} s: the model host {cause}", time.as_secs_f64().ceil());
+        let ends = Instant::now() + time;
+        if self.display.is_hidden() && self.quiet_until.get().is_none_or(|until| ends > until) {
+            self.quiet_until.set(Some(ends + QUIET));
+            log::say(&text);
+        }
+        let bar = self.bars.borrow().get(worker).filter(|bar| bar.message() != FAILED).cloned();
+        Wait(bar.inspect(|bar| bar.set_message(text)))
+    }
+
     pub fn end(&self, worker: &str, succeeded: bool) {
         let bars = self.bars.borrow();
         let Some(bar) = bars.get(worker) else { return };
         bar.inc(1);
         if !succeeded {
-            bar.set_message("failed");
+            bar.set_message(FAILED);
         }
         if bar.length() == Some(bar.position()) {
             bar.finish();
@@ -61,12 +82,24 @@ impl Progress {
     }
 
     fn to(target: ProgressDrawTarget) -> Self {
-        Self { display: MultiProgress::with_draw_target(target), bars: RefCell::default() }
+        Self {
+            display: MultiProgress::with_draw_target(target),
+            bars: RefCell::default(),
+            quiet_until: Cell::default(),
+        }
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
         self.clear();
+    }
+}
+
+impl Drop for Wait {
+    fn drop(&mut self) {
+        if let Some(bar) = self.0.as_ref().filter(|bar| bar.message() != FAILED) {
+            bar.set_message("");
+        }
     }
 }

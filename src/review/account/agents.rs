@@ -42,9 +42,18 @@ pub(super) fn runs(plan: &Plan, reads: &[Read], records: &[Record]) -> Vec<Agent
     agents.chain(steps.map(|(step, _)| run(step, AgentState::Finished, failure_of(step, records)))).collect()
 }
 
-pub(super) fn notes(records: &[Record]) -> impl Iterator<Item = String> {
-    let fell_back =
-        FALLBACKS.iter().filter_map(|(step, instead)| Some(format!("{instead}: {}.", failure_of(step, records)?)));
+/// `reason` is why the run is not complete. A cause that it names is not said again, nor is one that steps share.
+pub(super) fn notes(records: &[Record], reason: Option<&str>) -> impl Iterator<Item = String> {
+    let mut said = reason.unwrap_or_default().to_owned();
+    let fell_back = FALLBACKS.iter().filter_map(move |(step, instead)| {
+        let cause = failure_of(step, records)?.to_string();
+        let cause = cause.trim_end_matches('.');
+        if said.contains(cause) {
+            return Some(format!("{instead}, for the same cause."));
+        }
+        said.push_str(cause);
+        Some(format!("{instead}: {cause}."))
+    });
     let stand_in = records.iter().find_map(|record| record.fallback.as_ref()).map(|model| {
         let workers: BTreeSet<&str> =
             records.iter().filter(|record| record.fallback.is_some()).map(|record| &*record.worker).collect();

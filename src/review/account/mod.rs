@@ -33,6 +33,9 @@ pub fn draw_up(
     let coverage = coverage::add_up(plan, reads);
     let (status, reason) = status::of(plan, reads, &records, &coverage);
     let ids = findings.iter().map(|finding| &finding.candidate.id);
+    let fallbacks = agents::notes(&records, reason.as_deref()).collect();
+    let usage = runner.spent();
+    let earlier = plan.history.conversation.as_ref().map(|_| plan.history.spent());
     let account = Review {
         schema_version: SCHEMA_VERSION,
         status,
@@ -42,12 +45,13 @@ pub fn draw_up(
         findings: Vec::new(),
         coverage,
         model: runner.model().map(|model| model.name.clone()),
-        usage: runner.spent(),
+        usage,
+        pull_request_cost: earlier.zip(usage.cost).map(|(earlier, own)| earlier + own),
         estimate: (!assignment.readings.is_empty()).then(|| estimate.total()),
         agents: agents::runs(plan, reads, &records),
         rules: ids.filter_map(|id| Some((id.clone(), plan.rules.get(id)?.note.clone()))).collect(),
         rule_files: assignment.rule_files.iter().cloned().collect(),
-        notes: [plan.notes.clone(), assignment.notes.clone(), agents::notes(&records).collect(), notes].concat(),
+        notes: [plan.notes.clone(), assignment.notes.clone(), fallbacks, notes].concat(),
         url: None,
     };
     Judged::new(account, findings, follow_up)

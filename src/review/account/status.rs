@@ -7,7 +7,7 @@ use crate::domain::review::Status;
 use crate::domain::text;
 use crate::review::plan::{Plan, Reach};
 use crate::review::read::Read;
-use crate::task::{Failure, Record};
+use crate::task::Record;
 
 const MAX_NAMED_FILES: usize = 5;
 
@@ -18,9 +18,7 @@ pub(super) fn of(plan: &Plan, reads: &[Read], records: &[Record], coverage: &Cov
     let unread = reads.iter().flat_map(|read| read.unread.iter().map(|(_, failure)| (failure, &read.reading.agent)));
     // A later step has a fallback, but a run that ran out of money or time has not done what was asked.
     let failed_steps = records.iter().filter_map(|record| Some((record.failure.as_ref()?, &record.worker)));
-    for (failure, worker) in unread
-        .chain(failed_steps.filter(|(failure, _)| matches!(failure, Failure::OutOfBudget | Failure::PastDeadline)))
-    {
+    for (failure, worker) in unread.chain(failed_steps.filter(|(failure, _)| failure.is_shortage())) {
         failures.entry(failure.to_string()).or_default().insert(worker);
     }
     if !failures.is_empty() {

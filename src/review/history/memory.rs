@@ -15,8 +15,16 @@ pub struct Memory {
     pub reviews: u32,
     /// How many of them held inline comments.
     pub rounds: u32,
-    /// US dollars, over all runs.
+    /// US dollars, over all runs. Of one that is under way or was killed, what it might have spent.
     pub spent: f64,
     /// Comments that were read and called for no reply.
     pub heard: Vec<u64>,
+}
+
+impl Memory {
+    /// Counts `dollars` for a run, in place of the `advance` that it recorded before. The others' share never falls
+    /// below `earlier`, what they had spent when it began, even if the advance was lost with a review.
+    pub fn charge(&mut self, dollars: f64, advance: f64, earlier: f64) {
+        self.spent = (self.spent - advance).max(earlier) + dollars;
+    }
 }

@@ -23,6 +23,11 @@ pub struct History {
 }
 
 impl History {
+    /// The US dollars that earlier runs spent on this pull request.
+    pub fn spent(&self) -> f64 {
+        self.memory.as_ref().map_or(0.0, |memory| memory.spent)
+    }
+
     /// Reads our latest review. Also gives a note for the reader if its state is lost.
     pub fn recall(conversation: Option<Conversation>, instance: &str) -> (Self, Option<String>) {
         let latest = conversation.as_ref().and_then(|conversation| state::latest(&conversation.discussion, instance));

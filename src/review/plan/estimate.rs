@@ -7,7 +7,7 @@ use super::shards::View;
 use crate::config::Settings;
 use crate::domain::usage::Usage;
 use crate::outside::llm::Model;
-use crate::task::{self, Step, expected_tokens};
+use crate::task::{Step, expected_tokens};
 
 /// What a task is assumed to write, reasoning included. The first reader reports most of what is found.
 const FIRST_OUTPUT_TOKENS: u64 = 4_000;
@@ -68,7 +68,7 @@ impl Estimate {
         Self {
             readings,
             verification: std::iter::repeat_n(verifying, if settings.verify { waves.len() } else { 0 }).sum(),
-            headroom: largest.map(|bytes| task::worst_case(model, bytes, 0)).unwrap_or_default(),
+            headroom: largest.map(|bytes| model.worst_case(bytes, 0)).unwrap_or_default(),
         }
     }
 

@@ -187,10 +187,7 @@ impl Plan {
 
     /// The cap on this run: the settings', and what earlier runs left of the pull request's.
     pub fn cap(&self) -> Cap {
-        let spent = self.history.memory.as_ref().map_or(0.0, |memory| memory.spent);
-        let left = self.settings.max_cost_per_pr.map(|cap| (cap.0 - spent).max(0.0));
-        let cost = self.settings.max_cost.map(|cap| cap.0).into_iter().chain(left).reduce(f64::min);
-        Cap { tokens: self.settings.max_total_tokens, cost }
+        Cap::of(&self.settings, self.history.spent())
     }
 }
 

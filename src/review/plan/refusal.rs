@@ -5,30 +5,62 @@ use std::collections::BTreeMap;
 
 use super::assignment::Assignment;
 use super::estimate::Estimate;
-use crate::config::Settings;
-use crate::task::{Cap, expected_tokens};
+use super::shards::View;
+use crate::config::{Depth, Settings};
+use crate::domain::text::count;
+use crate::report::wording::number;
+use crate::task::{Cap, Limit, expected_tokens};
 
 impl Estimate {
     /// Why the plan may not start, if it does not fit.
     pub fn refusal(&self, assignment: &Assignment, settings: &Settings, cap: &Cap) -> Option<String> {
-        let needed = self.needed();
-        let shortfall = match (needed.cost, cap.cost) {
-            _ if needed.tokens() > cap.tokens => {
-                format!("about {} tokens, and `max-total-tokens` is {}", needed.tokens(), cap.tokens)
-            }
-            (Some(cost), Some(left)) if cost > left => {
-                let own_cap = settings.max_cost.is_some_and(|cap| cap.0 <= left);
-                let limit = if own_cap { "`max-cost` is" } else { "`max-cost-per-pr` leaves" };
-                format!("about ${cost:.2}, and {limit} ${:.*}", if left < 0.01 { 4 } else { 2 }, left)
-            }
-            _ => return None,
-        };
-        Some(format!(
-            "The review needs {shortfall}. Nothing was spent. Raise the cap, `exclude` files, or set `depth` to `quick`. \
-             The heaviest files, in tokens: {}.",
-            heaviest(assignment),
-        ))
+        let (expected, needed) = (self.total(), self.needed());
+        cap.passed_by([needed])?;
+        let mut shortfalls = Vec::new();
+        if needed.tokens() > cap.tokens {
+            let [expected, needed, cap] = [expected.tokens(), needed.tokens(), cap.tokens].map(number);
+            shortfalls.push(format!("{expected} tokens and needs room for {needed}, but `max-total-tokens` is {cap}"));
+        }
+        if let (Some(expected), Some(needed), Some(left)) = (expected.cost, needed.cost, cap.cost)
+            && needed > left
+        {
+            shortfalls.push(short_of_dollars([expected, needed, left], settings, cap.cost_limit));
+        }
+        let figures =
+            format!("The review is estimated at {}. Nothing was spent.", shortfalls.join(". It is estimated at "));
+        if cap.cost == Some(0.0) {
+            // No smaller review would fit either.
+            return Some(format!("{figures} Raise the cap."));
+        }
+        let is_one_reader =
+            settings.depth == Depth::Quick || assignment.readings.iter().all(|reading| reading.rule.is_some());
+        let remedies = if is_one_reader { "or `exclude` files" } else { "`exclude` files, or set `depth` to `quick`" };
+        let (makeup, heaviest) = (makeup(assignment), heaviest(assignment));
+        Some(format!("{figures} Raise the cap, {remedies}. {makeup} The heaviest files, in tokens: {heaviest}."))
     }
+}
+
+fn short_of_dollars(amounts @ [_, needed, left]: [f64; 3], settings: &Settings, limit: Limit) -> String {
+    // Cents would show a tiny cap as nothing, and two close figures as the same.
+    let places = if needed - left < 0.01 || (left > 0.0 && left < 0.01) { 4 } else { 2 };
+    let dollars = |amount: f64| format!("${amount:.places$}");
+    let [expected, needed, left] = amounts.map(dollars);
+    let cap = match settings.pull_cap() {
+        Some(whole) if limit == Limit::PullRequest && whole > amounts[2] => {
+            format!("`max-cost-per-pr` leaves {left} of its {} after earlier runs", dollars(whole))
+        }
+        _ if limit == Limit::Run && settings.max_cost.is_none() => format!("`max-cost` is {left} by default"),
+        _ => format!("`{}` is {left}", limit.setting()),
+    };
+    format!("{expected} and needs room for {needed}, but {cap}")
+}
+
+/// A small change is dear if its rules are long or its tasks many.
+fn makeup(assignment: &Assignment) -> String {
+    let code: usize = (0..assignment.shards.len()).flat_map(|shard| assignment.views_in(shard)).map(View::bytes).sum();
+    let rules: usize = assignment.readings.iter().map(|reading| reading.rules_text.len()).sum();
+    let [code, rules] = [code, rules].map(|bytes| number(expected_tokens(bytes)));
+    format!("It has {}, with {code} tokens of code and {rules} of rules.", count(assignment.readings.len(), "task"))
 }
 
 fn heaviest(assignment: &Assignment) -> String {
@@ -41,7 +73,7 @@ fn heaviest(assignment: &Assignment) -> String {
     files
         .iter()
         .take(5)
-        .map(|&(path, bytes)| format!("`{path}` {}", expected_tokens(bytes)))
+        .map(|&(path, bytes)| format!("`{path}` ({})", number(expected_tokens(bytes))))
         .collect::<Vec<_>>()
         .join(", ")
 }

@@ -34,17 +34,19 @@ pub struct Composer<'a> {
     pub profile: &'a Profile,
     /// The pull request as it was when the review began.
     pub then: &'a Conversation,
+    /// The US dollars that the state already holds for this run, in place of what it really spent.
+    pub advance: f64,
 }
 
 impl Composer<'_> {
     pub fn has_something_to_say(&self) -> bool {
         let Judged { findings, follow_up, .. } = self.judged;
+        // What was spent or recorded must reach the state, however the run ended.
+        let has_a_bill = self.advance > 0.0 || self.judged.review().usage.tokens() > 0;
         match self.judged.status() {
             Status::OverBudget => false,
-            Status::Skipped => !findings.is_empty() || !follow_up.replies.is_empty(),
-            Status::Failed => {
-                self.plan.history.memory.is_some() || !findings.is_empty() || self.judged.review().usage.tokens() > 0
-            }
+            Status::Skipped => has_a_bill || !findings.is_empty() || !follow_up.replies.is_empty(),
+            Status::Failed => has_a_bill || !findings.is_empty() || self.plan.history.memory.is_some(),
             _ => true,
         }
     }
@@ -60,7 +62,8 @@ impl Composer<'_> {
         let mut memory = memory.and_then(Result::ok).unwrap_or_default();
         let placements = self.without_what_others_said_meanwhile(&placing.placements, now);
         let mut review = self.judged.placed(&placements);
-        memory.spent += review.usage.cost.unwrap_or_default();
+        memory.charge(review.usage.cost.unwrap_or_default(), self.advance, self.plan.history.spent());
+        review.pull_request_cost = review.pull_request_cost.map(|_| memory.spent);
         if let Some(reason) = self.overtaken(now) {
             let review = Review { status: Status::Skipped, reason: Some(reason), ..self.judged.review() };
             return silent(review, self.state_alone(now, latest, memory, stamp));
@@ -125,7 +128,7 @@ impl Composer<'_> {
         let body = match latest {
             Some(latest) => format!("{}{}", marker::without_state(&latest.body), pack(memory)),
             // Without a review to hold the spending, pushes in quick succession would never reach the cap.
-            None if now.pull.open && self.plan.settings.max_cost_per_pr.is_some() && memory.spent > 0.0 => {
+            None if now.pull.open && self.plan.settings.pull_cap().is_some() && memory.spent > 0.0 => {
                 format!("{OVERTAKEN}\n\n{stamp}\n{}", pack(Memory { reviews: 1, ..memory }))
             }
             None => return Write::Nothing,

@@ -73,7 +73,8 @@ fn only_news_gets_a_review_of_its_own() {
         let judged =
             Judged::new(Review::without_findings(Subject::default(), status, ""), vec![finding], Default::default());
         let (then, now) = (conversation("same", was_reviewed), conversation(head, was_reviewed));
-        let composer = Composer { plan: &plan, code: &code, judged: &judged, profile: &PROFILE, then: &then };
+        let composer =
+            Composer { plan: &plan, code: &code, judged: &judged, profile: &PROFILE, then: &then, advance: 0.0 };
         let delivery = composer.compose(&place(&plan, &judged.findings), &now, "stamp");
         let write = match &delivery.write {
             Write::Nothing => "nothing".into(),

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::decoder::{
-    Decoder, Ending, Object, Output, Progress, append, check_room, list, openai_usage, parse_arguments, reject_error,
-    string,
+    Decoder, Ending, Output, Progress, check_room, list, openai_usage, parse_arguments, reject_error, string,
 };
+use super::reasoning::Reasoning;
 use crate::outside::llm::dialect::Feature;
-use crate::outside::llm::error::{Error, Fault};
+use crate::outside::llm::error::Error;
+use crate::outside::llm::fault::Fault;
 use crate::outside::llm::request::{Entry, Request, Text};
 use crate::outside::llm::transcript::{ToolCall, ToolSpec};
 
@@ -28,7 +29,7 @@ pub fn body(request: &Request<'_>) -> Value {
             json!({"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}});
     }
     if let Some(effort) = request.effort {
-        body["reasoning_effort"] = effort.into();
+        body["reasoning_effort"] = effort.name().into();
     }
     request.add_openai_cache_fields(&mut body);
     body
@@ -64,10 +65,13 @@ fn tool(tool: &ToolSpec) -> Value {
 }
 
 fn replay(message: &Value, request: &Request<'_>) -> Value {
-    let fields = message.as_object().into_iter().flatten();
-    let accepted =
-        fields.filter(|(key, _)| request.dialect.allows(Feature::Reasoning) || !key.starts_with("reasoning"));
-    accepted.map(|(key, value)| (key, value.clone())).collect()
+    let mut message = message.as_object().cloned().unwrap_or_default();
+    if !request.dialect.allows(Feature::Reasoning) {
+        message.retain(|key, _| !key.starts_with("reasoning") && key != "thinking_blocks");
+    } else if !request.dialect.allows(Feature::RepliesWithoutReasoning) {
+        message.entry("reasoning_content").or_insert("".into());
+    }
+    message.into()
 }
 
 #[derive(Default)]
@@ -75,9 +79,7 @@ pub struct Completion {
     text: String,
     refused: bool,
     calls: Vec<Call>,
-    /// Hosts that send reasoning in these two forms want it back with the tool results.
-    reasoning_content: String,
-    reasoning_details: Vec<Object>,
+    reasoning: Reasoning,
 }
 
 #[derive(Default)]
@@ -108,13 +110,8 @@ impl Decoder for Completion {
             if self.text.is_empty() {
                 message["content"] = Value::Null;
             }
-            if !self.reasoning_content.is_empty() {
-                message["reasoning_content"] = self.reasoning_content.into();
-            }
-            if !self.reasoning_details.is_empty() {
-                message["reasoning_details"] = self.reasoning_details.into();
-            }
         }
+        self.reasoning.add_to(&mut message);
         Output { text: self.text, calls, items: vec![message] }
     }
 }
@@ -133,11 +130,8 @@ impl Completion {
         let reasoning = string(&delta["reasoning_content"]);
         progress.output_bytes += text.len() + reasoning.len().max(string(&delta["reasoning"]).len());
         self.text.push_str(&text);
-        self.reasoning_content.push_str(reasoning);
+        self.reasoning.take_in(delta)?;
         self.refused |= !string(&delta["refusal"]).is_empty();
-        for detail in list(&delta["reasoning_details"]).iter().filter_map(Value::as_object) {
-            self.add_reasoning_detail(detail)?;
-        }
         for call in list(&delta["tool_calls"]) {
             self.add_call(call, progress)?;
         }
@@ -174,24 +168,6 @@ impl Completion {
         call.arguments.push_str(arguments);
         if let extra @ Value::Object(_) = &piece["extra_content"] {
             call.extra_content = Some(extra.clone());
-        }
-        Ok(())
-    }
-
-    /// OpenRouter streams a block of reasoning in pieces, and its signature covers the whole.
-    fn add_reasoning_detail(&mut self, piece: &Object) -> Result<(), Fault> {
-        let continues = |last: &&mut Object| {
-            !piece.contains_key("data") && ["type", "index"].iter().all(|key| last.get(*key) == piece.get(*key))
-        };
-        if let Some(last) = self.reasoning_details.last_mut().filter(continues) {
-            for key in ["text", "summary", "signature"] {
-                if let Some(text) = piece.get(key).and_then(Value::as_str) {
-                    append(last, key, text);
-                }
-            }
-        } else {
-            check_room(&self.reasoning_details)?;
-            self.reasoning_details.push(piece.clone());
         }
         Ok(())
     }

@@ -3,7 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use crate::domain::usage::Usage;
-use crate::outside::llm::error::{Error, Fault};
+use crate::outside::llm::error::Error;
+use crate::outside::llm::fault::Fault;
 use crate::outside::llm::transcript::ToolCall;
 
 /// Assembles one response. Unknown events and fields are ignored.
@@ -25,6 +26,8 @@ pub struct Progress {
     pub output_bytes: usize,
     /// As reported, and not yet priced.
     pub usage: Option<Usage>,
+    /// The host ran the request in one region, at that region's price.
+    pub regional: bool,
     pub ending: Option<Ending>,
     /// Nothing more is to come.
     pub closed: bool,
@@ -57,7 +60,10 @@ impl Ending {
             | "eos_token" | "completed" => Self::Complete,
             "max_tokens" | "max_output_tokens" | "length" => Self::Failed(Error::Truncated),
             "model_context_window_exceeded" | "model_length" => Self::Failed(Error::TooLong),
-            "refusal" | "content_filter" | "safety" | "recitation" => Self::Failed(Error::Refused),
+            "refusal" | "safety" | "recitation" | "prohibited_content" | "guardrail_intervened" => {
+                Self::Failed(Error::Refused)
+            }
+            _ if Fault::from_json(&reason.into()).is_policy_block() => Self::Failed(Error::Refused),
             _ => Self::Other(reason.to_owned()),
         }
     }
@@ -85,12 +91,14 @@ pub fn openai_usage(usage: &Value, input: &str, output: &str) -> Option<Usage> {
     let details = &usage[format!("{input}_details")];
     let cached_tokens = count(&details["cached_tokens"]).min(total);
     let input_tokens = total - cached_tokens;
+    let (written, reasoned) = (count(&usage[output]), count(&usage[format!("{output}_details")]["reasoning_tokens"]));
+    // Reasoning is always billed, but some hosts count it only beside the output, or only in the total.
+    let output_tokens = if reasoned > written { written.saturating_add(reasoned) } else { written };
     Some(Usage {
         input_tokens,
         cache_write_tokens: count(&details["cache_write_tokens"]).min(input_tokens),
         cached_tokens,
-        // Gemini bills reasoning, but counts it only in the total.
-        output_tokens: count(&usage[output]).max(count(&usage["total_tokens"]).saturating_sub(total)),
+        output_tokens: output_tokens.max(count(&usage["total_tokens"]).saturating_sub(total)),
         cost: None,
     })
 }

@@ -7,7 +7,7 @@ use super::decoder::{
 };
 use crate::domain::usage::Usage;
 use crate::outside::llm::dialect::Feature;
-use crate::outside::llm::error::Fault;
+use crate::outside::llm::fault::Fault;
 use crate::outside::llm::request::{Entry, Request, Text};
 use crate::outside::llm::transcript::{ToolCall, ToolSpec};
 
@@ -50,7 +50,7 @@ pub fn body(request: &Request<'_>) -> Value {
         body["output_config"]["format"] = json!({"type": "json_schema", "schema": schema});
     }
     if let Some(effort) = request.effort {
-        body["output_config"]["effort"] = effort.into();
+        body["output_config"]["effort"] = effort.name().into();
     }
     body
 }
@@ -146,6 +146,7 @@ impl Message {
 
     /// Later figures are cumulative, and may leave out or zero the earlier ones.
     fn add_usage(&mut self, usage: &Value, progress: &mut Progress) {
+        progress.regional |= !matches!(string(&usage["inference_geo"]), "" | "global" | "not_available");
         let mut latest = |key: &str| {
             if count(&usage[key]) > 0 {
                 self.usage.insert(key.to_owned(), usage[key].clone());

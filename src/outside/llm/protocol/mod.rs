@@ -3,6 +3,7 @@
 mod chat;
 mod decoder;
 mod messages;
+mod reasoning;
 mod responses;
 
 pub use self::decoder::{Decoder, Ending, Output, Progress};

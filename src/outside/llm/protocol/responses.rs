@@ -6,7 +6,8 @@ use super::decoder::{
     Decoder, Ending, Output, Progress, check_room, list, openai_usage, parse_arguments, reject_error, string,
 };
 use crate::outside::llm::dialect::Feature;
-use crate::outside::llm::error::{Error, Fault};
+use crate::outside::llm::error::Error;
+use crate::outside::llm::fault::Fault;
 use crate::outside::llm::request::{Entry, Request, Text};
 use crate::outside::llm::transcript::{ToolCall, ToolSpec};
 
@@ -21,7 +22,7 @@ pub fn body(request: &Request<'_>) -> Value {
         body["text"] = json!({"format": {"type": "json_schema", "name": "answer", "strict": true, "schema": schema}});
     }
     if let Some(effort) = request.effort {
-        body["reasoning"] = json!({"effort": effort});
+        body["reasoning"] = json!({"effort": effort.name()});
     }
     if request.is_for_gpt() && request.dialect.allows(Feature::Reasoning) {
         body["include"] = json!(["reasoning.encrypted_content"]);

@@ -15,6 +15,7 @@ async fn a_bad_ending_is_billed_and_is_never_an_answer() {
     let endings = [
         ("length", Error::Truncated),
         ("content_filter", Error::Refused),
+        ("bio_policy", Error::Refused),
         ("model_context_window_exceeded", Error::TooLong),
         ("schema_enforcement_failed", Error::transient("the model stopped early: schema_enforcement_failed")),
     ];
@@ -39,7 +40,7 @@ async fn a_refusal_beside_a_normal_ending_is_a_refusal() {
 }
 
 #[tokio::test]
-async fn a_cut_or_failed_stream_is_transient_and_its_cost_is_estimated() {
+async fn a_cut_or_failed_stream_is_transient_and_costs_its_whole_output_limit() {
     let failed = json!({"type": "response.failed", "response": {"error": {"code": "server_error", "message": "Oh."}}});
     let overloaded = json!({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}});
     let upstream = json!({"error": {"code": 502, "message": "Provider returned error"}});
@@ -48,8 +49,19 @@ async fn a_cut_or_failed_stream_is_transient_and_its_cost_is_estimated() {
         let host = Host::new(protocol, [stream(&cut), stream(&[cut, vec![error]].concat())]).await;
         for attempt in [host.ask().await, host.ask().await] {
             assert!(is_transient(&attempt), "{attempt:?}");
-            assert!(attempt.usage.input_tokens > 0 && attempt.usage.output_tokens >= 100, "{attempt:?}");
+            assert!(attempt.usage.input_tokens > 0 && attempt.usage.output_tokens == 16_000, "{attempt:?}");
         }
+    }
+}
+
+#[tokio::test]
+async fn a_request_that_the_host_may_have_worked_on_in_silence_costs_its_worst_case() {
+    let unreported = [chunk(json!({"content": "{}"}), Some("stop"))];
+    let failed = [json!({"error": {"code": "server_error", "message": "Oh."}})];
+    let host = Host::new(Chat, [stream(&unreported), stream(&failed), refusal(504, "Gateway timeout")]).await;
+    let worst = host.client.model().worst_case(Transcript::new(prompt()).bytes(), 16_000);
+    for _ in 0..3 {
+        assert_eq!(host.ask().await.usage, worst);
     }
 }
 
@@ -57,8 +69,19 @@ async fn a_cut_or_failed_stream_is_transient_and_its_cost_is_estimated() {
 async fn errors_are_classed_and_cost_nothing() {
     let (transient, quota) = (Error::transient(""), Error::Quota(String::new()));
     let (misconfigured, invalid) = (Error::Misconfigured(String::new()), Error::Invalid(String::new()));
+    let throttled = Error::Throttled(Throttle { cause: "", wait: None, message: String::new() });
+    let blocked = Error::Blocked(String::new());
     let cases = [
-        (429, json!({"error": {"code": "rate_limit_exceeded"}}), &transient),
+        (429, json!({"error": {"code": "rate_limit_exceeded"}}), &throttled),
+        (200, json!({"error": {"type": "tokens", "code": "rate_limit_exceeded"}}), &throttled),
+        (200, json!({"error": {"code": "429", "message": "Deployment busy."}}), &throttled),
+        (402, json!({"error": {"metadata": {"limit_source": "openrouter_in_flight_budget"}}}), &throttled),
+        (503, json!({"error": {"message": "Try again in 30s."}}), &throttled),
+        (200, json!({"error": {"type": "overloaded_error"}}), &transient),
+        (200, json!({"error": {"code": "bio_policy"}}), &blocked),
+        (200, json!({"error": {"code": "misalignment_policy_violation"}}), &blocked),
+        (200, json!({"error": {"code": "data_residency_mismatch"}}), &blocked),
+        (403, json!({"error": {"message": "This model requires moderation. Your input was flagged."}}), &blocked),
         (529, json!({"error": {"type": "overloaded_error"}}), &transient),
         (502, json!("Bad gateway"), &transient),
         (429, json!({"error": {"code": "insufficient_quota"}}), &quota),
@@ -73,7 +96,7 @@ async fn errors_are_classed_and_cost_nothing() {
         (400, json!({"error": {"type": "exceed_context_size_error"}}), &Error::TooLong),
         (500, json!({"error": {"message": "Context size has been exceeded."}}), &Error::TooLong),
         (413, json!({}), &Error::TooLong),
-        (400, json!({"error": {"code": "content_filter"}}), &Error::Refused),
+        (400, json!({"error": {"code": "content_filter"}}), &blocked),
         (400, json!({"error": {"message": "Something else."}}), &invalid),
     ];
     for protocol in ALL {
@@ -97,7 +120,7 @@ async fn the_hosts_wait_is_passed_on() {
         ("retry-after", "-1e999", None),
     ] {
         let result = Host::new(Messages, [refusal(429, "").insert_header(name, value)]).await.ask().await.result;
-        assert!(matches!(result, Err(Error::Transient { retry_after, .. }) if retry_after == expected), "{value}");
+        assert!(matches!(result, Err(Error::Throttled(Throttle { wait, .. })) if wait == expected), "{value}");
     }
 }
 

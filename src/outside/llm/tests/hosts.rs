@@ -28,6 +28,7 @@ async fn a_refused_feature_is_dropped_and_stays_dropped() {
         (Responses, 404, "No endpoints found that support tool use.", "/tools"),
         (Chat, 400, "Function tools with reasoning_effort are not supported", "/tools"),
         (Chat, 400, "Function calling with a response mime type is unsupported", "/response_format"),
+        (Chat, 400, "tool_choice: type \"tool\" and \"any\" are not supported for this model.", "/response_format"),
         (Chat, 500, "tools param requires --jinja flag", "/tools"),
         (Chat, 422, "stream_options: Extra inputs are not permitted", "/stream_options"),
         (Chat, 400, "Unrecognized request argument supplied: max_completion_tokens", "/max_completion_tokens"),
@@ -54,6 +55,9 @@ async fn an_output_limit_is_remembered_unless_it_depends_on_the_prompt() {
     for (message, expected) in [
         ("max_tokens: 16000 > 8192, the maximum for claude-20241022", [16_000, 8192, 8192]),
         ("input length and `max_tokens` exceed context limit: 190000 + 16000 > 200000", [16_000, 8000, 16_000]),
+        ("Request too large on tokens per min (TPM): Limit 10,000, Requested 16,000.", [16_000, 5000, 5000]),
+        ("Request too large on tokens per minute (TPM): Limit 40000, Requested 46000.", [16_000, 10_000, 16_000]),
+        ("You requested up to 16000 tokens, but can only afford 9000.", [16_000, 4500, 4500]),
     ] {
         let host = Host::new(Messages, [refusal(400, message), answer(Messages), answer(Messages)]).await;
         assert!(host.ask().await.result.is_ok() && host.ask().await.result.is_ok());
@@ -122,4 +126,95 @@ async fn claude_behind_openrouter_keeps_its_cache_and_its_reasoning() {
     let body = &host.bodies().await[1];
     assert_eq!(body["messages"][2]["reasoning_details"], thought("Hm.", "signed")["reasoning_details"]);
     assert!(body["messages"][1]["content"][0]["cache_control"].is_object() && body["prompt_cache_key"].is_null());
+}
+
+#[tokio::test]
+async fn a_prompt_above_a_minutes_tokens_is_too_long() {
+    let too_large = refusal(429, "Request too large on tokens per min (TPM): Limit 10000, Requested 90000.");
+    assert_eq!(Host::new(Responses, vec![too_large; 2]).await.ask().await.result, Err(Error::TooLong));
+}
+
+#[tokio::test]
+async fn an_effort_that_the_model_lacks_becomes_the_nearest() {
+    let unsupported = "Unsupported value for 'reasoning.effort'. Fallbacks=None";
+    let listing = "output_config.effort: Input should be 'low', 'medium' or 'high'";
+    for (protocol, wanted, refusals, expected) in [
+        (Messages, Effort::None, vec![], vec!["low", "low"]),
+        (Messages, Effort::Max, vec![listing], vec!["max", "high", "high"]),
+        (Responses, Effort::Minimal, vec![unsupported], vec!["minimal", "low", "low"]),
+        (Responses, Effort::None, vec![unsupported; 2], vec!["none", "minimal", "low", "low"]),
+        (Responses, Effort::XHigh, vec!["This model has no reasoning effort 'xhigh'."], vec!["xhigh", "high", "high"]),
+    ] {
+        let script = refusals.iter().map(|message| refusal(400, message)).chain([answer(protocol), answer(protocol)]);
+        let host = Host::new(protocol, script).await.with(|config| config.effort = Some(wanted));
+        assert!(host.ask().await.result.is_ok() && host.ask().await.result.is_ok());
+        let field = if protocol == Messages { "output_config" } else { "reasoning" };
+        assert_eq!(Vec::from_iter(host.bodies().await.iter().map(|body| body[field]["effort"].clone())), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_name_that_tells_nothing_gets_cache_marks_until_the_host_objects_in_any_words() {
+    for objection in
+        ["Unknown parameter: prompt_cache_breakpoint", "invalid format of messages[1].content", "Bad request."]
+    {
+        let host = Host::serving("prod-review", Chat, [refusal(400, objection), answer(Chat), answer(Chat)]).await;
+        assert!(host.ask().await.result.is_ok() && host.ask().await.result.is_ok());
+        let bodies = host.bodies().await;
+        let is_marked = bodies.iter().map(|body| body.to_string().contains("prompt_cache"));
+        assert_eq!(Vec::from_iter(is_marked), [true, false, false], "{objection}");
+        assert!(bodies[2]["tools"].is_array());
+    }
+}
+
+#[tokio::test]
+async fn reasoning_returns_with_every_reply_in_the_form_that_it_came_in() {
+    let thought = |text, signature| json!({"type": "thinking", "thinking": text, "signature": signature});
+    let signed = |last| [thought("H", ""), thought("m.", ""), last].map(|block| json!({"thinking_blocks": [block]}));
+    for (deltas, field, expected) in [
+        (vec![json!({"reasoning_content": ""})], "reasoning_content", json!("")),
+        (vec![json!({"reasoning_content": "Hm."})], "reasoning_content", json!("Hm.")),
+        (signed(thought("", "signed")).into(), "thinking_blocks", json!([thought("Hm.", "signed")])),
+        (signed(thought("Hm.", "signed")).into(), "thinking_blocks", json!([thought("Hm.", "signed")])),
+    ] {
+        let chunks = deltas
+            .into_iter()
+            .map(|delta| chunk(delta, None))
+            .chain([chunk(json!({"content": "Fine."}), Some("stop"))]);
+        let host = Host::serving(LOCAL, Chat, [stream(&Vec::from_iter(chunks)), answer(Chat)]).await;
+        assert_eq!(host.ask_twice().await, answered("{}"));
+        assert_eq!(host.bodies().await[1]["messages"][2][field], expected);
+    }
+}
+
+#[tokio::test]
+async fn a_host_that_misses_reasoning_which_it_never_sent_gets_an_empty_one() {
+    let plain = stream(&[chunk(json!({"content": "Fine."}), Some("stop"))]);
+    let missed = refusal(400, "The `reasoning_content` in the thinking mode must be passed back.");
+    let host = Host::serving(LOCAL, Chat, [plain, missed, answer(Chat)]).await;
+    assert_eq!(host.ask_twice().await, answered("{}"));
+    assert_eq!(host.bodies().await[2]["messages"][2]["reasoning_content"], "");
+}
+
+#[tokio::test]
+async fn a_conversation_that_shrinks_at_the_host_has_lost_its_beginning() {
+    let usage = json!({"choices": [], "usage": {"prompt_tokens": 700, "completion_tokens": 5}});
+    let shrunk = stream(&[chunk(json!({"content": "{}"}), Some("stop")), usage]);
+    let host = Host::serving(LOCAL, Chat, [stream(&events(Chat, "", "tool_calls")), shrunk]).await;
+    let mut transcript = Transcript::new(prompt());
+    host.send(&mut transcript).await.result.unwrap();
+    assert_eq!((transcript.room(1150), transcript.room(1049)), (Some(200), None));
+    transcript.add_results(result("c1"), None);
+    assert_eq!(host.send(&mut transcript).await.result, Err(Error::TooLong));
+}
+
+#[tokio::test]
+async fn an_account_that_is_bound_to_a_region_pays_its_price_from_the_first_answer() {
+    let mut regional = events(Messages, "{}", "stop");
+    regional[0]["message"]["usage"]["inference_geo"] = "us".into();
+    let host = Host::new(Messages, [answer(Messages), stream(&regional)]).await;
+    let worst = || host.client.model().worst_case(1000, 1000).cost.unwrap();
+    let (global, reserved) = (host.ask().await.usage.cost.unwrap(), worst());
+    let ratios = [host.ask().await.usage.cost.unwrap() / global, worst() / reserved];
+    assert!(ratios.iter().all(|ratio| (ratio - 1.1).abs() < 1e-9), "{ratios:?}");
 }

@@ -15,6 +15,7 @@ use super::client::Attempt;
 use super::dialect::Protocol;
 use super::dialect::Protocol::{Chat, Messages, Responses};
 use super::*;
+use crate::config::Effort;
 use crate::door::{Cleared, Door};
 use crate::outside::net::Network;
 
@@ -31,8 +32,9 @@ pub fn config(provider: Provider, model: &str, url: &str) -> Config {
         base_url: Some(url.to_owned()),
         api_key: Some(KEY.into()),
         auth_token: None,
+        federation: None,
         headers: vec![("x-gateway".to_owned(), "Token gateway-secret".into())],
-        effort: Some("high".to_owned()),
+        effort: Some(Effort::High),
         price: None,
         window: None,
     }
@@ -73,6 +75,21 @@ impl Host {
         let provider = if protocol == Messages { Provider::Anthropic } else { Provider::OpenAi };
         let client = Client::new(config(provider, model, &server.uri()), Network::default().client().unwrap()).unwrap();
         Self { server, protocol, client, first_tokens: AtomicUsize::new(0) }
+    }
+
+    fn with(self, change: impl FnOnce(&mut Config)) -> Self {
+        let provider = if self.protocol == Messages { Provider::Anthropic } else { Provider::OpenAi };
+        let mut config = config(provider, &self.client.model().name, &self.server.uri());
+        change(&mut config);
+        Self { client: Client::new(config, Network::default().client().unwrap()).unwrap(), ..self }
+    }
+
+    /// The second reply of one conversation.
+    async fn ask_twice(&self) -> Result<Reply, Error> {
+        let mut transcript = Transcript::new(prompt());
+        self.send(&mut transcript).await.result?;
+        transcript.add_message(cleared("Again."));
+        self.send(&mut transcript).await.result
     }
 
     async fn send(&self, transcript: &mut Transcript<'_>) -> Attempt {

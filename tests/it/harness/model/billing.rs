@@ -32,6 +32,12 @@ impl Bill {
         self.fresh + self.cache_write + self.output
     }
 
+    /// At the prices of `CLAUDE` and `GPT`.
+    pub fn dollars(self) -> f64 {
+        let input = self.fresh as f64 * 2.0 + self.cache_write as f64 * 2.5 + self.cache_read as f64 * 0.1;
+        (input + self.output as f64 * 10.0) / 1e6
+    }
+
     pub(super) fn plus(self, other: Self) -> Self {
         Self {
             fresh: self.fresh + other.fresh,
@@ -59,7 +65,7 @@ impl Cache {
             }
         }
         let calls: u64 = reply.calls.iter().map(|(_, arguments)| tokens(&arguments.to_string())).sum();
-        let output = (tokens(&reply.text) + calls).min(prompt.output_limit());
+        let output = (tokens(&reply.text) + calls + reply.reasoning).min(prompt.output_limit());
         Bill { fresh: total - marked.max(read), cache_write: marked.saturating_sub(read), cache_read: read, output }
     }
 }

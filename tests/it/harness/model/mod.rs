@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use wiremock::{Request, ResponseTemplate};
 
 pub use self::billing::Bill;
-use self::billing::{BYTES_PER_TOKEN, Cache};
+use self::billing::Cache;
 pub use self::prompt::{Prompt, Wire};
 pub use self::reply::{Ending, Failure, Reply};
 use super::sample::Defect;
@@ -38,11 +38,24 @@ pub struct State {
     pub chat_only: bool,
     /// How long every answer takes to begin.
     pub latency: Duration,
+    /// Short-lived tokens that it takes beside `API_KEY`, shared with whoever issues them.
+    pub tokens: Arc<Mutex<Vec<String>>>,
+    /// Answers at `/v1/oauth/token`.
+    pub exchange: Option<Exchange>,
+    interference: Option<Interference>,
     script: Vec<(String, Answer)>,
     log: Vec<Prompt>,
     cache: Cache,
 }
 
+struct Interference {
+    prefix: String,
+    replies: Vec<Reply>,
+    /// The tasks that have had one.
+    met: BTreeSet<String>,
+}
+
+type Exchange = Box<dyn Fn(&Request) -> ResponseTemplate + Send>;
 type Answer = Box<dyn FnMut(&Prompt) -> Reply + Send>;
 
 impl Model {
@@ -72,10 +85,16 @@ impl Model {
         self.answer(prefix, move |_| if replies.len() > 1 { replies.remove(0) } else { replies[0].clone() });
     }
 
+    /// Gives each reply once, to tasks that have had none of them yet, before the script goes on.
+    pub fn interfere(&self, prefix: &str, replies: Vec<Reply>) {
+        self.state().interference = Some(Interference { prefix: prefix.into(), replies, met: BTreeSet::new() });
+    }
+
     /// Replaces the script: each agent reports its own among these defects.
     pub fn finds(&self, defects: &[&Defect]) {
         let defects: Vec<Defect> = defects.iter().copied().cloned().collect();
         self.state().script.clear();
+        self.state().interference = None;
         self.answer("review.", move |prompt| {
             Reply::findings(&defects.iter().filter(|defect| defect.agent == prompt.agent()).collect::<Vec<_>>())
         });
@@ -154,6 +173,9 @@ impl Model {
 
 impl State {
     fn respond(&mut self, request: &Request) -> ResponseTemplate {
+        if let Some(exchange) = self.exchange.as_ref().filter(|_| request.url.path() == "/v1/oauth/token") {
+            return exchange(request);
+        }
         let wire = Wire::at(request.url.path()).filter(|&wire| !(self.chat_only && wire == Wire::Responses));
         let (Some(wire), Ok(body)) = (wire, request.body_json::<Value>()) else {
             return ResponseTemplate::new(404).set_body_string("404 page not found");
@@ -164,7 +186,7 @@ impl State {
         let response = if let Some(failure) = reply.failure {
             failure.response(&prompt, self.window.unwrap_or(prompt.tokens() / 2))
         } else {
-            reply.cut_to(prompt.output_limit().saturating_mul(BYTES_PER_TOKEN));
+            reply.cut_to(prompt.output_limit());
             let bill = self.cache.charge(&prompt, &reply, delay);
             prompt.bill = Some(bill);
             ResponseTemplate::new(200).set_body_raw(stream::render(&prompt, &reply, bill), "text/event-stream")
@@ -176,7 +198,10 @@ impl State {
     fn refusal(&self, prompt: &Prompt) -> Option<Failure> {
         let keys = ["x-api-key", "api-key", "authorization"].map(|name| header(&prompt.headers, name));
         let allowed = match keys.into_iter().find(|key| !key.is_empty()) {
-            Some(key) => key.trim_start_matches("Bearer ") == API_KEY,
+            Some(key) => {
+                let key = key.trim_start_matches("Bearer ");
+                key == API_KEY || lock(&self.tokens).iter().any(|token| token == key)
+            }
             // A compatible host on a private network needs no key.
             None => prompt.wire != Wire::Messages,
         };
@@ -185,6 +210,13 @@ impl State {
     }
 
     fn scripted(&mut self, prompt: &Prompt) -> Reply {
+        if let Some(Interference { prefix, replies, met }) = &mut self.interference
+            && prompt.task.starts_with(&*prefix)
+            && met.insert(prompt.task.clone())
+            && let Some(reply) = replies.pop()
+        {
+            return reply;
+        }
         match self.script.iter_mut().rev().find(|(prefix, _)| prompt.task.starts_with(prefix)) {
             Some((_, answer)) => answer(prompt),
             None => Reply::nothing(&prompt.task),

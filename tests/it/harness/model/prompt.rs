@@ -1,5 +1,7 @@
 //! A request to the model, in the same terms whatever its wire format.
 
+use std::time::Instant;
+
 use serde_json::Value;
 
 use super::billing::{Bill, tokens};
@@ -22,6 +24,7 @@ pub struct Prompt {
     pub tool_results: Vec<String>,
     pub body: Value,
     pub headers: http::HeaderMap,
+    pub arrived: Instant,
     /// None if the host refused the request.
     pub bill: Option<Bill>,
     pub(super) pieces: Vec<Piece>,
@@ -46,7 +49,17 @@ impl Prompt {
     pub(super) fn read(wire: Wire, body: Value, headers: http::HeaderMap) -> Self {
         let task = header(&headers, "x-reviewer-task").into();
         let (text, tool_results, pieces) = Default::default();
-        let mut prompt = Self { task, wire, text, tool_results, body: Value::Null, headers, bill: None, pieces };
+        let mut prompt = Self {
+            task,
+            wire,
+            text,
+            tool_results,
+            body: Value::Null,
+            headers,
+            arrived: Instant::now(),
+            bill: None,
+            pieces,
+        };
         // A change of tools or of the schema spoils the cache, so they come first.
         for preamble in [&body["tools"], &body["output_config"], &body["text"], &body["response_format"]] {
             if !preamble.is_null() {

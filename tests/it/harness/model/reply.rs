@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use wiremock::ResponseTemplate;
 
+use super::billing::BYTES_PER_TOKEN;
 use super::prompt::{Prompt, Wire};
 use crate::harness::sample::Defect;
 
@@ -15,6 +16,8 @@ pub struct Reply {
     pub(super) ending: Ending,
     pub(super) failure: Option<Failure>,
     pub(super) delay: Duration,
+    /// Tokens that are billed and never sent.
+    pub(super) reasoning: u64,
 }
 
 /// How a stream that began with HTTP 200 ends.
@@ -30,10 +33,14 @@ pub enum Ending {
     Cut,
 }
 
-/// An HTTP error. Those worth retrying ask for a wait of one millisecond.
+/// An HTTP error. Those worth retrying ask for a wait of one millisecond, unless they name another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Failure {
     RateLimit,
+    /// In a header.
+    WaitFor(Duration),
+    /// In the message of an error event, under status 200.
+    WaitInStream(Duration),
     Overloaded,
     Quota,
     TooLong,
@@ -84,15 +91,22 @@ impl Reply {
         Self { delay, ..self }
     }
 
+    pub fn thinking(self, reasoning: u64) -> Self {
+        Self { reasoning, ..self }
+    }
+
     /// An answer that no test waits for.
     pub fn stalled() -> Self {
         Self::findings(&[]).after(Duration::from_secs(3600))
     }
 
-    pub(super) fn cut_to(&mut self, bytes: u64) {
+    pub(super) fn cut_to(&mut self, tokens: u64) {
+        let bytes = tokens.saturating_sub(self.reasoning).saturating_mul(BYTES_PER_TOKEN);
         if self.text.len() as u64 > bytes {
             self.text.truncate(self.text.floor_char_boundary(bytes as usize));
-            self.ending = Ending::OutputLimit;
+            if self.ending == Ending::Finished {
+                self.ending = Ending::OutputLimit;
+            }
         }
     }
 }
@@ -101,7 +115,15 @@ impl Failure {
     pub(super) fn response(self, prompt: &Prompt, window: u64) -> ResponseTemplate {
         let anthropic = prompt.wire == Wire::Messages;
         let (status, kind, code, message) = match self {
-            Self::RateLimit => (429, "rate_limit_error", "rate_limit_exceeded", "Too many requests.".into()),
+            Self::WaitInStream(wait) => {
+                let message =
+                    format!("Request {} came too soon. Please try again in {}s.", prompt.tokens(), wait.as_secs_f64());
+                let error = json!({"type": "error", "error": {"type": "rate_limit_error", "message": message}});
+                return ResponseTemplate::new(200).set_body_raw(format!("data: {error}\n\n"), "text/event-stream");
+            }
+            Self::RateLimit | Self::WaitFor(_) => {
+                (429, "rate_limit_error", "rate_limit_exceeded", "Too many requests.".into())
+            }
             Self::Overloaded => {
                 (if anthropic { 529 } else { 503 }, "overloaded_error", "server_error", "Overloaded".into())
             }
@@ -124,10 +146,10 @@ impl Failure {
             body["error"]["details"] = json!({"error_code": "enforced_spend_limit_reached"});
         }
         let response = ResponseTemplate::new(status).set_body_json(body);
-        if matches!(self, Self::RateLimit | Self::Overloaded) {
-            response.insert_header("retry-after-ms", "1")
-        } else {
-            response
+        match self {
+            Self::RateLimit | Self::Overloaded => response.insert_header("retry-after-ms", "1"),
+            Self::WaitFor(wait) => response.insert_header("retry-after", wait.as_secs_f64().to_string()),
+            _ => response,
         }
     }
 }

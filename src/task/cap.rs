@@ -1,0 +1,66 @@
+//! The most that a run may use, and which setting says so.
+
+use crate::config::Settings;
+use crate::domain::usage::Usage;
+
+/// An amount of tokens and of US dollars.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Cap {
+    pub tokens: u64,
+    pub cost: Option<f64>,
+    /// Which of the two limits on dollars is the tighter.
+    pub cost_limit: Limit,
+}
+
+/// A setting that caps the bill.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Limit {
+    Tokens,
+    Run,
+    PullRequest,
+}
+
+impl Cap {
+    /// `earlier` is what other runs have spent on the same pull request.
+    pub fn of(settings: &Settings, earlier: f64) -> Self {
+        let left = settings.pull_cap().map(|cap| (cap - earlier).max(0.0));
+        let (cost, cost_limit) = match (settings.run_cap(), left) {
+            (own, Some(left)) if own.is_none_or(|own| left < own) => (Some(left), Limit::PullRequest),
+            (own, _) => (own, Limit::Run),
+        };
+        Self { tokens: settings.max_total_tokens, cost, cost_limit }
+    }
+
+    /// The limit that these amounts pass together, if any. One that has no price counts in tokens only.
+    pub fn passed_by(&self, amounts: impl IntoIterator<Item = Usage>) -> Option<Limit> {
+        let total = priced_part(amounts);
+        if total.tokens() > self.tokens {
+            return Some(Limit::Tokens);
+        }
+        self.cost.is_some_and(|cap| total.cost > Some(cap)).then_some(self.cost_limit)
+    }
+
+    /// One of `parts` equal shares of what is left after `spent`.
+    pub fn share(&self, spent: &Usage, parts: usize) -> Self {
+        Self {
+            tokens: self.tokens.saturating_sub(spent.tokens()) / parts as u64,
+            cost: self.cost.map(|cap| (cap - spent.cost.unwrap_or_default()).max(0.0) / parts as f64),
+            ..*self
+        }
+    }
+}
+
+impl Limit {
+    pub fn setting(self) -> &'static str {
+        match self {
+            Self::Tokens => "max-total-tokens",
+            Self::Run => "max-cost",
+            Self::PullRequest => "max-cost-per-pr",
+        }
+    }
+}
+
+/// All the tokens, and the dollars that are known.
+pub(super) fn priced_part(amounts: impl IntoIterator<Item = Usage>) -> Usage {
+    amounts.into_iter().map(|amount| Usage { cost: amount.cost.or(Some(0.0)), ..amount }).sum()
+}
