@@ -21,24 +21,27 @@ const MARGIN: f64 = 1.25;
 const PLACEHOLDER: &str = "A review was started. This note holds what it may spend, toward `max-cost-per-pr`.";
 const SAID_ONCE: &str = "Later pushes that the same cap stops get no new comment.";
 
-/// Judges a run that will post unasked. `request` identifies the command that asked for it, if one did.
-pub async fn judge(forge: &dyn Forge, run: &Run, request: Option<&str>) -> Result<Judged> {
-    let Some(conversation) = run.plan.history.conversation.as_ref().filter(|_| !run.plan.settings.dry_run) else {
-        return Ok(run.judge(Round::default()).await??);
-    };
-    let books = Books { forge, run, conversation };
+/// Judges a run that will post unasked. With `max-cost-per-pr`, no request is sent before its worst case is on record.
+pub async fn judge(forge: &dyn Forge, run: &Run) -> Result<Judged> {
+    let Some(books) = Books::of(forge, run) else { return Ok(run.judge(Round::default()).await??) };
     let judged = books.judge_with_advances().await;
-    match &judged {
-        Ok(judged) if judged.status() == Status::OverBudget => books.tell_refusal(&judged.review(), request).await,
-        // No review follows to replace the advance.
-        Err(_) if run.runner.advance().recorded() > 0.0 => {
-            if let Err(error) = books.record(run.runner.spent().cost.unwrap_or_default()).await {
-                warn!("this run counts toward max-cost-per-pr with all that it might have spent: {error}");
-            }
-        }
-        _ => {}
+    // After an error, no review follows to replace the advance.
+    if judged.is_err()
+        && run.runner.advance().recorded() > 0.0
+        && let Err(error) = books.record(run.runner.spent().cost.unwrap_or_default()).await
+    {
+        warn!("this run counts toward max-cost-per-pr with all that it might have spent: {error}");
     }
     judged
+}
+
+/// Says so on the pull request if the run was refused. A failure is only logged, since the refusal stands.
+pub async fn tell_if_refused(forge: &dyn Forge, run: &Run, judged: &Judged) {
+    if let Some(books) = Books::of(forge, run).filter(|_| judged.status() == Status::OverBudget)
+        && let Err(error) = books.tell_refusal(&judged.review()).await
+    {
+        warn!("the pull request could not be told of the refusal: {error}");
+    }
 }
 
 struct Books<'a> {
@@ -47,7 +50,13 @@ struct Books<'a> {
     conversation: &'a Conversation,
 }
 
-impl Books<'_> {
+impl<'a> Books<'a> {
+    /// None if nothing may be written.
+    fn of(forge: &'a dyn Forge, run: &'a Run) -> Option<Self> {
+        let conversation = run.plan.history.conversation.as_ref().filter(|_| !run.plan.settings.dry_run)?;
+        Some(Self { forge, run, conversation })
+    }
+
     async fn judge_with_advances(&self) -> Result<Judged> {
         let (advance, done) = (self.run.runner.advance(), Notify::new());
         advance.require(self.run.plan.settings.pull_cap().is_some());
@@ -97,23 +106,19 @@ impl Books<'_> {
         self.forge.submit(&pull, Outgoing { stamp, drafts: &[], body }).await.map(drop)
     }
 
-    /// In a comment, so that the latest review goes on speaking of the push that it read. A command always gets one.
-    /// Pushes get one until the caps change or another run gets through.
-    async fn tell_refusal(&self, review: &Review, request: Option<&str>) {
+    /// In a comment, so that the latest review goes on speaking of the push that it read. One comment serves until the
+    /// caps change or another run gets through.
+    async fn tell_refusal(&self, review: &Review) -> Result<(), forge::Error> {
         let (plan, Conversation { pull, discussion, .. }) = (&self.run.plan, self.conversation);
-        let reviewed = plan.history.memory.as_ref().map(|memory| (memory.reviews, memory.spent));
+        let earlier_runs = plan.history.memory.as_ref().map(|memory| (memory.reviews, memory.spent));
         let cap = plan.cap();
-        let standing = format!("{} {:?} {reviewed:?}", cap.tokens, cap.cost);
-        let key = format!("refusal-{}", text::digest([request.unwrap_or_default(), &standing]));
+        let key = format!("refusal-{}", text::digest([format!("{} {:?} {earlier_runs:?}", cap.tokens, cap.cost)]));
         if discussion.comments.iter().any(|post| marker::ours(post, Kind::Reply, plan.instance()) == Some(&key)) {
-            return;
+            return Ok(());
         }
-        let marker = marker::write(Kind::Reply, plan.instance(), &key);
-        let ending = if request.is_some() { marker } else { format!("{SAID_ONCE}\n\n{marker}") };
-        let limit = self.forge.profile().max_body_chars - ending.len() - 2;
-        let text = format!("{}\n\n{ending}", body::render(review, &body::Options { brief: true, limit }).trim_end());
-        if let Err(error) = self.forge.update(pull, &Update::Say(text)).await {
-            warn!("the pull request could not be told of the refusal: {error}");
-        }
+        let ending = format!("\n\n{SAID_ONCE}\n\n{}", marker::write(Kind::Reply, plan.instance(), &key));
+        let limit = self.forge.profile().max_body_chars - ending.len();
+        let refusal = body::render(review, &body::Options { brief: true, limit });
+        self.forge.update(pull, &Update::Say(format!("{}{ending}", refusal.trim_end()))).await
     }
 }

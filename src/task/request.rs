@@ -103,7 +103,8 @@ impl Requests<'_> {
         match (&attempt.result, lowered_by) {
             (Ok(_), _) => turn.answered(),
             (Err(llm::Error::Throttled(throttle)), _) => {
-                if !turn.refused(throttle.clone()) {
+                let may_pass = turn.refused(throttle.clone());
+                if !may_pass {
                     let said = throttle.message.trim_end_matches('.');
                     return Err(Failure::Other(format!(
                         "{said}; it took no request for a minute, so check the account's limits"

@@ -209,7 +209,7 @@ impl History {
                 take_in(pull);
                 format!("the base moves; {name}")
             }
-            6 if !file.fixed => {
+            6 if !file.fixed && !file.unreadable => {
                 file.said_by_a_person |= self.world.threads_on(&file.defect).is_empty();
                 self.world.github.comment(MAINTAINER, &file.defect, &file.defect.comment);
                 format!("a person points out the defect of part{chosen}")

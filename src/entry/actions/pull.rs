@@ -17,7 +17,7 @@ use crate::outside::forge::Update;
 use crate::review::gather::{Fetcher, subject_of, subject_of_today};
 use crate::review::history::{state, threads};
 use crate::review::plan::Reach;
-use crate::review::{Round, publish};
+use crate::review::publish;
 use crate::task::Answerer;
 
 const HELP: &str = include_str!("../../../templates/help.md");
@@ -73,8 +73,11 @@ pub(super) async fn review(step: &Step) -> Result<Ending> {
     }
 
     let run = launch::review(target, settings.clone(), reach, answerer)?;
-    let request = (occasion != Occasion::Activity).then(|| run_id(step));
-    let mut judged = spending::judge(forge, &run, request).await?;
+    let mut judged = spending::judge(forge, &run).await?;
+    // A command gets an answer of its own, however it failed.
+    if !event.is_command() {
+        spending::tell_if_refused(forge, &run, &judged).await;
+    }
     let (review, posted) = post::post(forge, &run, &mut judged, None).await?;
     run.work.store_review(&review)?;
     Ok(Ending {
@@ -86,7 +89,8 @@ pub(super) async fn review(step: &Step) -> Result<Ending> {
 }
 
 async fn help(step: &Step, settings: &Settings, Conversation { pull, discussion, .. }: &Conversation) -> Result<()> {
-    let marker = marker::write(Kind::Reply, settings.instance.name(), run_id(step));
+    let asked_in = step.launcher.environment.get("GITHUB_RUN_ID").unwrap_or("0");
+    let marker = marker::write(Kind::Reply, settings.instance.name(), asked_in);
     // A re-run keeps its id, and finds its own answer.
     if !settings.dry_run
         && !discussion.comments.iter().any(|post| post.by_viewer && post.body.trim_end().ends_with(&marker))
@@ -94,10 +98,6 @@ async fn help(step: &Step, settings: &Settings, Conversation { pull, discussion,
         step.forge.update(pull, &Update::Say(format!("{HELP}\n{marker}"))).await?;
     }
     Ok(())
-}
-
-fn run_id(step: &Step) -> &str {
-    step.launcher.environment.get("GITHUB_RUN_ID").unwrap_or("0")
 }
 
 fn skipped(step: &Step, subject: Subject, reason: impl Into<String>) -> Result<Ending> {

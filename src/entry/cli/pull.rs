@@ -84,7 +84,9 @@ pub async fn review(launcher: &Launcher, format: Format, pr: &Pr) -> Result<Exit
     }
     let run = launch::review(target, settings, Reach::Review, answerer)?;
     let mut judged = if pr.posting.assume_yes && gate.is_none() {
-        spending::judge(&*forge, &run, None).await?
+        let judged = spending::judge(&*forge, &run).await?;
+        spending::tell_if_refused(&*forge, &run, &judged).await;
+        judged
     } else {
         run.judge(Round::default()).await??
     };
