@@ -25,7 +25,7 @@ impl FromStr for Version {
 
 /// The oldest version that the root's toolchain file and manifest name. Channels such as `stable` name none.
 pub(super) fn oldest(files: &Files) -> Option<Version> {
-    let manifests = Language::all().iter().filter(|language| language.name == "rust").flat_map(|rust| &rust.toolchain);
+    let manifests = Language::named("rust").into_iter().flat_map(|rust| &rust.toolchain);
     let named = manifests.flat_map(|manifest| manifest.versions(&files.text(&manifest.file).unwrap_or_default()));
     named.filter_map(|version| version.parse().ok()).min()
 }

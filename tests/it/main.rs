@@ -24,6 +24,7 @@ mod history;
 mod idle_settings;
 mod interface;
 mod keyless;
+mod languages;
 mod later_pushes;
 mod leaks;
 mod limits;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::lexical;
+use crate::code::syntax::indentation::indent;
 use crate::domain::change::Change;
 use crate::domain::diff::Side;
 
@@ -123,7 +123,7 @@ impl<'a> ChangedLines<'a> {
 
 /// Whether a line differs from its old self by no more than the shift in indentation of its block's first line.
 fn is_shifted_alike((old_first, new_first): (&str, &str), (old, new): (&str, &str)) -> bool {
-    let behind_indentation_of = |first: &str, line: &str| [&first[..lexical::indent(first)], line].concat();
+    let behind_indentation_of = |first: &str, line: &str| [&first[..indent(first)], line].concat();
     let are_blank = old.trim().is_empty() && new.trim().is_empty();
     are_blank || behind_indentation_of(new_first, old) == behind_indentation_of(old_first, new)
 }

@@ -15,7 +15,7 @@ const MAX_SIGNATURE_CHARS: usize = 120;
 /// The path, the counts of added and removed lines, and the signatures of the items that changed or went.
 pub fn outline(source: &Source) -> String {
     let layout = Layout::of(source, &|_, _| true);
-    let language = Language::of(&source.file.path).unwrap_or(Language::unknown());
+    let language = source.language().filter(|language| !language.is_config).unwrap_or(Language::unknown());
     let mut names = BTreeSet::new();
     let mut entries = Vec::new();
 

@@ -1,5 +1,6 @@
 //! What every view of a changed file is made from.
 
+use crate::code::language::Language;
 use crate::code::syntax::Item;
 use crate::domain::change::FileChange;
 
@@ -11,4 +12,12 @@ pub struct Source<'a> {
     pub text: Option<&'a str>,
     /// The head's declarations. None if it has no grammar.
     pub items: Option<&'a [Item]>,
+}
+
+impl Source<'_> {
+    /// Without the head's text, a shebang is known only if a hunk starts with it.
+    pub fn language(&self) -> Option<&'static Language> {
+        let start = self.text.or_else(|| Some(&self.file.lines().next()?.text));
+        Language::of_file(&self.file.path, start.unwrap_or_default())
+    }
 }

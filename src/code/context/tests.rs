@@ -1,4 +1,4 @@
-//! Views and related code, from files written with diff markers.
+//! Views, from files written with diff markers.
 
 use std::collections::BTreeSet;
 
@@ -9,14 +9,14 @@ use crate::domain::diff::{DiffLine, Hunk, Side};
 use crate::domain::tree::MemoryTree;
 
 /// A file in which lines that start with `+` are added and those with `-` removed. Hunks have no context.
-struct Marked {
-    file: FileChange,
-    head: String,
+pub(super) struct Marked {
+    pub file: FileChange,
+    pub head: String,
     items: Option<Vec<Item>>,
 }
 
 impl Marked {
-    fn new(path: &str, marked: &str) -> Self {
+    pub fn new(path: &str, marked: &str) -> Self {
         let (mut old, mut new, mut head, mut lines) = (0, 0, String::new(), Vec::new());
         for line in marked.lines() {
             let (added, removed) = (line.starts_with('+'), line.starts_with('-'));
@@ -38,27 +38,18 @@ impl Marked {
         Self { file, items: syntax::items_in(path, &head), head }
     }
 
-    fn source(&self) -> Source<'_> {
+    pub fn source(&self) -> Source<'_> {
         Source { file: &self.file, text: Some(&self.head), items: self.items.as_deref() }
     }
 
     fn view(&self) -> String {
         view(&self.source(), &Moves::default(), &|_, _| true)
     }
-
-    fn related(&self, others: &[(&str, &str)], budget: usize) -> String {
-        let tree: MemoryTree = others.iter().copied().chain([(&*self.file.path, &*self.head)]).collect();
-        related(&[(&[Symbols::of(&self.source(), &|_, _| true)], budget)], &tree).remove(0)
-    }
 }
 
 fn function(marker: &str, name: &str, statements: usize) -> String {
     let body: String = (0..statements).map(|step| format!("{marker}    {name}_step({step});\n")).collect();
     format!("{marker}fn {name}() {{\n{body}{marker}}}\n")
-}
-
-fn headings(related: &str) -> Vec<&str> {
-    related.lines().filter(|line| line.starts_with('~')).collect()
 }
 
 #[test]
@@ -253,46 +244,7 @@ fn every_changed_line_is_shown_whatever_the_text() {
             marked.view().lines().filter(|line| line.starts_with(['+', '-'])).count(),
             marked.file.changed_lines()
         );
-        assert!(marked.related(&[], 500).len() <= 500);
     }
-}
-
-#[test]
-fn finds_callers_and_definitions_in_each_language() {
-    let cases = [
-        ("rs", "pub fn settle() {\n+    charge();\n}", "fn run() {\n    settle();\n}", "pub fn charge() {\n}"),
-        ("go", "func settle() {\n+\tcharge()\n}", "func run() {\n\tsettle()\n}", "func (c *C) charge() {\n}"),
-        ("py", "def settle():\n+    charge()", "def run():\n    settle()", "def charge():\n    pass"),
-        ("ts", "function settle() {\n+  charge();\n}", "function run() {\n  settle();\n}", "export const charge = 1;"),
-    ];
-    for (extension, changed, caller, callee) in cases {
-        let [a, b, c] = ["a", "b", "c"].map(|stem| format!("{stem}.{extension}"));
-        let text = Marked::new(&a, changed).related(&[(&b, caller), (&c, callee)], 2000);
-        let whole = |text| numbered(text, 1, 9);
-        assert_eq!(text, format!("~ {b}: uses settle\n{}~ {c}: defines charge\n{}", whole(caller), whole(callee)));
-    }
-}
-
-#[test]
-fn finds_matches_implementations_and_readers_of_a_setting() {
-    let others = [
-        ("b.rs", "fn show(mode: Mode) {\n    match mode {\n        Mode::Fast => {}\n    }\n}"),
-        ("e.rs", "fn wait() {\n    sleep(pool.idle_time);\n}"),
-        ("c.rs", "impl Sink for File {\n}"),
-        ("d.rs", "fn load() {\n    settings.get(\"net.retry-limit\");\n}"),
-    ];
-    let found = |path, marked| headings(&Marked::new(path, marked).related(&others, 2000)).join("\n");
-    assert_eq!(found("a.rs", "pub enum Mode {\n    Fast,\n+    Slow,\n}"), "~ b.rs: matches on Mode");
-    assert_eq!(found("a.rs", "pub trait Sink {\n+    fn flush(&self);\n}"), "~ c.rs: implements Sink");
-    assert_eq!(found("a.rs", "fn start() {\n+    self.idle_time = 0;\n}"), "~ e.rs: reads idle_time");
-    assert_eq!(found("a.toml", "[net]\n+retry-limit = 0"), "~ d.rs: uses retry-limit");
-}
-
-#[test]
-fn a_private_function_has_no_callers_in_other_modules() {
-    let others = [("src/a/inner.rs", "fn run() {\n    settle();\n}"), ("src/b.rs", "fn run() {\n    settle();\n}")];
-    let text = Marked::new("src/a.rs", "fn settle() {\n+    1;\n}").related(&others, 2000);
-    assert_eq!(headings(&text), ["~ src/a/inner.rs: uses settle"]);
 }
 
 #[test]

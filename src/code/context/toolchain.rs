@@ -1,6 +1,6 @@
 //! What a prompt says of the toolchain, from the manifests nearest to the changed files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::lexical::folders;
 use crate::code::language::Language;
@@ -13,7 +13,10 @@ const MAX_FACT_CHARS: usize = 400;
 /// One line for each manifest that governs any of the paths.
 pub fn toolchain(head: &dyn Tree, paths: &[&str]) -> String {
     let mut lines = Vec::new();
-    for language in Language::all() {
+    let of_path = |path: &&str| [Language::of(path), Language::of_manifest(path)];
+    let languages: BTreeMap<&str, &Language> =
+        paths.iter().flat_map(of_path).flatten().map(|language| (language.name.as_str(), language)).collect();
+    for language in languages.into_values() {
         for manifest in &language.toolchain {
             let name = &manifest.file;
             let mut visited = BTreeSet::new();

@@ -1,86 +1,63 @@
-//! The embedded languages. A test loads each one, so a fault in them is a bug of ours and panics.
+//! The embedded languages, and which file is in which. A test loads each one, so a fault in them is ours and panics.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 
-use ast_grep_core::tree_sitter::LanguageExt;
 use ast_grep_language::SupportLang;
 use include_dir::{Dir, include_dir};
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::Table;
-use tree_sitter::Query;
 
-use super::pattern::{Pattern, Starts};
-use super::toolchain::ToolchainFile;
+use super::definition::{Files, Language};
 
 pub(super) static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/rules/languages");
-static DEFAULTS: LazyLock<Table> = LazyLock::new(|| read(Path::new("defaults.toml")));
-static UNKNOWN: LazyLock<Language> = LazyLock::new(|| Language::new("unknown", Table::new()));
-static ALL: LazyLock<Vec<Language>> = LazyLock::new(|| {
-    let load = |folder: &Path| Language::new(&folder.to_string_lossy(), read(&folder.join("language.toml")));
-    FOLDER.dirs().map(Dir::path).map(load).collect()
+static DEFAULTS: LazyLock<Table> = LazyLock::new(|| {
+    let text = embedded("defaults.toml").expect("the defaults are embedded");
+    read("defaults.toml", text.split_once("## Paths").expect("the keys of files come first").1)
 });
+static UNKNOWN: LazyLock<Language> =
+    LazyLock::new(|| Language::new("unknown", &Files::default(), DEFAULTS.clone(), None));
+static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| FOLDER.dirs().map(Entry::of).collect());
+static BY_ENDING: LazyLock<HashMap<&str, &Entry>> = LazyLock::new(|| index(|files| &files.endings));
+static BY_NAME: LazyLock<HashMap<&str, &Entry>> = LazyLock::new(|| index(|files| &files.names));
 
-/// One `language.toml`. `rules/languages/defaults.toml` explains the fields.
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Language {
-    #[serde(skip)]
-    pub name: String,
-    endings: Vec<String>,
-    pub grammars: HashMap<SupportLang, Vec<String>>,
-    pub is_config: bool,
-    lock_files: Vec<String>,
-    manifests: Vec<String>,
-    pub test_paths: Pattern,
-    pub foreign_paths: Pattern,
-
-    pub comments: Starts,
-    pub comment_ends: Vec<String>,
-    pub declarations: Pattern,
-    pub attributes: Starts,
-    pub imports: Starts,
-    pub implementations: Starts,
-    pub implemented: Pattern,
-    pub signature_rest: Pattern,
-    pub before_matched: Pattern,
-    pub after_matched: Pattern,
-    pub tests_below: Pattern,
-    pub modifiers: HashSet<String>,
-    pub path_separator: String,
-    pub own_qualifiers: HashSet<String>,
-    pub after_call: Pattern,
-    pub after_macro: Pattern,
-    pub public: Starts,
-    pub module_endings: Vec<String>,
-    pub ubiquitous: HashSet<String>,
-
-    pub preamble: HashSet<String>,
-    #[serde(skip)]
-    queries: HashMap<SupportLang, OnceLock<Query>>,
-    pub test_item: Pattern,
-    pub test_block: Pattern,
-
-    pub toolchain: Vec<ToolchainFile>,
-    pub suites: Vec<Suite>,
+/// A language that may not be loaded yet.
+struct Entry {
+    name: String,
+    files: Files,
+    /// Its `language.toml` after the first empty line.
+    rest: &'static str,
+    language: OnceLock<Language>,
 }
 
-/// A command that runs tests.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Suite {
-    pub endings: Vec<String>,
-    pub manifests: Vec<String>,
-    #[serde(default)]
-    pub holds: String,
-    pub command: Vec<String>,
+impl Entry {
+    fn of(folder: &Dir) -> Self {
+        let name = folder.path().to_string_lossy().into_owned();
+        let text = embedded(&format!("{name}/language.toml")).unwrap_or_else(|| panic!("{name} has no language.toml"));
+        let files_bytes = text.split_inclusive('\n').take_while(|line| !line.trim().is_empty()).map(str::len).sum();
+        let (files, rest) = text.split_at(files_bytes);
+        Self { files: read(&name, files), name, rest, language: OnceLock::new() }
+    }
+
+    fn language(&self) -> &Language {
+        self.language.get_or_init(|| {
+            let mut keys = DEFAULTS.clone();
+            keys.extend(read::<Table>(&self.name, self.rest));
+            Language::new(&self.name, &self.files, keys, embedded(&format!("{}/items.scm", self.name)))
+        })
+    }
+
+    fn grammar_for(&self, ending: &str) -> Option<SupportLang> {
+        let lists_it = |endings: &Vec<String>| endings.iter().any(|own| own.eq_ignore_ascii_case(ending));
+        self.files.grammars.iter().find(|(_, endings)| lists_it(endings)).map(|(grammar, _)| *grammar)
+    }
 }
 
 impl Language {
-    /// In order of name.
-    pub fn all() -> &'static [Self] {
-        &ALL
+    /// In order of name. This loads them all.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        ENTRIES.iter().map(Entry::language)
     }
 
     /// The defaults, which stand for a file of no known language.
@@ -88,57 +65,47 @@ impl Language {
         &UNKNOWN
     }
 
-    pub fn of(path: &str) -> Option<&'static Self> {
-        ALL.iter().find(|language| has_ending(path, &language.endings))
+    pub fn named(name: &str) -> Option<&'static Self> {
+        ENTRIES.iter().find(|entry| entry.name == name).map(Entry::language)
     }
 
-    /// A file's language, if the search for related code can read it.
-    pub fn searchable(path: &str) -> Option<&'static Self> {
-        Self::of(path).filter(|language| language.is_config || !language.declarations.is_empty())
+    /// By a file's ending or its name.
+    pub fn of(path: &str) -> Option<&'static Self> {
+        by_path(path).map(Entry::language)
+    }
+
+    /// By a file's path, or else by its shebang.
+    pub fn of_file(path: &str, text: &str) -> Option<&'static Self> {
+        by_path(path).or_else(|| by_shebang(text)).map(Entry::language)
+    }
+
+    /// The language whose projects a manifest describes.
+    pub fn of_manifest(path: &str) -> Option<&'static Self> {
+        ENTRIES.iter().find(|entry| is_one_of(path, &entry.files.manifests)).map(Entry::language)
     }
 
     pub fn with_grammar(grammar: SupportLang) -> Option<&'static Self> {
-        ALL.iter().find(|language| language.grammars.contains_key(&grammar))
-    }
-
-    pub fn grammar(&self, path: &str) -> Option<SupportLang> {
-        self.grammars.iter().find(|(_, endings)| has_ending(path, endings)).map(|(grammar, _)| *grammar)
-    }
-
-    /// The name of the function, type or constant that a line declares.
-    pub fn declared<'a>(&self, line: &'a str) -> Option<&'a str> {
-        self.declarations.find(line)
-    }
-
-    /// The language's `items.scm`, if it has one. Compiling takes milliseconds, so it waits for the first use.
-    pub fn item_query(&self, grammar: SupportLang) -> Option<&Query> {
-        let source = FOLDER.get_file(format!("{}/items.scm", self.name))?.contents_utf8()?;
-        let compile = || Query::new(&grammar.get_ts_language(), source).expect("embedded queries are valid");
-        Some(self.queries.get(&grammar)?.get_or_init(compile))
-    }
-
-    pub(super) fn new(name: &str, own: Table) -> Self {
-        let mut keys = DEFAULTS.clone();
-        keys.extend(own);
-        let language: Self = keys.try_into().unwrap_or_else(|error| panic!("{name} is not a valid language: {error}"));
-        let queries = language.grammars.keys().map(|grammar| (*grammar, OnceLock::new())).collect();
-        Self { name: name.into(), queries, ..language }
+        ENTRIES.iter().find(|entry| entry.files.grammars.contains_key(&grammar)).map(Entry::language)
     }
 }
 
-impl PartialEq for Language {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+/// The grammars that may parse a file, that of its own language first.
+pub fn grammars(path: &str, text: &str) -> Vec<SupportLang> {
+    if let Some(own) = by_ending(path) {
+        let others = ENTRIES.iter().filter(|entry| entry.name != own.name);
+        return [own].into_iter().chain(others).filter_map(|entry| entry.grammar_for(ending(path))).collect();
     }
+    let Some(entry) = by_path(path).or_else(|| by_shebang(text)) else { return Vec::new() };
+    Vec::from_iter(entry.grammar_for(""))
 }
 
 pub fn is_lock_file(path: &str) -> bool {
-    ALL.iter().flat_map(|language| &language.lock_files).any(|name| Path::new(path).ends_with(name))
+    ENTRIES.iter().any(|entry| is_one_of(path, &entry.files.lock_files))
 }
 
 /// Whether a file says what a project depends on, or how it is built.
 pub fn is_manifest(path: &str) -> bool {
-    ALL.iter().flat_map(|language| &language.manifests).any(|name| Path::new(path).ends_with(name))
+    ENTRIES.iter().any(|entry| is_one_of(path, &entry.files.manifests))
 }
 
 /// Whether a path looks like that of a test, an example or a benchmark.
@@ -146,12 +113,39 @@ pub fn is_test_path(path: &str) -> bool {
     Language::of(path).unwrap_or(Language::unknown()).test_paths.is_match(path)
 }
 
-fn has_ending(path: &str, endings: &[String]) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, own)| endings.iter().any(|ending| ending.eq_ignore_ascii_case(own)))
+fn by_path(path: &str) -> Option<&'static Entry> {
+    by_ending(path).or_else(|| BY_NAME.get(path.rsplit('/').next()?).copied())
 }
 
-fn read(path: &Path) -> Table {
-    let text = FOLDER.get_file(path).and_then(|file| file.contents_utf8());
-    let text = text.unwrap_or_else(|| panic!("{} is missing", path.display()));
-    text.parse().unwrap_or_else(|error| panic!("{} is not TOML: {error}", path.display()))
+fn by_ending(path: &str) -> Option<&'static Entry> {
+    BY_ENDING.get(ending(path).to_ascii_lowercase().as_str()).copied()
+}
+
+/// The program is the first word that is not `env`, an option of it, or a variable that it sets.
+fn by_shebang(text: &str) -> Option<&'static Entry> {
+    let words = text.lines().next()?.strip_prefix("#!")?.split_whitespace();
+    let mut programs = words.filter(|word| !word.starts_with('-') && !word.contains('='));
+    let program = programs.find_map(|word| word.rsplit('/').next().filter(|name| *name != "env"))?;
+    let program = program.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+    ENTRIES.iter().find(|entry| entry.files.interpreters.iter().any(|name| name == program))
+}
+
+fn ending(path: &str) -> &str {
+    path.rsplit_once('.').map_or("", |(_, ending)| ending)
+}
+
+fn is_one_of(path: &str, names: &[String]) -> bool {
+    names.iter().any(|name| path.ends_with(name) && Path::new(path).ends_with(name))
+}
+
+fn index(keys: fn(&Files) -> &Vec<String>) -> HashMap<&'static str, &'static Entry> {
+    ENTRIES.iter().flat_map(|entry| keys(&entry.files).iter().map(move |key| (key.as_str(), entry))).collect()
+}
+
+fn embedded(path: &str) -> Option<&'static str> {
+    FOLDER.get_file(path)?.contents_utf8()
+}
+
+fn read<T: DeserializeOwned>(name: &str, text: &str) -> T {
+    toml::from_str(text).unwrap_or_else(|error| panic!("{name} is not a valid language: {error}"))
 }

@@ -35,25 +35,52 @@ pub struct Declaration<'a> {
     pub end: Node<'a>,
 }
 
-impl<'a> Declaration<'a> {
-    /// The item that a node is or wraps, by the first pattern of the query that fits.
+/// What a query makes of a node.
+pub enum Found<'a> {
+    Item(Declaration<'a>),
+    /// A node that is no item, and whose children may be.
+    Within(Node<'a>),
+}
+
+/// Wrappers may nest without end, as `template <..>` does.
+const MAX_WRAPPERS: usize = 8;
+
+impl<'a> Found<'a> {
+    /// By the first pattern of the query that fits.
     pub fn at(node: Node<'a>, query: &Query, source: &str) -> Option<Self> {
+        let (mut inner, mut start) = (node, node);
         let mut cursor = QueryCursor::new();
         cursor.set_max_start_depth(Some(0));
-        let matches = cursor.matches(query, node, source.as_bytes());
-        let matches = matches.map_deref(|found| (found.pattern_index, found.captures().to_vec()));
-        let (_, captures) = matches.min_by_key(|(pattern, _)| *pattern)?;
-        let labelled = || captures.iter().map(|capture| (query.capture_names()[capture.index as usize], capture.node));
-        let captured = |wanted| labelled().find(|(label, _)| *label == wanted).map(|(_, node)| node);
+        for _ in 0..MAX_WRAPPERS {
+            let matches = cursor.matches(query, inner, source.as_bytes());
+            let matches = matches.map_deref(|found| (found.pattern_index, found.captures().to_vec()));
+            let (_, captures) = matches.min_by_key(|(pattern, _)| *pattern)?;
+            let labelled = || captures.iter().map(|each| (query.capture_names()[each.index as usize], each.node));
+            let captured = |wanted| labelled().find(|(label, _)| *label == wanted).map(|(_, node)| node);
 
-        if let Some(inner) = captured("wrapped") {
-            return Some(Self { start: node, end: node, ..Self::at(inner, query, source)? });
+            if let Some(list) = captured("within") {
+                return Some(Self::Within(list));
+            } else if let Some(wrapped) = captured("wrapped") {
+                inner = wrapped;
+            } else if let Some(decorated) = captured("decorated") {
+                (inner, start) = (decorated, decorated);
+            } else {
+                let kind = labelled().find_map(|(label, _)| label.strip_prefix("item."))?;
+                let kind = toml::Value::from(kind).try_into().expect("embedded queries name known kinds of item");
+                let name = captured("name").map(name_within);
+                return Some(Self::Item(Declaration { kind, name, start, body: captured("body"), end: node }));
+            }
         }
-        if let Some(inner) = captured("decorated") {
-            return Some(Self { end: node, ..Self::at(inner, query, source)? });
-        }
-        let kind = labelled().find_map(|(label, _)| label.strip_prefix("item."))?;
-        let kind = toml::Value::from(kind).try_into().expect("embedded queries name known kinds of item");
-        Some(Self { kind, name: captured("name"), start: node, body: captured("body"), end: node })
+        None
     }
+}
+
+/// The name in a declarator such as `*name(int)` or `name = 1`.
+fn name_within(mut node: Node) -> Node {
+    while node.kind().ends_with("declarator")
+        && let Some(inner) = node.child_by_field_name("declarator").or_else(|| node.named_child(0))
+    {
+        node = inner;
+    }
+    node
 }

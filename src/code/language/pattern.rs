@@ -1,5 +1,6 @@
 //! The two ways in which data describes text.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex::{Captures, Regex};
@@ -25,7 +26,30 @@ impl Pattern {
 
     /// The first filled group of the first match.
     pub fn find<'a>(&self, text: &'a str) -> Option<&'a str> {
+        // Most texts do not match, and telling so takes no room for groups.
+        if !self.is_match(text) {
+            return None;
+        }
         Some(self.regex().captures(text)?.iter().skip(1).flatten().next()?.as_str())
+    }
+
+    /// Where each match lies.
+    pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
+        if self.is_empty() { Vec::new() } else { self.regex().find_iter(text).map(|found| found.range()).collect() }
+    }
+
+    /// The text with spaces in place of each match's filled groups. Every byte keeps its offset.
+    pub fn blank(&self, text: &str) -> Option<String> {
+        if !self.is_match(text) {
+            return None;
+        }
+        let mut blanked = text.to_owned();
+        for found in self.regex().captures_iter(text) {
+            for group in found.iter().skip(1).flatten() {
+                blanked.replace_range(group.range(), &" ".repeat(group.len()));
+            }
+        }
+        Some(blanked)
     }
 
     /// The filled groups of each match.
@@ -35,8 +59,10 @@ impl Pattern {
     }
 
     fn regex(&self) -> &Regex {
-        // Unicode's own class of word characters is slow to compile.
-        let compile = || Regex::new(&self.source.replace(r"\w", "[[:word:][:^ascii:]]"));
+        // Unicode's own classes are slow to compile, and its word boundary is slow to match.
+        let classes = [(r"\w", "[[:word:][:^ascii:]]"), (r"\s", "[[:space:]]"), (r"\b", r"(?-u:\b)")];
+        let plain = || classes.iter().fold(self.source.clone(), |source, (class, plain)| source.replace(class, plain));
+        let compile = || Regex::new(&plain());
         self.compiled.get_or_init(|| compile().expect("embedded patterns are valid"))
     }
 }

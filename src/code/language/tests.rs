@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use ast_grep_language::SupportLang;
+
 use super::catalogue::FOLDER;
 use super::*;
 use crate::code::syntax;
@@ -24,6 +26,8 @@ fn every_language_reads_its_sample() {
         for (number, line) in (1..).zip(text.lines()) {
             if let Some(name) = language.declared(line) {
                 writeln!(out, "  {number} declares {name}").unwrap();
+            } else if let Some(module) = language.imported(line) {
+                writeln!(out, "  {number} imports {module}").unwrap();
             } else if language.comments.is_match(line) {
                 writeln!(out, "  {number} is a comment").unwrap();
             }
@@ -34,10 +38,16 @@ fn every_language_reads_its_sample() {
 
 #[test]
 fn every_pattern_and_query_compiles() {
-    for language in Language::all().iter().chain([Language::unknown()]) {
+    for language in Language::all().chain([Language::unknown()]) {
         let patterns = [
             &language.test_paths,
-            &language.foreign_paths,
+            &language.module_ending,
+            &language.imports,
+            &language.before_implemented,
+            &language.owner,
+            &language.public,
+            &language.private,
+            &language.unparsed,
             &language.declarations,
             &language.implemented,
             &language.signature_rest,
@@ -49,30 +59,24 @@ fn every_pattern_and_query_compiles() {
             &language.test_item,
             &language.test_block,
         ];
-        assert!(patterns.iter().all(|pattern| !pattern.is_match("")), "{} matches anything", language.name);
+        let mut patterns = patterns.into_iter().chain(language.checks.iter().flat_map(|check| &check.part));
+        assert!(patterns.all(|pattern| !pattern.is_match("")), "{} matches anything", language.name);
         for file in &language.toolchain {
             let tree = crate::domain::tree::MemoryTree::default();
             assert!(file.versions("").is_empty() && file.facts(&tree, &[""]).is_empty(), "{}", file.file);
         }
         for (grammar, endings) in &language.grammars {
-            assert!(endings.iter().all(|ending| syntax::parse(&format!("a.{ending}"), "").is_some()), "{grammar}");
+            let mut endings = endings.iter().filter(|ending| !ending.is_empty());
+            assert!(endings.all(|ending| syntax::parse(&format!("a.{ending}"), "").is_some()), "{grammar}");
             for label in language.item_query(*grammar).iter().flat_map(|query| query.capture_names()) {
                 let is_kind = |kind| toml::Value::from(kind).try_into::<ItemKind>().is_ok();
-                let is_known = ["name", "body", "wrapped", "decorated"].contains(label)
+                let is_known = ["name", "body", "wrapped", "decorated", "within"].contains(label)
+                    || label.starts_with('_')
                     || label.strip_prefix("item.").is_some_and(is_kind);
                 assert!(is_known, "{}/items.scm has the unknown capture @{label}", language.name);
             }
         }
     }
-}
-
-#[test]
-fn a_language_needs_no_grammar() {
-    let keys = "endings = ['lua']\ncomments = ['--']\ndeclarations = '^function (\\w+)'\ntest-paths = '_spec\\.'";
-    let lua = Language::new("lua", keys.parse().unwrap());
-    assert_eq!((lua.declared("function settle()"), lua.declared("settle()")), (Some("settle"), None));
-    assert!(lua.comments.is_match("  -- Why.") && lua.test_paths.is_match("a_spec.lua"));
-    assert_eq!(lua.grammar("a.lua"), None);
 }
 
 #[test]
@@ -89,10 +93,60 @@ fn a_path_tells_what_its_file_is() {
         ("src/spec.rs", Some("rust"), [false, false, false]),
         ("src/latest.py", Some("python"), [false, false, false]),
         ("Tests/key.pem", None, [false, false, true]),
+        ("a/Rakefile", Some("ruby"), [false, false, false]),
+        ("spec/models/order_spec.rb", Some("ruby"), [false, false, true]),
+        ("app/src/test/java/shop/Helper.java", Some("java"), [false, false, true]),
+        ("app/src/main/java/com/example/Latest.java", Some("java"), [false, false, false]),
+        ("app/src/androidTest/Till.kt", Some("kotlin"), [false, false, true]),
+        ("Shop.UnitTests/Helper.cs", Some("csharp"), [false, false, true]),
+        ("src/LedgerTest.php", Some("php"), [false, false, true]),
+        ("ShopTests/Till.swift", Some("swift"), [false, false, true]),
+        ("db/table_unittest.cc", Some("cpp"), [false, false, true]),
+        ("tests/unit1.c", Some("c"), [false, false, true]),
+        ("deploy.bats", Some("shell"), [false, false, true]),
         ("a.rs/README", None, [false, false, false]),
     ];
     for (path, language, facts) in cases {
         assert_eq!(Language::of(path).map(|found| found.name.as_str()), language, "{path}");
         assert_eq!([is_lock_file(path), is_manifest(path), is_test_path(path)], facts, "{path}");
     }
+}
+
+#[test]
+fn a_shebang_tells_what_a_script_is() {
+    let cases = [
+        ("bin/a", "#!/bin/sh -e\n", Some("shell")),
+        ("bin/a", "#! /usr/bin/env bash\r\n", Some("shell")),
+        ("bin/a.cgi", "#!/usr/bin/env -S PYTHONUTF8=1 python3.12 -u\n", Some("python")),
+        ("bin/a", "#!/usr/bin/env node\n", Some("typescript")),
+        ("bin/a.rb", "#!/bin/sh\n", Some("ruby")),
+        ("bin/a", "#!/usr/bin/perl\n", None),
+        ("bin/a", "#!\n", None),
+        ("bin/a", "\n#!/bin/sh\n", None),
+    ];
+    for (path, text, language) in cases {
+        assert_eq!(Language::of_file(path, text).map(|found| found.name.as_str()), language, "{text}");
+        assert_eq!(syntax::parse(path, text).is_some(), language.is_some(), "{text}");
+    }
+}
+
+#[test]
+fn a_header_is_parsed_as_the_language_that_fits() {
+    let grammar = |text| *syntax::parse("a.h", text).unwrap().lang();
+    assert_eq!(grammar("class API_EXPORT A {\n public:\n  void b();\n};\n"), SupportLang::Cpp);
+    assert_eq!(
+        grammar("static int swap(int *old) {\n  int *new = old;\n  return *new + delete(new);\n}\n"),
+        SupportLang::C
+    );
+}
+
+#[test]
+fn a_file_that_defeats_its_grammar_is_outlined_by_its_indentation() {
+    let unbalanced = "int one(int a)\n{\n#if A\n  if (a) {\n#else\n  if (!a) {\n#endif\n    b();\n  }\n}\n";
+    let text = format!("{unbalanced}\nint two(void)\n{{\n  return 2;\n}}\n");
+    let items = syntax::items_in("a.c", &text).unwrap();
+    assert_eq!(
+        Vec::from_iter(items.iter().map(|it| (&*it.name, it.header, it.last))),
+        [("one", 1, 10), ("two", 12, 15)]
+    );
 }

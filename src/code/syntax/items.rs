@@ -1,40 +1,40 @@
 //! The declarations of a file, with the lines that they span.
 
+use std::collections::HashSet;
+
 use tree_sitter::{Node, Query};
 
+use super::indentation;
+use super::item::{Item, tidy};
 use super::parse::{Parsed, parse};
-use crate::code::language::{Declaration, ItemKind, Language, macro_body};
-use crate::domain::text;
-
-/// Lines count from 1, and spans are inclusive.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Item {
-    pub kind: ItemKind,
-    /// For an impl, the name of its type. Empty for an import.
-    pub name: String,
-    /// The declaration up to its body, on one line.
-    pub signature: String,
-    /// Where its comments and attributes start.
-    pub first: u32,
-    /// Where the declaration itself starts.
-    pub header: u32,
-    /// Where its body opens.
-    pub body: u32,
-    pub last: u32,
-    /// The index of the item that holds this one.
-    pub parent: Option<usize>,
-}
+use crate::code::language::{Declaration, Found, ItemKind, Language, macro_body};
 
 const MAX_NESTING: usize = 8;
-const MAX_SIGNATURE_CHARS: usize = 200;
+/// Each `#elif` lies within the one before it.
+const MAX_WITHIN: usize = 64;
 
 /// Every item in source order, each before those that it holds. The insides of functions are not searched.
 pub fn items(parsed: &Parsed) -> Vec<Item> {
     let Some(language) = Language::with_grammar(*parsed.lang()) else { return Vec::new() };
     let Some(query) = language.item_query(*parsed.lang()) else { return Vec::new() };
-    let mut finder = Finder { language, query, source: parsed.source(), items: Vec::new() };
-    finder.search(parsed.root().get_inner_node(), None, 0);
+    let mut finder = Finder { language, query, source: parsed.source(), items: Vec::new(), within: 0 };
+    let root = parsed.root().get_inner_node();
+    finder.search(root, None, 0);
+    if root.has_error() {
+        let indented = indentation::items(language, parsed.source());
+        if has_lost_its_way(&finder.items, &indented) {
+            return indented;
+        }
+    }
     finder.items
+}
+
+/// Whether a tree with errors lacks a fifth of what the lines themselves declare. Braces that `#if` leaves
+/// unbalanced, for one, make a function seem to hold the rest of its file.
+fn has_lost_its_way(parsed: &[Item], indented: &[Item]) -> bool {
+    let names: HashSet<&str> = parsed.iter().map(|item| item.name.as_str()).collect();
+    let missed = indented.iter().filter(|item| item.kind != ItemKind::Import && !names.contains(item.name.as_str()));
+    missed.count() * 5 > indented.len()
 }
 
 /// None if the text cannot be parsed.
@@ -47,6 +47,8 @@ struct Finder<'a> {
     query: &'a Query,
     source: &'a str,
     items: Vec<Item>,
+    /// How many nodes that are no items lie around the list being searched.
+    within: usize,
 }
 
 impl Finder<'_> {
@@ -67,9 +69,21 @@ impl Finder<'_> {
                 continue;
             }
             previous_line = last_line(end);
-            let found =
-                if in_macro { macro_body::declaration(group) } else { Declaration::at(start, self.query, source) };
-            let Some(found) = found else { continue };
+            let found = match start {
+                _ if in_macro => macro_body::declaration(group).map(Found::Item),
+                _ if start.is_error() => Some(Found::Within(start)),
+                _ => Found::at(start, self.query, source),
+            };
+            let found = match found {
+                Some(Found::Item(found)) => found,
+                Some(Found::Within(list)) if self.within < MAX_WITHIN => {
+                    self.within += 1;
+                    self.search(list, parent, depth);
+                    self.within -= 1;
+                    continue;
+                }
+                _ => continue,
+            };
             self.items.push(self.item(&found, first, parent));
             if found.kind.holds_items()
                 && depth < MAX_NESTING
@@ -82,14 +96,20 @@ impl Finder<'_> {
 
     fn item(&self, found: &Declaration, first: u32, parent: Option<usize>) -> Item {
         let end = found.body.map_or(found.end.end_byte(), |body| body.start_byte());
-        let declaration = self.source.get(found.start.start_byte()..end).unwrap_or_default();
-        let header = first_line(found.start);
+        let (mut start, mut header) = (found.start.start_byte(), first_line(found.start));
+        // Many grammars count attributes as part of the declaration.
+        if let Some(name) = found.name.filter(|name| first_line(*name) > header)
+            && self.source.get(start..).is_some_and(|text| self.language.attributes.is_match(text))
+        {
+            (start, header) = (name.start_byte() - name.start_position().column, first_line(name));
+        }
+        let declaration = self.source.get(start..end).unwrap_or_default();
         let name = found.name.and_then(|name| self.source.get(name.byte_range())).unwrap_or_default();
         let name = name.split('<').next().and_then(|path| path.rsplit([':', ' ', '&']).next()).unwrap_or_default();
         Item {
             kind: found.kind,
-            name: text::shorten(&text::one_line(name), MAX_SIGNATURE_CHARS).into_owned(),
-            signature: text::shorten(&text::one_line(declaration), MAX_SIGNATURE_CHARS).into_owned(),
+            name: tidy(name),
+            signature: tidy(declaration),
             first,
             header,
             body: found.body.map_or(header, first_line),

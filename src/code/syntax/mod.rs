@@ -1,8 +1,11 @@
 //! What tree-sitter can tell about source code, with no build.
 
 mod depth;
+pub mod indentation;
+mod item;
 mod items;
 mod parse;
 
-pub use self::items::{Item, items, items_in};
+pub use self::item::Item;
+pub use self::items::{items, items_in};
 pub use self::parse::{Parsed, parse, survives_edit};

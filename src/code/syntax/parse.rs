@@ -9,7 +9,7 @@ use ast_grep_language::SupportLang;
 use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Tree};
 
 use super::depth;
-use crate::code::language::Language;
+use crate::code::language::{Language, grammars};
 
 pub type Parsed = AstGrep<StrDoc<SupportLang>>;
 
@@ -18,10 +18,19 @@ const MAX_PARSED_BYTES: usize = 1024 * 1024;
 /// Recovery from syntax errors can take quadratic time.
 const MAX_PARSE_TIME: Duration = Duration::from_secs(5);
 
-/// None if no grammar is built in for the file's extension, or the text is too large, too deep or too slow to parse.
+/// None if no grammar is built in for the file, or the text is too large, too deep or too slow to parse.
 pub fn parse(path: &str, text: &str) -> Option<Parsed> {
-    let lang = Language::of(path)?.grammar(path)?;
-    Some(Parsed::doc(StrDoc { src: text.to_owned(), lang, tree: tree(lang, text, None)? }))
+    let mut best: Option<(SupportLang, Tree)> = None;
+    for lang in grammars(path, text) {
+        let Some(tree) = tree(lang, text, None) else { continue };
+        if best.as_ref().is_none_or(|(_, other)| error_count(&tree) < error_count(other)) {
+            best = Some((lang, tree));
+        }
+        if best.as_ref().is_some_and(|(_, tree)| !tree.root_node().has_error()) {
+            break;
+        }
+    }
+    best.map(|(lang, tree)| Parsed::doc(StrDoc { src: text.to_owned(), lang, tree }))
 }
 
 /// Whether the text would have no more syntax errors with `replacement` in place of some lines, which count from 1.
@@ -54,6 +63,8 @@ fn tree(lang: SupportLang, text: &str, old: Option<&Tree>) -> Option<Tree> {
     if text.len() > MAX_PARSED_BYTES || depth::overflows_scanner(lang, text) {
         return None;
     }
+    let blanked = Language::with_grammar(lang).and_then(|language| language.unparsed.blank(text));
+    let text = blanked.as_deref().unwrap_or(text);
     let mut parser = Parser::new();
     parser.set_language(&lang.get_ts_language()).ok()?;
     let deadline = Instant::now() + MAX_PARSE_TIME;
@@ -119,6 +130,12 @@ mod tests {
         for step in [" ", "\t", " \\\n"] {
             assert!(parse("a.py", &stairs("if 'a':\n", step)).is_none());
         }
+        assert!(parse("a.kt", &format!("val a = {}", "\"${".repeat(600))).is_none());
+        for text in [format!("a = <<{}\n", "A".repeat(256)), format!("a({})\n", "<<AB, ".repeat(200))] {
+            assert!(parse("a.rb", &text).is_none());
+        }
+        assert!(parse("a.kt", &"val a = \"${b.c}\"\n".repeat(1000)).is_some());
+        assert!(parse("a.rb", &"a = <<~TEXT\n  #{b.c}\nTEXT\n".repeat(1000)).is_some());
         assert!(parse("a.yml", &"- a:\n  - - b: c - d\n".repeat(1000)).is_some());
     }
 

@@ -16,7 +16,7 @@ pub struct Invocation {
 }
 
 pub fn relevant<'a>(tree: &dyn Tree, changed: impl IntoIterator<Item = &'a str>) -> BTreeSet<Invocation> {
-    let suites: Vec<&Suite> = Language::all().iter().flat_map(|language| &language.suites).collect();
+    let suites: Vec<&Suite> = Language::all().flat_map(|language| &language.suites).collect();
     let paths = tree.paths();
     let folders: BTreeSet<&Path> = paths.iter().flat_map(|path| Path::new(path).ancestors().skip(1)).collect();
     let for_file = |path: &str| {

@@ -1,5 +1,8 @@
 //! Lets a fix through as a suggestion block only if one click would leave the file in good order.
 
+use std::ops::RangeInclusive;
+
+use crate::code::language::grammars;
 use crate::code::source::Code;
 use crate::code::syntax;
 use crate::domain::candidate::{Candidate, Suggestion};
@@ -22,8 +25,16 @@ pub fn checked(code: &Code, finding: &Candidate, suggestion: Suggestion) -> Opti
     if old.iter().chain(&new).any(|line| line.contains(secrets::MASK) || secrets::mask(line) != *line) {
         return None;
     }
-    let (parsed, text) = (code.parsed(&finding.file)?, new.join("\n"));
-    syntax::survives_edit(&parsed, first..=suggestion.end_line, &text).then_some(Suggestion { text, ..suggestion })
+    let text = new.join("\n");
+    keeps_syntax(code, &finding.file, first..=suggestion.end_line, &text).then_some(Suggestion { text, ..suggestion })
+}
+
+/// A file with no grammar has no syntax to hold a fix to. One whose grammar could not be used gets no suggestion.
+fn keeps_syntax(code: &Code, path: &str, lines: RangeInclusive<u32>, replacement: &str) -> bool {
+    match code.parsed(path) {
+        Some(parsed) => syntax::survives_edit(&parsed, lines, replacement),
+        None => grammars(path, &code.text(path).unwrap_or_default()).is_empty(),
+    }
 }
 
 /// The first line starts where the old one did, and no line mixes in the other kind of indentation.

@@ -71,8 +71,12 @@ impl Reading {
 impl Assignment {
     /// Gives the indexes of its parts: several if it outgrows a shard.
     pub fn add_view(&mut self, frame: &Frame, view: View) -> Range<usize> {
+        self.add_view_within(frame.limit, view)
+    }
+
+    pub(super) fn add_view_within(&mut self, limit: usize, view: View) -> Range<usize> {
         let first = self.views.len();
-        self.views.extend(view.into_parts(frame.limit));
+        self.views.extend(view.into_parts(limit));
         first..self.views.len()
     }
 

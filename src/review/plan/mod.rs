@@ -6,6 +6,7 @@ mod estimate;
 mod files;
 mod intro;
 mod refusal;
+mod related;
 pub mod rule_set;
 mod scope;
 mod set_aside;

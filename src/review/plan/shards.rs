@@ -8,8 +8,12 @@ use crate::door::{Cleared, Door};
 use crate::outside::llm::Model;
 use crate::task::prompts;
 
-/// About 100,000 tokens. Past that, attention thins and some hosts charge more.
-const MAX_SHARD_BYTES: usize = 360_000;
+/// 50,000 tokens. Past that, attention thins.
+const MAX_PROMPT_BYTES: usize = 200_000;
+/// Leaves room for the rules, where a prompt's are not counted.
+const MAX_SHARD_BYTES: usize = 160_000;
+/// However long a team's instructions are, shards stay this large, as each of them repeats the instructions.
+const MIN_ROOM_BYTES: usize = 40_000;
 const MIN_SHARD_BYTES: usize = 4_000;
 /// What instructions, tools and an agent's rules take of the window.
 const FRAME_BYTES: usize = 14_000;
@@ -39,6 +43,11 @@ pub struct Shard {
 pub fn shard_limit(model: Option<&Model>) -> usize {
     let room = model.map_or(usize::MAX, |model| usize::try_from(model.window).unwrap_or(usize::MAX).saturating_mul(2));
     room.saturating_sub(FRAME_BYTES).clamp(MIN_SHARD_BYTES, MAX_SHARD_BYTES)
+}
+
+/// How many bytes of views fit a prompt whose opening, rules and related code take `other_bytes`.
+pub(super) fn room(limit: usize, other_bytes: usize) -> usize {
+    MAX_PROMPT_BYTES.saturating_sub(FRAME_BYTES + other_bytes).max(MIN_ROOM_BYTES).min(limit)
 }
 
 pub fn render<'a>(intro: &Cleared, views: impl IntoIterator<Item = &'a View>, context: &Cleared) -> Cleared {

@@ -25,7 +25,7 @@ pub fn run(file: &FileChange, head: Option<&Parsed>) -> Vec<Candidate> {
 }
 
 fn run_on(file: &FileChange, head: &Parsed) -> Vec<Candidate> {
-    let Some(language) = Language::of(&file.path) else { return Vec::new() };
+    let Some(language) = Language::with_grammar(*head.lang()) else { return Vec::new() };
     let lines: Vec<Line> = file.hunks.iter().flat_map(new_lines).collect();
     let mut findings = Vec::new();
     for entry in CHECKS.iter().filter(|entry| language.grammars.contains_key(&entry.language)) {

@@ -1,136 +1,148 @@
-//! One pass over the repository, nearest files first, that finds every query's matches.
+//! One pass over the repository, in the corpus's order, that finds every query's matches.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
+use super::corpus::{Corpus, Entry, Role};
+use super::imports::module_name;
+use super::need::Relation;
+use super::query::{Form, Line, Query, Vicinity};
+use super::symbols::Symbols;
 use crate::code::context::lexical;
-use crate::code::context::query::Query;
-use crate::code::context::symbols::{Symbols, Vicinity};
-use crate::code::language::{Language, is_test_path};
+use crate::code::language::Language;
+use crate::domain::text;
 use crate::domain::tree::Tree;
 
-const MAX_FILES: usize = 4000;
-const MAX_CODE_BYTES: usize = 12 * 1024 * 1024;
-/// Tests and configuration are often the bulk of a repository, and seldom what a reviewer lacks.
-const MAX_MINOR_BYTES: usize = 512 * 1024;
 /// Larger files are mostly generated.
 const MAX_FILE_BYTES: usize = 512 * 1024;
-/// Matches are counted everywhere, but kept only from this many files for each query.
-const MAX_FILES_KEPT: usize = 32;
-const MAX_HITS_IN_FILE: usize = 4;
+/// A query that matches in so many files is not tried on more.
+const MAX_MATCHING_FILES: usize = 48;
+const MAX_HITS_IN_FILE: usize = 3;
 /// A changed file's first matches are often those that its view already shows.
-const MAX_HITS_IN_CHANGED_FILE: usize = 24;
+const MAX_HITS_IN_CHANGED_FILE: usize = 16;
 
 #[derive(Default)]
-pub(super) struct Index<'a> {
+pub(super) struct Index {
     /// The files that were scanned. All else names them by their place here.
-    pub paths: Vec<String>,
-    words: HashMap<&'a str, Word<'a>>,
+    pub entries: Vec<Entry>,
+    words: HashMap<String, Word>,
 }
 
 #[derive(Default)]
-struct Word<'a> {
+struct Word {
     /// The files that mention it, ascending.
-    files: Vec<usize>,
-    queries: BTreeMap<&'a Query, Matches>,
+    files: Vec<u32>,
+    queries: Vec<(Query, Matches)>,
 }
 
 #[derive(Default)]
 pub(super) struct Matches {
     /// How many files have a match.
     pub files: usize,
+    /// Ascending by file.
     pub hits: Vec<Hit>,
-    latest_file: Option<usize>,
     in_latest_file: usize,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Hit {
-    pub file: usize,
+    pub entry: u32,
     pub line: u32,
     pub in_test: bool,
+/// Whether it declares a function and leaves the body to another place.
+pub is_prototype: bool,
 }
 
-impl<'a> Index<'a> {
-    pub fn build(changed: &[&'a Symbols], head: &dyn Tree) -> Self {
+/// The query that finds a changed file's importers.
+pub(super) fn importers_of(file: &Symbols) -> Option<Query> {
+    let package = lexical::file_name(lexical::folder(&file.path).trim_end_matches('/'));
+    // Where a private name is the folder's, an import names nothing but the folder.
+    let names_folders = file.language.folder_is_package && !file.language.module_ending.is_empty();
+    let module = if names_folders { package } else { module_name(file.language, &file.path) };
+    Some(Query::new(lexical::longest_word(module)?, Form::Import(module.into())))
+}
+
+impl Index {
+    pub fn build(changed: &[&Symbols], corpus: &Corpus, head: &dyn Tree) -> Self {
         let mut index = Self::default();
-        for lookup in changed.iter().flat_map(|symbols| &symbols.lookups) {
-            index.words.entry(&lookup.query.word).or_default().queries.entry(&lookup.query).or_default();
-            if let Vicinity::With(word) = &lookup.vicinity {
-                index.words.entry(word).or_default();
+        for file in changed.iter().filter(|file| !file.lookups.is_empty()) {
+            importers_of(file).iter().for_each(|query| index.seek(query));
+            for lookup in &file.lookups {
+                index.seek(&lookup.query);
+                // A use means the changed item more surely if nothing else is called so.
+                if lookup.relation == Relation::Consumer && matches!(lookup.query.form, Form::Use | Form::Call) {
+                    index.seek(&Query::new(&lookup.query.word, Form::Definition));
+                }
+                if let Vicinity::With(word) = &lookup.vicinity {
+                    index.words.entry(word.clone()).or_default();
+                }
             }
         }
         if index.words.is_empty() {
             return index;
         }
-        let sieve = Sieve::of(index.words.keys().copied());
-        let changed_paths: BTreeSet<&str> = changed.iter().map(|symbols| symbols.path.as_str()).collect();
-        let (mut code_room, mut minor_room) = (MAX_CODE_BYTES, MAX_MINOR_BYTES);
-        for (path, language) in index.nearest_first(&changed_paths, head.paths()) {
-            let room = if is_minor(&path, language) { &mut minor_room } else { &mut code_room };
+        let sieve = Sieve::of(index.words.keys());
+        let changed_paths: HashSet<&str> = changed.iter().map(|file| file.path.as_str()).collect();
+        let mut rooms: HashMap<Role, usize> = HashMap::new();
+        for mut entry in corpus.reading_order() {
+            let (path, room) = (&corpus.paths[entry.file], rooms.entry(entry.role).or_insert(entry.role.allowance()));
             if *room == 0 {
                 continue;
             }
-            let Ok(text) = head.text(&path) else { continue };
-            if text.len() <= MAX_FILE_BYTES {
-                let limit = if changed_paths.contains(&*path) { MAX_HITS_IN_CHANGED_FILE } else { MAX_HITS_IN_FILE };
-                index.scan(path, language, &text, &sieve, limit);
+            // Nothing but line numbers leaves the scan, so it needs no masking.
+            let Ok(bytes) = head.read(path) else { continue };
+            *room = room.saturating_sub(bytes.len().min(entry.role.allowance() / 4));
+            if bytes.len() > MAX_FILE_BYTES || text::is_binary(&bytes) {
+                continue;
             }
-            *room = room.saturating_sub(text.len());
+            let text = text::decode(&bytes);
+            if entry.role == Role::Script {
+                let Some(language) = Language::of_file(path, &text) else { continue };
+                entry = Entry { role: Role::Code, language, ..entry };
+            }
+            let limit = if changed_paths.contains(&**path) { MAX_HITS_IN_CHANGED_FILE } else { MAX_HITS_IN_FILE };
+            index.scan(entry, path, &text, &sieve, limit);
         }
         index
     }
 
     pub fn matches(&self, query: &Query) -> Option<&Matches> {
-        self.words.get(query.word.as_str())?.queries.get(query)
+        self.words.get(&query.word)?.queries.iter().find(|(known, _)| known == query).map(|(_, matches)| matches)
     }
 
     /// The files that mention a word, ascending.
-    pub fn mentioning(&self, word: &str) -> &[usize] {
+    pub fn mentioning(&self, word: &str) -> &[u32] {
         self.words.get(word).map_or(&[], |word| &word.files)
     }
 
-    fn nearest_first(&self, changed: &BTreeSet<&str>, paths: Vec<String>) -> Vec<(String, &'static Language)> {
-        let mut languages: Vec<&Language> = changed.iter().filter_map(|path| Language::searchable(path)).collect();
-        languages.sort_by_key(|language| &language.name);
-        languages.dedup();
-        // Any code may read a setting.
-        let only_config = languages.iter().all(|language| language.is_config);
-        let is_wanted = |language: &Language| only_config || language.is_config || languages.contains(&language);
-
-        let mut heights: HashMap<&str, usize> = HashMap::new();
-        for (height, folder) in changed.iter().flat_map(|path| lexical::folders(path).enumerate()) {
-            heights.entry(folder).and_modify(|least| *least = height.min(*least)).or_insert(height);
+    fn seek(&mut self, query: &Query) {
+        if self.matches(query).is_none() {
+            self.words.entry(query.word.clone()).or_default().queries.push((query.clone(), Matches::default()));
         }
-        let subjects: BTreeSet<&str> = changed.iter().flat_map(|path| lexical::stem(path).split('_')).collect();
-        let mut ranked: Vec<_> = (paths.into_iter())
-            .filter_map(|path| {
-                let language = Language::searchable(&path)
-                    .filter(|language| is_wanted(language) && !language.foreign_paths.is_match(&path))?;
-                let height = *lexical::folders(&path).find_map(|folder| heights.get(folder))?;
-                let stem = lexical::stem(&path);
-                let is_named = self.words.contains_key(stem) || stem.split('_').any(|part| subjects.contains(part));
-                let distance = if is_named { height.min(1) } else { height };
-                Some((distance + if is_minor(&path, language) { 2 } else { 0 }, path, language))
-            })
-            .collect();
-        ranked.sort_by_key(|&(distance, ..)| distance);
-        ranked.into_iter().take(MAX_FILES).map(|(_, path, language)| (path, language)).collect()
     }
 
-    fn scan(&mut self, path: String, language: &Language, text: &str, sieve: &Sieve, limit: usize) {
-        let file = self.paths.len();
-        let mut in_test = is_test_path(&path);
-        self.paths.push(path);
-        for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| lexical::is_searchable(language, line)) {
-            in_test |= language.tests_below.is_match(line);
-            for (start, name) in lexical::words(line).filter(|(_, name)| sieve.may_hold(name)) {
+    fn scan(&mut self, entry: Entry, path: &str, text: &str, sieve: &Sieve, limit: usize) {
+        let (place, language) = (self.entries.len() as u32, entry.language);
+        self.entries.push(entry);
+        let tests_start = language.tests_below.spans(text).first().map(|span| span.start);
+        let mut offset = 0;
+        for (number, whole) in (1..).zip(text.split_inclusive('\n')) {
+            let (start, line) = (offset, whole.trim_ascii_end());
+            offset += whole.len();
+            if entry.role != Role::Document && !lexical::is_searchable(language, line) {
+                continue;
+            }
+            let in_test = entry.role == Role::Test || tests_start.is_some_and(|tests| tests <= start);
+            let (line, hit) =
+                (Line::new(language, path, &text[..start], line), Hit { entry: place, line: number, in_test, is_prototype: false });
+            for (column, name) in lexical::words(line.text).filter(|(_, name)| sieve.may_hold(name)) {
                 let Some(word) = self.words.get_mut(name) else { continue };
-                if word.files.last() != Some(&file) {
-                    word.files.push(file);
+                if word.files.last() != Some(&place) {
+                    word.files.push(place);
                 }
                 for (query, matches) in &mut word.queries {
-                    if matches.has_room(file, limit) && query.matches(language, line, start) {
-                        matches.record(Hit { file, line: number, in_test });
+                    if matches.has_room(hit, limit) && query.matches(&line, column) {
+                        let is_prototype = query.form == Form::Definition && language.has_prototypes && ends_without_body(&text[start..]);
+matches.record(Hit { is_prototype, ..hit });
                     }
                 }
             }
@@ -138,20 +150,36 @@ impl<'a> Index<'a> {
     }
 }
 
+/// Whether the declaration with which a text starts is a signature and a semicolon.
+fn ends_without_body(text: &str) -> bool {
+let end = text.find([';', '{', '=', '#']).filter(|&end| text[end..].starts_with(';'));
+end.is_some_and(|end| text[..end].contains('('))
+}
+
 impl Matches {
-    fn has_room(&self, file: usize, limit: usize) -> bool {
-        self.latest_file != Some(file) || self.files <= MAX_FILES_KEPT && self.in_latest_file < limit
+    /// The hits of each file.
+    pub fn by_file(&self) -> impl Iterator<Item = &[Hit]> {
+        self.hits.chunk_by(|a, b| a.entry == b.entry)
+    }
+
+    pub fn is_in(&self, entry: u32) -> bool {
+        self.hits.binary_search_by_key(&entry, |hit| hit.entry).is_ok()
+    }
+
+    fn has_room(&self, hit: Hit, limit: usize) -> bool {
+        match self.hits.last() {
+            Some(last) if last.entry == hit.entry => last.line != hit.line && self.in_latest_file < limit,
+            _ => self.files < MAX_MATCHING_FILES,
+        }
     }
 
     fn record(&mut self, hit: Hit) {
-        if self.latest_file.replace(hit.file) != Some(hit.file) {
+        if self.hits.last().is_none_or(|last| last.entry != hit.entry) {
             self.files += 1;
             self.in_latest_file = 0;
         }
         self.in_latest_file += 1;
-        if self.files <= MAX_FILES_KEPT {
-            self.hits.push(hit);
-        }
+        self.hits.push(hit);
     }
 }
 
@@ -159,7 +187,7 @@ impl Matches {
 struct Sieve(Vec<bool>);
 
 impl Sieve {
-    fn of<'a>(words: impl Iterator<Item = &'a str>) -> Self {
+    fn of<'a>(words: impl Iterator<Item = &'a String>) -> Self {
         let mut slots = vec![false; 1 << u16::BITS];
         words.for_each(|word| slots[Self::slot(word)] = true);
         Self(slots)
@@ -175,8 +203,4 @@ impl Sieve {
             u32::from_le_bytes([byte(0), byte(word.len() / 2), byte(word.len().wrapping_sub(1)), word.len() as u8]);
         (key.wrapping_mul(0x9e37_79b1) >> u16::BITS) as usize
     }
-}
-
-fn is_minor(path: &str, language: &Language) -> bool {
-    language.is_config || is_test_path(path)
 }

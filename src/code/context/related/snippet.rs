@@ -1,69 +1,117 @@
-//! The lines worth showing around a match, found by indentation. Lines count from 0 here.
+//! Cuts a file's matches into snippets.
 
-use std::ops::Range;
+use std::collections::HashMap;
+use std::rc::Rc;
 
-use crate::code::context::lexical::indent;
+use super::extent;
+use super::need::Relation;
+use super::query::Form;
+use super::rank::Lead;
+use crate::code::context::rows::write_cut_line;
 use crate::code::language::Language;
 
-const MAX_DEFINITION_LINES: usize = 45;
-const MAX_COMMENT_LINES: usize = 6;
-/// A function of at most this many lines is shown whole around a use.
-const WHOLE_USER_LINES: usize = 25;
-/// Lines shown on each side of a use in a longer one.
-const REACH: usize = 8;
-/// How far above a use its function may start.
-const MAX_CLIMB: usize = 500;
+/// For each relation.
+const MAX_SNIPPETS_IN_FILE: usize = 4;
+/// What a line's number and its ending take.
+const ROW_BYTES: usize = 7;
 
-pub(super) struct Extent {
-    pub lines: Range<usize>,
-    /// The line that declares the item around them.
-    pub header: Option<usize>,
+/// Some lines of a file, and why they are shown.
+pub(super) struct Snippet<'a> {
+    pub path: &'a str,
+    /// The whole file, in which secrets are not masked yet.
+    pub text: Rc<str>,
+    /// Ascending, and counted from 0.
+    pub lines: Vec<usize>,
+    pub bytes: usize,
+    /// Best first, and one for each name and relation.
+    pub reasons: Vec<Reason<'a>>,
 }
 
-/// A declaration with the start of its comment and of its body.
-pub(super) fn definition(language: &Language, lines: &[&str], header: usize) -> Extent {
-    let is_preamble = |line: &&&str| language.comments.is_match(line) || language.attributes.is_match(line);
-    let preamble = lines[..header].iter().rev().take_while(is_preamble).count();
-    // The tail of a long comment is mostly examples.
-    let start = if preamble <= MAX_COMMENT_LINES { header - preamble } else { header };
-    Extent { lines: start..block_end(language, lines, header, header + MAX_DEFINITION_LINES), header: None }
+pub(super) struct Reason<'a> {
+    pub relation: Relation,
+    /// The name that it is about.
+    pub subject: &'a str,
+    pub wording: String,
+    pub score: f32,
 }
 
-/// The function around a line, or a window into it.
-pub(super) fn usage(language: &Language, lines: &[&str], line: usize) -> Extent {
-    let Some(header) = enclosing(language, lines, line) else {
-        return Extent { lines: line.saturating_sub(REACH / 2)..(line + REACH / 2 + 1).min(lines.len()), header: None };
-    };
-    let end = block_end(language, lines, header, line + WHOLE_USER_LINES).max(line + 1);
-    let window = line.saturating_sub(REACH).max(header)..end.min(line + REACH + 1);
-    Extent { lines: if end - header < WHOLE_USER_LINES { header..end } else { window }, header: Some(header) }
-}
-
-fn enclosing(language: &Language, lines: &[&str], line: usize) -> Option<usize> {
-    let mut depth = indent(lines[line]);
-    for index in (line.saturating_sub(MAX_CLIMB)..=line).rev() {
-        let text = lines[index];
-        if text.trim().is_empty() || language.signature_rest.is_match(text) || index < line && indent(text) >= depth {
-            continue;
-        }
-        if language.declared(text).is_some() {
-            return Some(index);
-        }
-        depth = indent(text);
+impl<'a> Snippet<'a> {
+    pub fn new(path: &'a str, text: &Rc<str>, all: &[&str], lines: Vec<usize>, reason: Reason<'a>) -> Self {
+        let bytes = lines.iter().map(|&line| all[line].len() + ROW_BYTES).sum();
+        Self { path, text: text.clone(), lines, bytes, reasons: vec![reason] }
     }
-    None
+
+    /// `masked` is the file as a model may see it.
+    pub fn write(&self, masked: &str, out: &mut String) {
+        let mut wanted = self.lines.iter().peekable();
+        for (index, line) in masked.lines().enumerate() {
+            if wanted.next_if_eq(&&index).is_some() {
+                write_cut_line(out, ' ', index as u32 + 1, line);
+                match wanted.peek() {
+                    None => break,
+                    Some(&&next) if next > index + 1 => out.push_str("…\n"),
+                    Some(_) => {}
+                }
+            }
+        }
+    }
 }
 
-/// The line after the block that a header opens, or `limit` if that comes first.
-fn block_end(language: &Language, lines: &[&str], header: usize, limit: usize) -> usize {
-    let depth = indent(lines[header]);
-    let mut end = header + 1;
-    for (index, text) in lines.iter().enumerate().take(limit).skip(end).filter(|(_, text)| !text.trim().is_empty()) {
-        if indent(text) <= depth && !language.signature_rest.is_match(text) {
-            let closes = indent(text) == depth && text.trim_start().starts_with(['}', ']']);
-            return if closes { index + 1 } else { end };
-        }
-        end = index + 1;
+impl<'a> From<&Lead<'a>> for Reason<'a> {
+    fn from(&Lead { query, relation, score, .. }: &Lead<'a>) -> Self {
+        Self { relation, subject: query.subject(), wording: query.reason(relation), score }
     }
-    end
+}
+
+/// What shows a line.
+#[derive(Clone, Copy, PartialEq)]
+enum Holder {
+    Free,
+    View,
+    Snippet(usize),
+}
+
+/// Snippets that overlap neither each other nor the view. Better leads claim their lines first.
+pub(super) fn around<'a>(
+    path: &'a str,
+    language: &Language,
+    text: &Rc<str>,
+    shown: &[(u32, u32)],
+    leads: &[Lead<'a>],
+) -> Vec<Snippet<'a>> {
+    let lines: Vec<&str> = text.lines().collect();
+    let mut holders = vec![Holder::Free; lines.len()];
+    for &(first, last) in shown {
+        let rows = holders.iter_mut().take(last as usize).skip(first.saturating_sub(1) as usize);
+        rows.for_each(|holder| *holder = Holder::View);
+    }
+    let (mut snippets, mut counts): (Vec<Snippet>, HashMap<Relation, usize>) = Default::default();
+    for lead in leads {
+        let (line, count) = (lead.line as usize - 1, counts.entry(lead.relation).or_default());
+        match holders.get(line) {
+            Some(&Holder::Snippet(at)) => {
+                let is_same = |other: &Reason| other.subject == lead.query.subject() && other.relation == lead.relation;
+                if !snippets[at].reasons.iter().any(is_same) {
+                    snippets[at].reasons.push(lead.into());
+                }
+            }
+            Some(Holder::Free) if *count < MAX_SNIPPETS_IN_FILE => {
+                *count += 1;
+                let extent = match lead.query.form {
+                    _ if language.is_config || !language.is_searchable() => extent::setting(language, &lines, line),
+                    Form::Definition | Form::Key(_) => extent::definition(language, &lines, line),
+                    Form::Implementation => extent::opening(language, &lines, line),
+                    _ => extent::usage(language, &lines, line),
+                };
+                let is_free = |other: &usize| holders[*other] == Holder::Free;
+                let first = (extent.lines.start..line).rev().take_while(is_free).last().unwrap_or(line);
+                let last = (line..extent.lines.end).take_while(is_free).last().unwrap_or(line);
+                holders[first..=last].fill(Holder::Snippet(snippets.len()));
+                let rows = extent.header.filter(|&header| header < first).into_iter().chain(first..=last);
+                snippets.push(Snippet::new(path, text, &lines, rows.collect(), lead.into()));
+            }
+            _ => {}
+        }
+    }
+    snippets
 }
