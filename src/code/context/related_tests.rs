@@ -142,7 +142,7 @@ fn namesakes_are_left_out() {
     assert_eq!(headings("design", ("src/a.rs", "fn settle() {\n+    1;\n}"), &others), ["src/a/inner.rs: uses settle"]);
     let unrelated = [
         ("app/a.js", "import { parse } from 'yaml';\nfunction a(onClose) {\n+  parse(onClose(), b.required);\n}"),
-        ("action.yml", "+with:\n+required: true"),
+        ("action.yml", "inputs:\n  field:\n+    required: true\n+with:"),
         (".github/workflows/ci.yml", "steps:\n+  timeout-minutes: 5"),
     ];
     for (changed, agent) in unrelated.iter().flat_map(|changed| NEEDS.agents.keys().map(move |agent| (changed, agent)))
@@ -211,7 +211,7 @@ fn keys_lead_from_code_to_settings_and_back() {
 fn an_import_of_a_name_that_is_not_there_shows_what_is() {
     let others = [("rates.ts", "export function grossRate() {\n  return 1;\n}")];
     let text = shown_to("architecture", ("a.ts", "+import { netRate } from './rates';"), &others);
-    assert_eq!(text, "~ rates.ts: is newly named, and declares\n 1 export function grossRate() {\n");
+    assert_eq!(text, "~ rates.ts: is named by the change, and declares\n 1 export function grossRate() {\n");
 }
 
 #[test]

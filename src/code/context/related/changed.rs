@@ -4,9 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::collector::Collector;
 use super::imports::module_name;
+use super::keys;
 use super::need::Relation::{Consumer, Definition, Reference, Sibling};
 use super::query::{Form, Vicinity};
 use crate::code::context::lexical;
+use crate::code::kinds::is_prose;
 use crate::code::language::{ItemKind, Language};
 use crate::code::syntax::Item;
 use crate::domain::change::{FileChange, FileStatus};
@@ -27,7 +29,7 @@ pub(super) fn file(collector: &mut Collector, file: &FileChange) {
             collector.add(word, Form::Import(module.into()), Reference, 2.5, Vicinity::Gone);
             collector.add_phrase(old_name, Reference, 2.0, Vicinity::Gone);
         }
-    } else if language.is_config || language.is_script || !language.is_searchable() {
+    } else if language.is_config || language.is_script || !language.is_searchable() && !is_prose(&file.path) {
         // Scripts, templates and data are used by their path.
         collector.add_phrase(old_name, Reference, 0.8, Vicinity::Anywhere);
     }
@@ -50,8 +52,10 @@ pub(super) fn item(collector: &mut Collector, index: usize) {
         let code = row.text.trim_start();
         let member = lexical::words(code).find(|(_, word)| !language.modifiers.contains(*word));
         // The body of a class may also hold statements.
-let is_field = |&(start, word): &(usize, &str)| item.kind != ItemKind::Class || code[start + word.len()..].trim_start().starts_with([':', '=', '?']);
-if let Some((_, member)) = member.filter(is_field).filter(|_| !language.attributes.is_match(code)) {
+        let is_field = |&(start, word): &(usize, &str)| {
+            item.kind != ItemKind::Class || code[start + word.len()..].trim_start().starts_with([':', '=', '?'])
+        };
+        if let Some((_, member)) = member.filter(is_field).filter(|_| !language.attributes.is_match(code)) {
             collector.add(member, Form::Use, Consumer, 2.0, Vicinity::With(item.name.clone()));
         }
     }
@@ -115,15 +119,21 @@ fn consumers(collector: &mut Collector, item: &Item, weight: f32) {
     match item.kind {
         ItemKind::Function => function(collector, item, weight, vicinity),
         // Local variables are called by such names too.
-ItemKind::Const if !lexical::is_compound(name) && !name.starts_with(char::is_uppercase) => {}
-ItemKind::Const if vicinity == Vicinity::Private => collector.add(name, Form::Mention, Consumer, 2.0, vicinity),
+        ItemKind::Const if !lexical::is_compound(name) && !name.starts_with(char::is_uppercase) => {}
+        ItemKind::Const if vicinity == Vicinity::Private => collector.add(name, Form::Mention, Consumer, 2.0, vicinity),
         ItemKind::Const => collector.add(name, Form::Use, Consumer, 2.5, vicinity),
         ItemKind::Trait => collector.add(name, Form::Implementation, Consumer, 2.0, vicinity),
         ItemKind::Impl => collector.add(name, Form::Definition, Definition, 1.2, Vicinity::Anywhere),
         ItemKind::Type | ItemKind::Enum | ItemKind::Class => {
             let form = if item.kind == ItemKind::Enum { Form::Match } else { Form::Implementation };
             collector.add(name, form, Consumer, 2.0, vicinity.clone());
-            collector.add(name, Form::Use, Consumer, if item.kind == ItemKind::Class { weight / 5.0 } else { 0.8 }, vicinity);
+            collector.add(
+                name,
+                Form::Use,
+                Consumer,
+                if item.kind == ItemKind::Class { weight / 5.0 } else { 0.8 },
+                vicinity,
+            );
         }
         ItemKind::Import | ItemKind::Module | ItemKind::MacroCall => {}
     }
@@ -145,6 +155,19 @@ fn function(collector: &mut Collector, function: &Item, weight: f32, vicinity: V
     let call = format!("{owner}{}{name}(", language.path_separator);
     collector.add(owner, Form::Phrase(call), Consumer, weight, Vicinity::Anywhere);
 
+    // Or by a receiver that is named after the type.
+    if !lexical::is_compound(name) {
+        for receiver in &keys::spellings(owner)[..2] {
+            collector.add(
+                receiver,
+                Form::Phrase(format!("{receiver}.{name}(")),
+                Consumer,
+                weight * 0.8,
+                Vicinity::Anywhere,
+            );
+        }
+    }
+
     let outer = outer(collector, function);
     if let Some(outer) = outer.filter(|outer| outer.kind != ItemKind::Impl) {
         let weight = if outer.kind == ItemKind::Trait { 1.5 } else { 0.8 };
@@ -160,7 +183,7 @@ fn function(collector: &mut Collector, function: &Item, weight: f32, vicinity: V
 
 /// A function whose name is a common word is told from fields and variables only where it is called.
 fn use_of(function: &str) -> Form {
-if function.contains(char::is_uppercase) || lexical::is_compound(function) { Form::Use } else { Form::Call }
+    if function.contains(char::is_uppercase) || lexical::is_compound(function) { Form::Use } else { Form::Call }
 }
 
 fn vicinity(collector: &Collector, item: &Item) -> Vicinity {

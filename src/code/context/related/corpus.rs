@@ -180,7 +180,7 @@ pub(super) fn are_siblings(a: &str, b: &str) -> bool {
     let (stem_a, stem_b) = (lexical::stem(a), lexical::stem(b));
     if lexical::folder(a) != lexical::folder(b) {
         let is_index = Language::of(a).is_some_and(|language| imports::is_index(language, a));
-return stem_a == stem_b && !is_index && lexical::height(a, b) <= 2 && lexical::height(b, a) <= 2;
+        return stem_a == stem_b && !is_index && lexical::height(a, b) <= 2 && lexical::height(b, a) <= 2;
     }
     let (parts_a, parts_b) = (lexical::parts(stem_a), lexical::parts(stem_b));
     parts_a.first() == parts_b.first() || parts_a.last() == parts_b.last() || NEEDS.paths.translations.is_match(a)

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use super::corpus::Corpus;
+use super::imports::Age;
 use super::need::{NEEDS, Relation};
 use super::snippet::{Reason, Snippet};
 use super::symbols::Symbols;
@@ -15,41 +16,51 @@ use crate::domain::tree::Tree;
 const MAX_DIGEST_BYTES: usize = 1100;
 const MAX_LINE_BYTES: usize = 200;
 const MAX_FILES: usize = 8;
+const MAX_IMPORTS: usize = 24;
 /// An import that names more files is a package.
 const MAX_MODULE_FILES: usize = 2;
 const MAX_CI_FILES: usize = 3;
 /// The names of the workflows that are likeliest to check a change, best first.
 const CI_NAMES: [&str; 7] = ["lint", "ci", "check", "test", "build", "pr", "commit"];
 
-/// What the modules that the change starts to import declare, apart from those in `found`, which have snippets already.
+/// What some imported modules declare: those that lack a name which the change imports from them, and those that it
+/// starts to import, unless they are in `found` and so have snippets already.
 pub(super) fn imported<'a>(
     batch: &[Symbols],
     corpus: &Corpus<'a>,
     found: &HashSet<&str>,
     head: &dyn Tree,
 ) -> Vec<Snippet<'a>> {
-    let mut files = BTreeSet::new();
-    for origin in batch.iter().filter(|file| !file.language.test_paths.is_match(&file.path)) {
-        let imports = origin.imports.iter().zip(&corpus.targets[origin.path.as_str()]);
-        let fresh = imports.filter(|(import, files)| import.is_fresh && files.len() <= MAX_MODULE_FILES);
-        files.extend(fresh.flat_map(|(_, files)| files).map(|&file| corpus.paths[file].as_str()));
+    let origins = batch.iter().filter(|file| !file.language.test_paths.is_match(&file.path));
+    let imports = origins.flat_map(|origin| origin.imports.iter().zip(&corpus.targets[origin.path.as_str()]));
+    let changed =
+        imports.filter(|(import, files)| import.age != Age::Unchanged && (1..=MAX_MODULE_FILES).contains(&files.len()));
+    let mut scores: BTreeMap<&str, f32> = BTreeMap::new();
+    for (import, files) in changed.take(MAX_IMPORTS) {
+        let paths = || files.iter().map(|&file| corpus.paths[file].as_str()).filter(|path| !is_in(batch, path));
+        let texts: Vec<String> = paths().filter_map(|path| head.text(path).ok()).collect();
+        let mut names = import.names.iter().filter(|name| lexical::is_compound(name) && !import.module.contains(*name));
+        if names.any(|name| texts.iter().all(|text| !text.contains(name))) {
+            scores.extend(paths().map(|path| (path, 1.2)));
+        } else if import.age == Age::New {
+            paths().filter(|path| !found.contains(path)).for_each(|path| _ = scores.entry(path).or_insert(0.5));
+        }
     }
-    let unseen = files.into_iter().filter(|path| !found.contains(path) && !is_in(batch, path));
-    let declarations = |path: &'a str| {
+    let declarations = |(path, score): (&'a str, f32)| {
         let language = Language::of(path)?;
         let reason = Reason {
             relation: Relation::Reference,
             subject: path,
-            wording: "is newly named, and declares".into(),
-            score: 0.6,
+            wording: "is named by the change, and declares".into(),
+            score,
         };
+        let declares =
+            |line: &str| indent(line) <= 4 && language.declared(line).is_some() || line.starts_with("export ");
         digest(path, head, reason, |_, lines| {
-            let declares =
-                |line: &str| indent(line) <= 4 && language.declared(line).is_some() || line.starts_with("export ");
             (0..lines.len()).filter(|&at| lexical::is_searchable(language, lines[at]) && declares(lines[at])).collect()
         })
     };
-    unseen.take(MAX_FILES).filter_map(declarations).collect()
+    scores.into_iter().filter_map(declarations).collect()
 }
 
 /// How the changed files are built and checked.

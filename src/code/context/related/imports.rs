@@ -21,13 +21,20 @@ pub(super) struct Import {
     pub module: String,
     /// The words of the statement, among which are the names that it binds.
     pub names: Vec<String>,
-    /// Whether the change adds or alters it.
-    pub is_fresh: bool,
+    pub age: Age,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Age {
+    Unchanged,
+    Altered,
+    New,
 }
 
 /// The imports among a file's rows, and for each row whether it is part of one.
 pub(super) fn find(language: &Language, rows: &[Row]) -> (Vec<Import>, Vec<bool>) {
     let (mut imports, mut in_import) = (Vec::new(), vec![false; rows.len()]);
+    let mut removed = HashSet::new();
     for (index, row) in rows.iter().enumerate().filter(|(_, row)| lexical::is_searchable(language, row.text)) {
         let Some(module) = language.imported(row.text) else { continue };
         let (mut first, mut last) = (index, index);
@@ -40,6 +47,9 @@ pub(super) fn find(language: &Language, rows: &[Row]) -> (Vec<Import>, Vec<bool>
             last = below.find(|&other| closes(rows[other].text)).unwrap_or(index);
         }
         in_import[first..=last].fill(true);
+        if row.is_removed() {
+            removed.insert(module);
+        }
         if row.is_removed() || imports.len() == MAX_IMPORTS {
             continue;
         }
@@ -48,8 +58,12 @@ pub(super) fn find(language: &Language, rows: &[Row]) -> (Vec<Import>, Vec<bool>
         let own = module.trim_end_matches(SEPARATORS).rsplit(SEPARATORS).next().unwrap_or_default();
         let text: Vec<String> = statement.iter().map(|row| row.text.replacen(module, &format!(" {own} "), 1)).collect();
         let names = text.iter().flat_map(|line| lexical::words(line)).map(|(_, word)| word.to_owned());
-        let is_fresh = statement.iter().any(|row| row.fresh && !row.is_removed());
-        imports.push(Import { module: module.into(), names: names.take(MAX_NAMES).collect(), is_fresh });
+        let age = match statement.iter().filter(|row| row.fresh && !row.is_removed()).count() {
+            0 => Age::Unchanged,
+            fresh if fresh < statement.len() || removed.contains(module) => Age::Altered,
+            _ => Age::New,
+        };
+        imports.push(Import { module: module.into(), names: names.take(MAX_NAMES).collect(), age });
     }
     (imports, in_import)
 }

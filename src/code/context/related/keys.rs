@@ -30,8 +30,11 @@ pub(super) fn is_entry(language: &Language, path: &str, key: &str, file: &str, a
 pub(super) fn is_key_like(text: &str) -> bool {
     let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "_-.:/@".contains(letter));
     let words = lexical::words(text).filter(|(_, word)| word.len() > 1 && !word.starts_with(char::is_numeric));
-    let is_public = text.contains("://") || ["text/", "application/", "image/"].iter().any(|kind| text.starts_with(kind));
-is_plain && !is_public && (6..=100).contains(&text.len())
+    let is_public =
+        text.contains("://") || ["text/", "application/", "image/"].iter().any(|kind| text.starts_with(kind));
+    is_plain
+        && !is_public
+        && (6..=100).contains(&text.len())
         && (words.count() > 1 || lexical::is_compound(text) || text.starts_with("--"))
 }
 

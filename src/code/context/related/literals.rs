@@ -34,8 +34,8 @@ pub(super) fn strings(collector: &mut Collector, row: &Row, strings: &[&str]) {
 pub(super) fn setting(collector: &mut Collector, index: usize, is_changed: bool) {
     let (language, rows) = (collector.language, &collector.layout.rows);
     let row = &rows[index];
-    let is_ci = NEEDS.paths.ci.is_match(collector.path);
-    if let Some(key) = language.declared(row.text).filter(|key| !is_ci || lexical::is_shouted(key)) {
+    let is_for_tool = NEEDS.paths.ci.is_match(collector.path) || NEEDS.paths.tool_settings.is_match(collector.path);
+    if let Some(key) = language.declared(row.text).filter(|key| !is_for_tool || lexical::is_shouted(key)) {
         let parent = keys::parent(language, row.text, rows[..index].iter().rev().map(|row| row.text));
         let path = parent.map_or_else(|| key.into(), |parent| format!("{parent}.{key}"));
         if keys::is_key_like(&path)
@@ -66,6 +66,9 @@ fn readers(collector: &mut Collector, row: &Row, key: &str, path: &str) {
         for spelling in keys::spellings(key).iter().filter(|spelling| *spelling != key) {
             collector.add(spelling, Form::Use, Reference, 1.5, Vicinity::Anywhere);
         }
+    } else if let Some((parent, _)) = path.split_once('.') {
+        // A key of one word is a field of that name only where its table is named too.
+        collector.add(key, Form::Read, Reference, 1.5, Vicinity::With(keys::spellings(parent)[0].clone()));
     }
 }
 

@@ -26,6 +26,7 @@ pub(super) struct PathKinds {
     pub foreign: Pattern,
     pub translations: Pattern,
     pub source_locale: Pattern,
+    pub tool_settings: Pattern,
     pub ci: Pattern,
     pub ci_commands: Pattern,
 }
@@ -69,7 +70,7 @@ mod tests {
 
     #[test]
     fn every_pattern_compiles() {
-        let PathKinds { foreign, translations, source_locale, ci, ci_commands } = &NEEDS.paths;
+        let PathKinds { foreign, translations, source_locale, tool_settings, ci, ci_commands } = &NEEDS.paths;
         let mut patterns = NEEDS.agents.values().flat_map(|need| &need.about).chain([
             foreign,
             translations,

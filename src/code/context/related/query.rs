@@ -19,8 +19,8 @@ pub(super) enum Form {
     /// A call, a member or a path, but not an import or a local variable of the same name.
     Use,
     /// A use with arguments.
-Call,
-/// A field, or its accessor.
+    Call,
+    /// A field, or its accessor.
     Read,
     /// Anything but an import or the definition.
     Mention,
@@ -112,7 +112,7 @@ impl Query {
                     || before.ends_with(['$', '{']) && language.bare_calls
             }
             Form::Call => (language.bare_calls || language.after_call.is_match(after)) && is_plain_use(),
-Form::Mention => is_plain_use(),
+            Form::Mention => is_plain_use(),
             Form::Read => is_member && !after.starts_with(" = ") && !language.is_config,
             Form::Implementation => language.before_implemented.is_match(before) && line.declared() != Some(&self.word),
             Form::Match => {

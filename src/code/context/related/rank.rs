@@ -75,10 +75,12 @@ fn worthy_files<'m>(lookup: &Lookup, matches: &'m Matches, ties: &Ties, index: &
         Relation::Definition => {
             // A name means one thing, so a likelier definition rules out the others.
             let has_body = |hits: &[Hit]| hits.iter().any(|hit| !hit.is_prototype);
-let best = files.iter().find(|(hits, _)| has_body(hits)).map_or(0.0, |(_, strength)| *strength);
-files.retain(|(_, strength)| *strength >= best);
-let bodies = files.iter().filter(|(hits, _)| has_body(hits)).count();
-if bodies == 1 { files.retain(|(hits, _)| has_body(hits)); }
+            let best = files.iter().find(|(hits, _)| has_body(hits)).map_or(0.0, |(_, strength)| *strength);
+            files.retain(|(_, strength)| *strength >= best);
+            let bodies = files.iter().filter(|(hits, _)| has_body(hits)).count();
+            if bodies == 1 {
+                files.retain(|(hits, _)| has_body(hits));
+            }
             // What the whole repository uses is well known.
             spread(bodies, 1.5, 0.9) * spread(index.mentioning(&lookup.query.word).len(), 12.0, 0.3)
         }
@@ -99,6 +101,6 @@ fn seen_from(lookup: &Lookup, hit: &Hit, role: Role) -> Option<(Relation, f32)> 
         (_, true) => None,
         (Relation::Definition, _) if role == Role::Settings => Some((Relation::Reference, 1.0)),
         (Relation::Definition, _) if hit.is_prototype => Some((Relation::Definition, PROTOTYPE_SHARE)),
-(relation, _) => Some((relation, 1.0)),
+        (relation, _) => Some((relation, 1.0)),
     }
 }

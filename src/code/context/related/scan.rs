@@ -48,8 +48,8 @@ pub(super) struct Hit {
     pub entry: u32,
     pub line: u32,
     pub in_test: bool,
-/// Whether it declares a function and leaves the body to another place.
-pub is_prototype: bool,
+    /// Whether it declares a function and leaves the body to another place.
+    pub is_prototype: bool,
 }
 
 /// The query that finds a changed file's importers.
@@ -132,8 +132,10 @@ impl Index {
                 continue;
             }
             let in_test = entry.role == Role::Test || tests_start.is_some_and(|tests| tests <= start);
-            let (line, hit) =
-                (Line::new(language, path, &text[..start], line), Hit { entry: place, line: number, in_test, is_prototype: false });
+            let (line, hit) = (
+                Line::new(language, path, &text[..start], line),
+                Hit { entry: place, line: number, in_test, is_prototype: false },
+            );
             for (column, name) in lexical::words(line.text).filter(|(_, name)| sieve.may_hold(name)) {
                 let Some(word) = self.words.get_mut(name) else { continue };
                 if word.files.last() != Some(&place) {
@@ -141,8 +143,10 @@ impl Index {
                 }
                 for (query, matches) in &mut word.queries {
                     if matches.has_room(hit, limit) && query.matches(&line, column) {
-                        let is_prototype = query.form == Form::Definition && language.has_prototypes && ends_without_body(&text[start..]);
-matches.record(Hit { is_prototype, ..hit });
+                        let is_prototype = query.form == Form::Definition
+                            && language.has_prototypes
+                            && ends_without_body(&text[start..]);
+                        matches.record(Hit { is_prototype, ..hit });
                     }
                 }
             }
@@ -152,8 +156,8 @@ matches.record(Hit { is_prototype, ..hit });
 
 /// Whether the declaration with which a text starts is a signature and a semicolon.
 fn ends_without_body(text: &str) -> bool {
-let end = text.find([';', '{', '=', '#']).filter(|&end| text[end..].starts_with(';'));
-end.is_some_and(|end| text[..end].contains('('))
+    let end = text.find([';', '{', '=', '#']).filter(|&end| text[end..].starts_with(';'));
+    end.is_some_and(|end| text[..end].contains('('))
 }
 
 impl Matches {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::collector::Collector;
-use super::imports::{self, Import};
+use super::imports::{self, Age, Import};
 use super::query::Lookup;
 use super::{changed, literals, used};
 use crate::code::context::layout::Layout;
@@ -55,7 +55,7 @@ impl Symbols {
             collect(&mut collector, &in_import);
         }
         let (lookups, named_files) = collector.finish();
-        imports.extend(named_files.into_iter().map(|module| Import { module, names: Vec::new(), is_fresh: true }));
+        imports.extend(named_files.into_iter().map(|module| Import { module, names: Vec::new(), age: Age::New }));
         Self { types: types(language, &layout, &selected), shown, imports, lookups, language, path }
     }
 }
@@ -86,7 +86,7 @@ fn collect(collector: &mut Collector, in_import: &[bool]) {
         }
         let (code, strings) = lexical::code_and_strings(language, row.text);
         used::names(collector, &code);
-        used::set_field(collector, &code);
+        used::set_field(collector, index, &code);
         literals::strings(collector, row, &strings);
     }
     collector.weight = if in_test_file { TEST_WEIGHT } else { 1.0 };

@@ -11,6 +11,8 @@ use super::scan::{self, Index, Matches};
 use super::symbols::Symbols;
 use crate::code::context::lexical;
 
+const MANY_FILES: usize = 20;
+
 /// What ties one changed file to the rest of the repository.
 pub(super) struct Ties<'a> {
     origin: &'a Symbols,
@@ -80,7 +82,9 @@ impl<'a> Ties<'a> {
                 return f32::from(self.import_of(qualifier).is_some_and(|(_, files)| files.contains(&place.file)));
             }
             Vicinity::With(qualifier) => self.import_of(qualifier),
-            Vicinity::Own if place.path != self.origin.path && lexical::stem(place.path) != lexical::stem(&self.origin.path) => {
+            Vicinity::Own
+                if place.path != self.origin.path && lexical::stem(place.path) != lexical::stem(&self.origin.path) =>
+            {
                 return 0.0;
             }
             Vicinity::Member => None,
@@ -106,9 +110,11 @@ impl<'a> Ties<'a> {
                     0.7
                 }
             }
+            Vicinity::Member if is_compound && is_close => 0.9,
+            // What many files call, and one far file defines, is mostly a library's method.
             Vicinity::Member if is_compound => {
-                if is_close {
-                    0.9
+                if self.index.mentioning(word).len() > MANY_FILES {
+                    0.3
                 } else {
                     0.6
                 }
@@ -163,7 +169,9 @@ impl<'a> Ties<'a> {
         let word = &lookup.query.word;
         let is_compound = lexical::is_compound(word);
         if matches!(lookup.query.form, Form::Phrase(_)) {
-            return 1.0;
+            // A receiver of one word may be of any type.
+            let is_telling = is_compound || !word.starts_with(char::is_lowercase) || lookup.relation == Relation::Test;
+            return if is_telling || self.importers.is_some_and(|found| found.is_in(place.entry)) { 1.0 } else { 0.4 };
         }
         if place.path == self.origin.path {
             return if is_compound || lookup.vicinity == Vicinity::Anywhere { 1.0 } else { 0.3 };
@@ -176,7 +184,11 @@ impl<'a> Ties<'a> {
         let is_close = imports_it || self.is_in_package(place);
         let strength = match &lookup.vicinity {
             Vicinity::With(owner) if self.mentions(place, owner) => {
-                if is_compound || is_unique { 1.0 } else { 0.25 }
+                if is_compound || is_unique {
+                    1.0
+                } else {
+                    0.25
+                }
             }
             Vicinity::Anywhere if defines_it => 0.0,
             Vicinity::Anywhere if is_close => 1.0,
@@ -199,7 +211,11 @@ impl<'a> Ties<'a> {
                 }
             }
         };
-        if defines_it { strength * 0.3 } else { strength }
+        match defines_it {
+            true if is_close && is_compound => strength * 0.6,
+            true => strength * 0.3,
+            false => strength,
+        }
     }
 
     /// For another definition of a changed function.
@@ -225,11 +241,17 @@ impl<'a> Ties<'a> {
         };
         let is_close = self.imported.contains(&place.file) || self.importers.is_some_and(|it| it.is_in(place.entry));
         // How others use a library tells little about this change.
-let definitions = self.index.matches(&Query::new(&lookup.query.word, Form::Definition));
-let is_foreign = lookup.query.form == Form::Use && definitions.is_none_or(|found| found.files == 0);
-let is_sibling = corpus::are_siblings(&self.origin.path, place.path);
-match lookup.relation {
-Relation::Sibling if is_foreign && is_telling => if is_sibling && place.path != self.origin.path { 0.6 } else { 0.2 },
+        let definitions = self.index.matches(&Query::new(&lookup.query.word, Form::Definition));
+        let is_foreign = lookup.query.form == Form::Use && definitions.is_none_or(|found| found.files == 0);
+        let is_sibling = corpus::are_siblings(&self.origin.path, place.path);
+        match lookup.relation {
+            Relation::Sibling if is_foreign && is_telling => {
+                if is_sibling && place.path != self.origin.path {
+                    0.6
+                } else {
+                    0.2
+                }
+            }
             Relation::State if place.path == self.origin.path => {
                 if is_telling {
                     1.0
@@ -237,7 +259,8 @@ Relation::Sibling if is_foreign && is_telling => if is_sibling && place.path != 
                     0.5
                 }
             }
-            _ if !is_telling => 0.0, _ if is_sibling => 1.0,
+            _ if !is_telling => 0.0,
+            _ if is_sibling => 1.0,
             _ if is_close || lexical::folder(place.path) == lexical::folder(&self.origin.path) => 0.8,
             Relation::State => 0.25,
             _ => 0.6,
@@ -245,6 +268,9 @@ Relation::Sibling if is_foreign && is_telling => if is_sibling && place.path != 
     }
 
     fn reference(&self, lookup: &Lookup, place: &Place, role: Role) -> f32 {
+        if let Vicinity::With(table) = &lookup.vicinity {
+            return f32::from(self.mentions(place, table) && !NEEDS.paths.translations.is_match(&self.origin.path));
+        }
         let is_phrase = matches!(lookup.query.form, Form::Phrase(_));
         // Files of settings share the words of their tools, and only variables and paths tie one to another.
         let is_among_settings = self.origin.language.is_config && role == Role::Settings;

@@ -5,6 +5,7 @@ use super::need::Relation::{Consumer, Definition, Sibling, State};
 use super::query::{Form, Vicinity};
 use crate::code::context::lexical;
 use crate::code::language::ItemKind;
+use crate::code::syntax::indentation::indent;
 
 /// What stands before a name.
 enum Access<'a> {
@@ -30,10 +31,12 @@ pub(super) fn names(collector: &mut Collector, code: &str) {
         let vicinity = match access {
             Access::Qualified(qualifier) if language.is_built_in(qualifier) => continue,
             Access::Qualified(qualifier) => Vicinity::With(qualifier.into()),
-            
-            Access::Bare | Access::Own if collector.own.contains_key(word) && !collector.imported.contains(word) => Vicinity::Own,
+
+            Access::Bare | Access::Own if collector.own.contains_key(word) && !collector.imported.contains(word) => {
+                Vicinity::Own
+            }
             Access::Member | Access::Own => Vicinity::Member,
-Access::Bare => Vicinity::Anywhere,
+            Access::Bare => Vicinity::Anywhere,
         };
         let own_kind = collector.own.get(word).copied();
         let is_bare = matches!(access, Access::Bare);
@@ -91,14 +94,26 @@ fn field(collector: &mut Collector, access: &Access, (before, word, after): (&st
 }
 
 /// The readers of a field that a line assigns or initialises, as they rely on its value.
-pub(super) fn set_field(collector: &mut Collector, code: &str) {
+pub(super) fn set_field(collector: &mut Collector, index: usize, code: &str) {
     let code = code.trim();
     let assigned = code.split_once(" = ").and_then(|(target, _)| Some(target.rsplit_once(['.', '>'])?.1));
     let initialised = || code.split_once(": ").map(|(name, _)| name).or_else(|| code.strip_suffix(','));
     let is_name = |name: &&str| lexical::words(name).next() == Some((0, name));
-    if let Some(field) = assigned.or_else(initialised).filter(is_name) {
+    if let Some(field) = assigned.or_else(initialised).filter(is_name)
+        && (assigned.is_some() || is_in_braces(collector, index))
+    {
         collector.add(field, Form::Read, Consumer, if assigned.is_some() { 1.6 } else { 1.0 }, Vicinity::Member);
     }
+}
+
+/// Whether a row is a member of a literal in braces, and not one of a list of arguments.
+fn is_in_braces(collector: &Collector, index: usize) -> bool {
+    const MAX_MEMBERS: usize = 60;
+    let rows = &collector.layout.rows;
+    let mut above = rows[..index].iter().rev().take(MAX_MEMBERS).map(|row| row.text.trim_end());
+    above
+        .find(|text| !text.is_empty() && indent(text) < indent(rows[index].text))
+        .is_some_and(|text| text.ends_with('{'))
 }
 
 /// The name with which a text starts, where a command may be called `add-tax`.
