@@ -1,4 +1,6 @@
-(function_declaration "func" . (_) @name body: (_) @body) @item.function
+; A wildcard for the name makes this pattern ten times as slow to compile, so operators go without one.
+(function_declaration "func" . (simple_identifier) @name) @item.function
+(function_declaration) @item.function
 (protocol_function_declaration "func" . (_) @name) @item.function
 (init_declaration "init" @name body: (_)? @body) @item.function
 (deinit_declaration "deinit" @name body: (_) @body) @item.function

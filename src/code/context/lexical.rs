@@ -14,6 +14,7 @@ static WORD_BYTES: [bool; 256] = {
 };
 
 /// The identifiers of a line, each with its offset.
+#[inline]
 pub(super) fn words(line: &str) -> impl Iterator<Item = (usize, &str)> {
     let bytes = line.as_bytes();
     let mut end = 0;

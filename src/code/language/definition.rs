@@ -69,6 +69,7 @@ pub struct Language {
 
     pub preamble: HashSet<String>,
     pub unparsed: Pattern,
+    pub skims: bool,
     pub test_item: Pattern,
     pub test_block: Pattern,
     #[serde(skip)]

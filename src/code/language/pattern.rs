@@ -74,6 +74,7 @@ pub struct Starts(pub Vec<String>);
 impl Starts {
     pub fn is_match(&self, line: &str) -> bool {
         let code = line.trim_ascii_start();
-        self.0.iter().any(|start| code.starts_with(start))
+        // This runs on every line of a repository, and the first byte settles most.
+        self.0.iter().any(|start| start.as_bytes().first() == code.as_bytes().first() && code.starts_with(start))
     }
 }

@@ -6,7 +6,7 @@ use tree_sitter::{Node, Query};
 
 use super::indentation;
 use super::item::{Item, tidy};
-use super::parse::{Parsed, parse};
+use super::parse::{Parsed, parse_around};
 use crate::code::language::{Declaration, Found, ItemKind, Language, macro_body};
 
 const MAX_NESTING: usize = 8;
@@ -39,7 +39,7 @@ fn has_lost_its_way(parsed: &[Item], indented: &[Item]) -> bool {
 
 /// None if the text cannot be parsed.
 pub fn items_in(path: &str, text: &str) -> Option<Vec<Item>> {
-    parse(path, text).as_ref().map(items)
+    parse_around(path, text, &[]).as_ref().map(items)
 }
 
 struct Finder<'a> {

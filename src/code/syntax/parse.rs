@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use ast_grep_core::AstGrep;
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_language::SupportLang;
-use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Tree};
+use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Range, Tree};
 
-use super::depth;
+use super::{depth, skim};
 use crate::code::language::{Language, grammars};
 
 pub type Parsed = AstGrep<StrDoc<SupportLang>>;
@@ -31,6 +31,20 @@ pub fn parse(path: &str, text: &str) -> Option<Parsed> {
         }
     }
     best.map(|(lang, tree)| Parsed::doc(StrDoc { src: text.to_owned(), lang, tree }))
+}
+
+/// A tree that has every item, and the whole of those around some ascending line numbers. Other bodies may be empty.
+pub fn parse_around(path: &str, text: &str, lines: &[u32]) -> Option<Parsed> {
+    let lang = *grammars(path, text).first()?;
+    let language = Language::with_grammar(lang)?;
+    let ranges =
+        if language.skims && text.len() <= MAX_PARSED_BYTES { skim::ranges(language, text, lines) } else { Vec::new() };
+    if ranges.len() > 1
+        && let Some(tree) = tree_of(lang, text, &ranges, None).filter(|tree| !tree.root_node().has_error())
+    {
+        return Some(Parsed::doc(StrDoc { src: text.to_owned(), lang, tree }));
+    }
+    parse(path, text)
 }
 
 /// Whether the text would have no more syntax errors with `replacement` in place of some lines, which count from 1.
@@ -60,6 +74,11 @@ pub fn survives_edit(parsed: &Parsed, lines: RangeInclusive<u32>, replacement: &
 }
 
 fn tree(lang: SupportLang, text: &str, old: Option<&Tree>) -> Option<Tree> {
+    tree_of(lang, text, &[], old)
+}
+
+/// With no `ranges`, of the whole text.
+fn tree_of(lang: SupportLang, text: &str, ranges: &[Range], old: Option<&Tree>) -> Option<Tree> {
     if text.len() > MAX_PARSED_BYTES || depth::overflows_scanner(lang, text) {
         return None;
     }
@@ -67,6 +86,7 @@ fn tree(lang: SupportLang, text: &str, old: Option<&Tree>) -> Option<Tree> {
     let text = blanked.as_deref().unwrap_or(text);
     let mut parser = Parser::new();
     parser.set_language(&lang.get_ts_language()).ok()?;
+    parser.set_included_ranges(ranges).ok()?;
     let deadline = Instant::now() + MAX_PARSE_TIME;
     let mut in_time =
         |_: &ParseState| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
@@ -137,6 +157,18 @@ mod tests {
         assert!(parse("a.kt", &"val a = \"${b.c}\"\n".repeat(1000)).is_some());
         assert!(parse("a.rb", &"a = <<~TEXT\n  #{b.c}\nTEXT\n".repeat(1000)).is_some());
         assert!(parse("a.yml", &"- a:\n  - - b: c - d\n".repeat(1000)).is_some());
+    }
+
+    #[test]
+    fn a_skimmed_tree_has_whole_only_the_bodies_that_are_asked_for() {
+        let text = "/// One.\n/// Two.\nfn a() {\n    one();\n}\nfn b() {\n    if c() {\n        two();\n    }\n    three();\n}\n";
+        let calls = |text: &str, lines: &[u32]| {
+            let parsed = parse_around("a.rs", text, lines).unwrap();
+            parsed.root().dfs().filter(|node| node.kind() == "call_expression").count()
+        };
+        assert_eq!([calls(text, &[]), calls(text, &[4]), calls(text, &[6]), calls(text, &[10])], [0, 1, 3, 3]);
+        // A brace in a string only seems to end the body, and the errors that follow call for a whole parse.
+        assert_eq!(calls("fn a() {\n    one(\"\n}\n\");\n}\n", &[]), 1);
     }
 
     #[test]

@@ -34,7 +34,8 @@ pub(super) fn study(code: &Code, covered: &[&FileChange], seen: &Seen, reach: Re
     for &file in covered {
         let text = if is_lock_file(&file.path) { None } else { code.head.cleared(&file.path).ok() };
         let text = text.map(|text| notebook::without_outputs(&file.path, &text).unwrap_or_else(|| text.to_string()));
-        let parsed = text.as_deref().and_then(|text| syntax::parse(&file.path, text));
+        let parsed =
+            text.as_deref().and_then(|text| syntax::parse_around(&file.path, text, &checks::suspect_lines(file)));
         let items = parsed.as_ref().map(syntax::items);
         let source = Source { file, text: text.as_deref(), items: items.as_deref() };
         studied.checks.extend(checks::run(file, parsed.as_ref()));

@@ -14,7 +14,7 @@ mod tests;
 
 use self::catalogue::CHECKS;
 pub use self::description::Description;
-pub use self::run::run;
+pub use self::run::{run, suspect_lines};
 
 /// Every check, sorted by id.
 pub fn list() -> Vec<Description> {

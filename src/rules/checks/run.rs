@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::catalogue::CHECKS;
+use super::catalogue::{CHECKS, CheckFile};
 use super::description::Line;
 use super::matches;
 use crate::code::language::Language;
@@ -20,8 +20,21 @@ const MAX_SUSPECT_LINES: usize = 1000;
 ///
 /// Without `head` only an added file can be checked, because only then do the hunks hold all of it.
 pub fn run(file: &FileChange, head: Option<&Parsed>) -> Vec<Candidate> {
-    let added = if head.is_none() { file.added_text().and_then(|text| syntax::parse(&file.path, &text)) } else { None };
+    let added = if head.is_none() {
+        file.added_text().and_then(|text| syntax::parse_around(&file.path, &text, &suspect_lines(file)))
+    } else {
+        None
+    };
     head.or(added.as_ref()).map(|head| run_on(file, head)).unwrap_or_default()
+}
+
+/// The added lines that some check will look at, ascending. A tree for `run` needs no other function's body.
+pub fn suspect_lines(file: &FileChange) -> Vec<u32> {
+    let language = Language::of(&file.path);
+    let applies = |entry: &&CheckFile| language.is_none_or(|language| language.grammars.contains_key(&entry.language));
+    let checks: Vec<&CheckFile> = CHECKS.iter().filter(applies).collect();
+    let lines = file.hunks.iter().flat_map(new_lines);
+    lines.filter(|(_, text)| checks.iter().any(|entry| entry.suspects(text))).map(|(number, _)| number).collect()
 }
 
 fn run_on(file: &FileChange, head: &Parsed) -> Vec<Candidate> {

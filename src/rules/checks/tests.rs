@@ -26,7 +26,10 @@ pub fn new_file(path: &str, source: &str) -> FileChange {
 
 fn flagged_lines(file: &FileChange) -> Vec<u32> {
     let head: String = file.lines().filter(|line| line.new.is_some()).flat_map(|line| [&line.text, "\n"]).collect();
-    run(file, syntax::parse(&file.path, &head).as_ref()).iter().filter_map(|finding| finding.line).collect()
+    run(file, syntax::parse_around(&file.path, &head, &suspect_lines(file)).as_ref())
+        .iter()
+        .filter_map(|finding| finding.line)
+        .collect()
 }
 
 #[test]

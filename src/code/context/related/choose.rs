@@ -12,33 +12,50 @@ const NAME_DECAY: f32 = 0.55;
 const FILE_DECAY: f32 = 0.7;
 const USUAL_SNIPPET_BYTES: f32 = 600.0;
 
+/// Masks a file whole, because a snippet could begin inside a private key, and once however many prompts show it.
+pub(super) struct Masker<'a> {
+    door: &'a Door,
+    /// None for a file that masking leaves as it is, as it does nearly all.
+    masked: HashMap<String, Option<Cleared>>,
+}
+
 /// Hands out the snippets of one batch.
 pub(super) struct Chooser<'a> {
     snippets: Vec<Snippet<'a>>,
-    door: &'a Door,
-    /// A file is masked whole, because a snippet could begin inside a private key.
-    masked: HashMap<&'a str, Cleared>,
+}
+
+impl<'a> Masker<'a> {
+    pub fn new(door: &'a Door) -> Self {
+        Self { door, masked: HashMap::new() }
+    }
+
+    fn write(&mut self, snippet: &Snippet, out: &mut String) {
+        let mask =
+            || Some(self.door.file(snippet.path, &snippet.text).unwrap_or_default()).filter(|it| **it != *snippet.text);
+        let masked = self.masked.entry(snippet.path.into()).or_insert_with(mask);
+        snippet.write(masked.as_deref().unwrap_or(&snippet.text), out);
+    }
 }
 
 impl<'a> Chooser<'a> {
-    pub fn new(snippets: Vec<Snippet<'a>>, door: &'a Door) -> Self {
-        Self { snippets, door, masked: HashMap::new() }
+    pub fn new(snippets: Vec<Snippet<'a>>) -> Self {
+        Self { snippets }
     }
 
     /// The text for every agent. What it shows is not offered again.
-    pub fn shared(&mut self, need: &Need, budget: usize) -> String {
-        let (text, taken) = self.fill(need, budget);
+    pub fn shared(&mut self, need: &Need, budget: usize, masker: &mut Masker) -> String {
+        let (text, taken) = self.fill(need, budget, masker);
         let rest = std::mem::take(&mut self.snippets).into_iter().enumerate();
         self.snippets = rest.filter(|(at, _)| !taken.contains(at)).map(|(_, snippet)| snippet).collect();
         text
     }
 
-    pub fn own(&mut self, need: &Need, budget: usize) -> String {
-        self.fill(need, budget).0
+    pub fn own(&self, need: &Need, budget: usize, masker: &mut Masker) -> String {
+        self.fill(need, budget, masker).0
     }
 
     /// Takes the best snippet again and again, spreading over names and files, then lays them out in file order.
-    fn fill(&mut self, need: &Need, mut budget: usize) -> (String, Vec<usize>) {
+    fn fill(&self, need: &Need, mut budget: usize, masker: &mut Masker) -> (String, Vec<usize>) {
         let wanted = |snippet| reasons_for(need, snippet);
         let mut candidates: Vec<(usize, Vec<&Reason>)> =
             self.snippets.iter().map(wanted).enumerate().filter(|(_, reasons)| !reasons.is_empty()).collect();
@@ -58,9 +75,8 @@ impl<'a> Chooser<'a> {
             let Some((place, _)) = best.filter(|&(_, worth)| worth >= need.min_worth) else { break };
             let (at, reasons) = candidates.remove(place);
             let snippet = &self.snippets[at];
-            let mask = || self.door.file(snippet.path, &snippet.text).unwrap_or_default();
             let mut text = heading(snippet.path, &reasons);
-            snippet.write(self.masked.entry(snippet.path).or_insert_with(mask), &mut text);
+            masker.write(snippet, &mut text);
             let Some(left) = budget.checked_sub(text.len()) else { continue };
             budget = left;
             reasons.iter().for_each(|it| *names.entry((it.subject, it.relation)).or_insert(1.0) *= NAME_DECAY);

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::corpus::Corpus;
 use super::imports::Age;
 use super::need::{NEEDS, Relation};
-use super::snippet::{Reason, Snippet};
+use super::snippet::{Reason, Snippet, unmasked};
 use super::symbols::Symbols;
 use crate::code::context::lexical;
 use crate::code::language::{CheckFile, Language, Pattern};
@@ -38,7 +38,7 @@ pub(super) fn imported<'a>(
     let mut scores: BTreeMap<&str, f32> = BTreeMap::new();
     for (import, files) in changed.take(MAX_IMPORTS) {
         let paths = || files.iter().map(|&file| corpus.paths[file].as_str()).filter(|path| !is_in(batch, path));
-        let texts: Vec<String> = paths().filter_map(|path| head.text(path).ok()).collect();
+        let texts: Vec<String> = paths().filter_map(|path| unmasked(head, path)).collect();
         let mut names = import.names.iter().filter(|name| lexical::is_compound(name) && !import.module.contains(*name));
         if names.any(|name| texts.iter().all(|text| !text.contains(name))) {
             scores.extend(paths().map(|path| (path, 1.2)));
@@ -120,7 +120,7 @@ fn digest<'a>(
     reason: Reason<'a>,
     select: impl Fn(&str, &[&str]) -> Vec<usize>,
 ) -> Option<Snippet<'a>> {
-    let text: Rc<str> = head.text(path).ok()?.into();
+    let text: Rc<str> = unmasked(head, path)?.into();
     let all: Vec<&str> = text.lines().collect();
     let (mut seen, mut room, mut kept) = (HashSet::new(), MAX_DIGEST_BYTES, Vec::new());
     for line in select(&text, &all) {

@@ -125,24 +125,26 @@ impl Index {
         self.entries.push(entry);
         let tests_start = language.tests_below.spans(text).first().map(|span| span.start);
         let mut offset = 0;
-        for (number, whole) in (1..).zip(text.split_inclusive('\n')) {
-            let (start, line) = (offset, whole.trim_ascii_end());
-            offset += whole.len();
+        for (number, end) in (1..).zip(memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()])) {
+            let (start, line) = (offset, text[offset..end].trim_ascii());
+            offset = text.len().min(end + 1);
             if entry.role != Role::Document && !lexical::is_searchable(language, line) {
                 continue;
             }
             let in_test = entry.role == Role::Test || tests_start.is_some_and(|tests| tests <= start);
-            let (line, hit) = (
-                Line::new(language, path, &text[..start], line),
-                Hit { entry: place, line: number, in_test, is_prototype: false },
-            );
-            for (column, name) in lexical::words(line.text).filter(|(_, name)| sieve.may_hold(name)) {
+            let hit = Hit { entry: place, line: number, in_test, is_prototype: false };
+            let mut searched = None;
+            for (column, name) in lexical::words(line).filter(|(_, name)| sieve.may_hold(name)) {
                 let Some(word) = self.words.get_mut(name) else { continue };
                 if word.files.last() != Some(&place) {
                     word.files.push(place);
                 }
+                let whole = searched.get_or_insert_with(|| {
+                    Line::new(language, path, &text[..start], text[start..end].trim_ascii_end())
+                });
+                let column = column + whole.text.len() - line.len();
                 for (query, matches) in &mut word.queries {
-                    if matches.has_room(hit, limit) && query.matches(&line, column) {
+                    if matches.has_room(hit, limit) && query.matches(whole, column) {
                         let is_prototype = query.form == Form::Definition
                             && language.has_prototypes
                             && ends_without_body(&text[start..]);

@@ -3,14 +3,14 @@
 use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
-use super::choose::Chooser;
+use super::choose::{Chooser, Masker};
 use super::corpus::{Corpus, Entry};
 use super::need::{Need, Relation};
 use super::rank::{self, Lead};
 use super::scan::Index;
 use super::symbols::Symbols;
 use super::{digests, snippet};
-use crate::domain::text;
+
 use crate::domain::tree::Tree;
 use crate::door::Visible;
 
@@ -38,10 +38,11 @@ pub fn related(changed: &[Symbols], batches: &[Batch], head: &Visible) -> Vec<Re
     let (paths, changed) = (head.paths(), Vec::from_iter(changed));
     let corpus = Corpus::new(&paths, &changed);
     let index = Index::build(&changed, &corpus, head);
-    batches.iter().map(|batch| for_batch(batch, &corpus, &index, head)).collect()
+    let mut masker = Masker::new(&head.door);
+    batches.iter().map(|batch| for_batch(batch, &corpus, &index, head, &mut masker)).collect()
 }
 
-fn for_batch(batch: &Batch, corpus: &Corpus, index: &Index, head: &Visible) -> Related {
+fn for_batch(batch: &Batch, corpus: &Corpus, index: &Index, head: &Visible, masker: &mut Masker) -> Related {
     let leads = rank::leads(batch.files, corpus, index);
     let needs = || batch.own.iter().chain([&batch.shared]);
     // What is shared is taken from the agents' best, so they look that much further.
@@ -51,9 +52,9 @@ fn for_batch(batch: &Batch, corpus: &Corpus, index: &Index, head: &Visible) -> R
     let mut snippets = Vec::new();
     for (entry, leads) in promising.into_iter().map(|at| &leads[at]) {
         let path = corpus.paths[entry.file].as_str();
-        let Ok(bytes) = head.read(path) else { continue };
+        let Some(text) = snippet::unmasked(head, path) else { continue };
         let shown = batch.files.iter().find(|file| file.path == path).map_or(&[][..], |file| &file.shown);
-        snippets.extend(snippet::around(path, entry.language, &Rc::from(text::decode(&bytes)), shown, leads));
+        snippets.extend(snippet::around(path, entry.language, &Rc::from(text), shown, leads));
     }
     if needs().any(|(need, _)| need.has(Relation::Reference)) {
         let defining = snippets.iter().filter(|it| it.reasons.iter().any(|why| why.relation == Relation::Definition));
@@ -63,9 +64,9 @@ fn for_batch(batch: &Batch, corpus: &Corpus, index: &Index, head: &Visible) -> R
     if needs().any(|(need, _)| need.has(Relation::Tooling)) {
         snippets.extend(digests::tooling(batch.files, corpus, head));
     }
-    let mut chooser = Chooser::new(snippets, &head.door);
-    let shared = chooser.shared(batch.shared.0, batch.shared.1);
-    Related { shared, own: batch.own.iter().map(|(need, budget)| chooser.own(need, *budget)).collect() }
+    let mut chooser = Chooser::new(snippets);
+    let shared = chooser.shared(batch.shared.0, batch.shared.1, masker);
+    Related { shared, own: batch.own.iter().map(|(need, budget)| chooser.own(need, *budget, masker)).collect() }
 }
 
 /// The places in `leads` of the files that promise a need the most.

@@ -9,6 +9,8 @@ use super::query::Form;
 use super::rank::Lead;
 use crate::code::context::rows::write_cut_line;
 use crate::code::language::Language;
+use crate::domain::text;
+use crate::domain::tree::Tree;
 
 /// For each relation.
 const MAX_SNIPPETS_IN_FILE: usize = 4;
@@ -61,6 +63,11 @@ impl<'a> From<&Lead<'a>> for Reason<'a> {
     fn from(&Lead { query, relation, score, .. }: &Lead<'a>) -> Self {
         Self { relation, subject: query.subject(), wording: query.reason(relation), score }
     }
+}
+
+/// A file's text for choosing lines in. Masking is slow, so it waits until some are chosen.
+pub(super) fn unmasked(head: &dyn Tree, path: &str) -> Option<String> {
+    Some(text::decode(&head.read(path).ok()?)).filter(|text| !text::is_binary(text.as_bytes()))
 }
 
 /// What shows a line.

@@ -1,7 +1,8 @@
 //! How likely a match is to mean what the changed file means by the name, from zero to one. A namesake is worse than
 //! nothing, so a name of one word needs an import, a type or a package to vouch for it.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 
 use super::corpus::{self, Corpus, Role};
 use super::imports::{self, Import};
@@ -24,6 +25,8 @@ pub(super) struct Ties<'a> {
     importers: Option<&'a Matches>,
     /// The start of every path that can see its private items.
     module: &'a str,
+    /// Which files are its siblings, as far as that has been asked.
+    siblings: RefCell<HashMap<u32, bool>>,
 }
 
 /// A file that has a match.
@@ -44,6 +47,7 @@ impl<'a> Ties<'a> {
             targets,
             imported: targets.iter().flatten().copied().collect(),
             importers: scan::importers_of(origin).and_then(|query| index.matches(&query)),
+            siblings: RefCell::default(),
             module: &origin.path[..ending.unwrap_or(origin.path.len())],
         }
     }
@@ -54,9 +58,7 @@ impl<'a> Ties<'a> {
         let is_same_family = scanned.language.family == self.origin.language.family;
         match (lookup.relation, &lookup.query.form) {
             _ if scanned.role == Role::Document => f32::from(lookup.vicinity == Vicinity::Gone) * 0.7,
-            (Relation::Sibling, Form::Key(_)) => {
-                f32::from(place.path != self.origin.path && corpus::are_siblings(&self.origin.path, place.path))
-            }
+            (Relation::Sibling, Form::Key(_)) => f32::from(place.path != self.origin.path && self.is_sibling(&place)),
             (Relation::Reference, _) => self.reference(lookup, &place, scanned.role),
             // A member of several words may be a key, or come from a schema.
             (Relation::Definition, _) if scanned.role == Role::Settings => {
@@ -220,7 +222,7 @@ impl<'a> Ties<'a> {
 
     /// For another definition of a changed function.
     fn namesake(&self, lookup: &Lookup, place: &Place) -> f32 {
-        let is_sibling = corpus::are_siblings(&self.origin.path, place.path);
+        let is_sibling = self.is_sibling(place);
         let (if_compound, if_plain) = match &lookup.vicinity {
             _ if place.path == self.origin.path => (0.5, 0.0),
             Vicinity::With(parent) if self.mentions(place, parent) => (1.0, 0.4),
@@ -239,27 +241,25 @@ impl<'a> Ties<'a> {
             }
             _ => lexical::is_compound(&lookup.query.word),
         };
+        if lookup.relation == Relation::State && place.path == self.origin.path {
+            return if is_telling { 1.0 } else { 0.5 };
+        } else if !is_telling {
+            return 0.0;
+        }
         let is_close = self.imported.contains(&place.file) || self.importers.is_some_and(|it| it.is_in(place.entry));
         // How others use a library tells little about this change.
         let definitions = self.index.matches(&Query::new(&lookup.query.word, Form::Definition));
         let is_foreign = lookup.query.form == Form::Use && definitions.is_none_or(|found| found.files == 0);
-        let is_sibling = corpus::are_siblings(&self.origin.path, place.path);
+        let is_sibling = self.is_sibling(place);
         match lookup.relation {
-            Relation::Sibling if is_foreign && is_telling => {
+            Relation::Sibling if is_foreign => {
                 if is_sibling && place.path != self.origin.path {
                     0.6
                 } else {
                     0.2
                 }
             }
-            Relation::State if place.path == self.origin.path => {
-                if is_telling {
-                    1.0
-                } else {
-                    0.5
-                }
-            }
-            _ if !is_telling => 0.0,
+
             _ if is_sibling => 1.0,
             _ if is_close || lexical::folder(place.path) == lexical::folder(&self.origin.path) => 0.8,
             Relation::State => 0.25,
@@ -290,6 +290,11 @@ impl<'a> Ties<'a> {
 
     fn mentions(&self, place: &Place, word: &str) -> bool {
         self.index.mentioning(word).binary_search(&place.entry).is_ok()
+    }
+
+    fn is_sibling(&self, place: &Place) -> bool {
+        let mut known = self.siblings.borrow_mut();
+        *known.entry(place.entry).or_insert_with(|| corpus::are_siblings(&self.origin.path, place.path))
     }
 
     fn is_in_package(&self, place: &Place) -> bool {
