@@ -1,5 +1,5 @@
-(function_declaration name: (_) @name body: (_)? @body) @item.function
-(method_declaration name: (_) @name body: (_)? @body) @item.function
+(function_declaration) @item.function
+(method_declaration) @item.function
 
 ; A group in parentheses goes by its first name, or by none.
 (type_declaration . (_ name: (_) @name)) @item.type

@@ -1,7 +1,7 @@
 (decorated_definition definition: (_) @decorated)
 (expression_statement . (_) @wrapped)
 
-(function_definition name: (_) @name body: (_) @body) @item.function
-(class_definition name: (_) @name body: (_) @body) @item.class
+(function_definition) @item.function
+(class_definition) @item.class
 (assignment left: (_) @name) @item.const
 [(import_statement) (import_from_statement)] @item.import

@@ -2,13 +2,13 @@
 ; Such as `private def`.
 (call arguments: (argument_list . [(method) (singleton_method)] @wrapped))
 
-(method name: (_) @name body: (_)? @body) @item.function
-(singleton_method name: (_) @name body: (_)? @body) @item.function
+(method) @item.function
+(singleton_method) @item.function
 (assignment left: (constant) @name) @item.const
 ((call method: (_) @_method) @item.import (#any-of? @_method "require" "require_relative"))
 
-(class name: (_) @name body: (_)? @body) @item.class
-(module name: (_) @name body: (_)? @body) @item.class
+(class) @item.class
+(module) @item.class
 
 ; Specs, routes and tasks are calls with blocks.
 ((call method: (_) @name block: (do_block body: (_) @body)) @item.module

@@ -67,8 +67,9 @@ impl<'a> Found<'a> {
             } else {
                 let kind = labelled().find_map(|(label, _)| label.strip_prefix("item."))?;
                 let kind = toml::Value::from(kind).try_into().expect("embedded queries name known kinds of item");
-                let name = captured("name").map(name_within);
-                return Some(Self::Item(Declaration { kind, name, start, body: captured("body"), end: node }));
+                let part = |label| captured(label).or_else(|| inner.child_by_field_name(label));
+                let name = part("name").filter(|_| kind != ItemKind::Import).map(name_within);
+                return Some(Self::Item(Declaration { kind, name, start, body: part("body"), end: node }));
             }
         }
         None

@@ -7,7 +7,7 @@ use super::indentation::{MAX_LINE_BYTES, indent};
 use crate::code::language::Language;
 
 /// A signature with one of these words may open a list of items, although it has parentheses.
-const HOLDERS: [&str; 14] = [
+const HOLDERS: [&str; 15] = [
     "class",
     "struct",
     "enum",
@@ -22,6 +22,7 @@ const HOLDERS: [&str; 14] = [
     "protocol",
     "actor",
     "extern",
+    "if",
 ];
 const MAX_SIGNATURE_LINES: usize = 40;
 
@@ -42,13 +43,13 @@ pub(super) fn ranges(language: &Language, text: &str, kept: &[u32]) -> Vec<Range
     while index < lines.len() {
         let holds_kept = |last: usize| {
             kept.get(kept.partition_point(|&line| line as usize <= index))
-                .is_some_and(|&line| line as usize <= last + 2)
+                .is_some_and(|&line| line as usize <= last + 1)
         };
-        // What is skipped runs from the end of one line to the end of another, so a run of comments reads as one.
+        // A block's first and last lines are read as one, which makes a run of comments one comment, and a body empty.
         let last = match comments_end(language, &lines, index).or_else(|| body_end(language, &lines, index)) {
             Some(last) if last > index && !holds_kept(last) => {
                 close(start, line_end(index));
-                start = line_end(last);
+                start = (ends[last] - lines[last].len(), Point::new(last, 0));
                 last
             }
             // The blocks within a body that is kept are kept too.
@@ -69,7 +70,7 @@ fn comments_end(language: &Language, lines: &[&str], first: usize) -> Option<usi
     (first + lines[first..].iter().take_while(is_comment).count()).checked_sub(1).filter(|last| *last >= first)
 }
 
-/// The last line inside the function's body that a line opens.
+/// The line that closes the function's body that a line opens.
 fn body_end(language: &Language, lines: &[&str], opener: usize) -> Option<usize> {
     let line = lines[opener].trim_ascii_end();
     if !line.ends_with('{') || line.len() > MAX_LINE_BYTES {
@@ -81,10 +82,11 @@ fn body_end(language: &Language, lines: &[&str], opener: usize) -> Option<usize>
     let header = (opener.saturating_sub(MAX_SIGNATURE_LINES)..=opener).rev().find(|&index| is_start(lines[index]))?;
     let signature = lines[header].replace("pub(", "");
     let (before_arguments, _) = signature.split_once('(')?;
-    if before_arguments.split(|letter: char| !letter.is_alphanumeric()).any(|word| HOLDERS.contains(&word)) {
+    let keywords = if language.attributes.is_match(&signature) { &signature } else { before_arguments };
+    if keywords.split(|letter: char| !letter.is_alphanumeric()).any(|word| HOLDERS.contains(&word)) {
         return None;
     }
     let is_outside = |text: &str| !text.trim().is_empty() && indent(text) <= depth;
     let closer = (opener + 1..lines.len()).find(|&index| is_outside(lines[index]))?;
-    lines[closer].trim_ascii_start().starts_with('}').then_some(closer - 1)
+    lines[closer].trim_ascii_start().starts_with('}').then_some(closer)
 }

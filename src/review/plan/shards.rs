@@ -17,6 +17,8 @@ const MIN_ROOM_BYTES: usize = 40_000;
 const MIN_SHARD_BYTES: usize = 4_000;
 /// What instructions, tools and an agent's rules take of the window.
 const FRAME_BYTES: usize = 14_000;
+/// What the list of the first reader's findings may add to that.
+const FOUND_BYTES: usize = 12_000;
 const IN_PART: &str = ", in part";
 /// Opens a part that starts inside a line, whose rest must not pass for a row.
 const GOES_ON: &str = "… line goes on: ";
@@ -47,7 +49,7 @@ pub fn shard_limit(model: Option<&Model>) -> usize {
 
 /// How many bytes of views fit a prompt whose opening, rules and related code take `other_bytes`.
 pub(super) fn room(limit: usize, other_bytes: usize) -> usize {
-    MAX_PROMPT_BYTES.saturating_sub(FRAME_BYTES + other_bytes).max(MIN_ROOM_BYTES).min(limit)
+    MAX_PROMPT_BYTES.saturating_sub(FRAME_BYTES + FOUND_BYTES + other_bytes).max(MIN_ROOM_BYTES).min(limit)
 }
 
 pub fn render<'a>(intro: &Cleared, views: impl IntoIterator<Item = &'a View>, context: &Cleared) -> Cleared {

@@ -1,7 +1,7 @@
 //! Code outside the views that bears on a change.
 //!
 //! Each changed file yields lookups (`symbols`). One pass over the repository finds their matches (`corpus`, `scan`),
-//! which are weighed (`ties`, `rank`) and cut into snippets. Each need then fills its budget (`choose`).
+//! which are weighed (`strength`, `rank`) and cut into snippets. Each need then fills its budget (`choose`).
 
 mod changed;
 mod choose;
@@ -18,6 +18,7 @@ mod rank;
 mod scan;
 mod search;
 mod snippet;
+mod strength;
 mod symbols;
 mod ties;
 mod used;

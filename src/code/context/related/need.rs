@@ -75,6 +75,7 @@ mod tests {
             foreign,
             translations,
             source_locale,
+            tool_settings,
             ci,
             ci_commands,
         ]);
