@@ -31,7 +31,7 @@ const MAX_SIGNATURE_LINES: usize = 40;
 /// `kept` are ascending line numbers. Bodies are found by indentation, so a tree with errors must not be trusted.
 pub(super) fn ranges(language: &Language, text: &str, kept: &[u32]) -> Vec<Range> {
     let lines: Vec<&str> = text.split('\n').collect();
-    let mut ends = Vec::with_capacity(lines.len());
+    let mut ends: Vec<usize> = Vec::with_capacity(lines.len());
     for line in &lines {
         ends.push(ends.last().map_or(0, |end| end + 1) + line.len());
     }
