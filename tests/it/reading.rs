@@ -54,7 +54,7 @@ fn a_line_longer_than_a_shard_is_read_in_pieces() {
     let world = World::only(&[], &[file("query.js", format!("first(); {} last();\n", "é(); ".repeat(80_000)))]);
     world.action().input("depth", "quick").run().complete();
     assert!(world.model.saw("first();") && world.model.saw("last();"));
-    assert_eq!(world.model.asked("review.errors").len(), 2);
+    assert_eq!(world.model.asked("review.errors").len(), 4);
 }
 
 #[test]
