@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::context::{self, Moves, Source};
+use super::language::grammars;
 use super::notebook;
 use super::suppression::{Suppression, suppressions};
 use super::syntax::{self, Item, Parsed};
@@ -98,6 +99,10 @@ impl Code {
         let items = self.items.get(path.into(), || Some(syntax::items_in(path, text.as_deref()?)?.into()));
         let file = self.change.file(path).unwrap_or(&unchanged);
         context::excerpt(&Source { file, text: text.as_deref(), items: items.as_deref() }, side, line)
+    }
+
+    pub fn has_grammar(&self, path: &str) -> bool {
+        !grammars(path, &self.text(path).unwrap_or_default()).is_empty()
     }
 
     /// The syntax tree of a file at the head.

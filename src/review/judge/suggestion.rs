@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use crate::code::language::grammars;
 use crate::code::source::Code;
 use crate::code::syntax;
 use crate::domain::candidate::{Candidate, Suggestion};
@@ -33,7 +32,7 @@ pub fn checked(code: &Code, finding: &Candidate, suggestion: Suggestion) -> Opti
 fn keeps_syntax(code: &Code, path: &str, lines: RangeInclusive<u32>, replacement: &str) -> bool {
     match code.parsed(path) {
         Some(parsed) => syntax::survives_edit(&parsed, lines, replacement),
-        None => grammars(path, &code.text(path).unwrap_or_default()).is_empty(),
+        None => !code.has_grammar(path),
     }
 }
 

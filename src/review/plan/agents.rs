@@ -47,12 +47,12 @@ impl Dealer<'_> {
         let parts: Vec<Range<usize>> = views.into_iter().map(|view| dealt.add_view_within(room, view)).collect();
         let contexts = self.add_shards(&mut dealt, &parts, room, depth);
         let is_split = dealt.shards.len() > 1;
-        for shard in 0..dealt.shards.len() {
+        for (shard, context) in contexts[..dealt.shards.len()].iter().enumerate() {
             match depth {
                 Depth::Quick => self.add_quick_reading(&mut dealt, shard),
                 Depth::Full => {
                     for agent in rules.agents().iter().filter(|agent| !is_split || *agent != ARCHITECT) {
-                        self.add_reading(&mut dealt, agent, shard, &contexts[shard]);
+                        self.add_reading(&mut dealt, agent, shard, context);
                     }
                 }
             }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::check::{self, Item, Standing};
-use crate::code::language::Language;
 use crate::code::source::Code;
 use crate::domain::candidate::Verdict;
 use crate::domain::change::FileChange;
@@ -71,10 +70,9 @@ pub(super) async fn find(
 
 /// Whether a syntax check's line is still there, in a file that can no longer be parsed.
 fn is_beyond_its_check(code: &Code, finding: &Finding) -> bool {
-    let has_grammar = || Language::of(&finding.file).is_some_and(|language| language.grammar(&finding.file).is_some());
     finding.verdict == Verdict::BuiltIn
         && finding.line.is_some()
-        && has_grammar()
+        && code.has_grammar(&finding.file)
         && code.parsed(&finding.file).is_none()
 }
 

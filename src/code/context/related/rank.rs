@@ -27,7 +27,12 @@ pub(super) struct Lead<'a> {
 }
 
 /// The files with matches that no view shows, and in each the best match first.
-pub(super) fn leads<'a>(batch: &'a [Symbols], corpus: &Corpus, index: &Index) -> Vec<(Entry, Vec<Lead<'a>>)> {
+pub(super) fn leads<'a>(
+    batch: &'a [Symbols],
+    corpus: &Corpus,
+    index: &Index,
+    is_wanted: &dyn Fn(Relation) -> bool,
+) -> Vec<(Entry, Vec<Lead<'a>>)> {
     let shown: HashMap<usize, &[(u32, u32)]> =
         batch.iter().filter_map(|file| Some((corpus.find(&file.path)?, &*file.shown))).collect();
     let is_shown = |hit: &Hit| {
@@ -37,7 +42,7 @@ pub(super) fn leads<'a>(batch: &'a [Symbols], corpus: &Corpus, index: &Index) ->
     let mut scores: BTreeMap<u32, BTreeMap<(u32, Relation, &Query), f32>> = BTreeMap::new();
     for origin in batch.iter().filter(|file| !file.lookups.is_empty()) {
         let (ties, subject) = (Ties::of(origin, corpus, index), corpus::subject(&origin.path));
-        for lookup in &origin.lookups {
+        for lookup in origin.lookups.iter().filter(|lookup| may_be_seen_as(lookup.relation).any(is_wanted)) {
             let Some(matches) = index.matches(&lookup.query) else { continue };
             for (hits, worth) in worthy_files(lookup, matches, &ties, index) {
                 let entry = index.entries[hits[0].entry as usize];
@@ -90,6 +95,16 @@ fn worthy_files<'m>(lookup: &Lookup, matches: &'m Matches, ties: &Ties, index: &
     };
     let kept = files.into_iter().take(MAX_FILES_A_LOOKUP).chain(tests.into_iter().take(MAX_FILES_A_LOOKUP));
     kept.map(|(hits, strength)| (hits, lookup.weight * strength * rarity)).collect()
+}
+
+/// Every relation that `seen_from` can give a lookup's hits.
+fn may_be_seen_as(relation: Relation) -> impl Iterator<Item = Relation> {
+    let other = match relation {
+        Relation::Consumer | Relation::Reference => Some(Relation::Test),
+        Relation::Definition => Some(Relation::Reference),
+        _ => None,
+    };
+    other.into_iter().chain([relation])
 }
 
 /// How a hit relates to the change, given the kind of file that it is in, and what share of its worth it keeps.

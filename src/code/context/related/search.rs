@@ -43,8 +43,9 @@ pub fn related(changed: &[Symbols], batches: &[Batch], head: &Visible) -> Vec<Re
 }
 
 fn for_batch(batch: &Batch, corpus: &Corpus, index: &Index, head: &Visible, masker: &mut Masker) -> Related {
-    let leads = rank::leads(batch.files, corpus, index);
-    let needs = || batch.own.iter().chain([&batch.shared]);
+    let needs = || batch.own.iter().chain([&batch.shared]).filter(|(_, budget)| *budget > 0);
+    let is_wanted = |relation| needs().any(|(need, _)| need.has(relation));
+    let leads = rank::leads(batch.files, corpus, index, &is_wanted);
     // What is shared is taken from the agents' best, so they look that much further.
     let depth = |budget: usize| (budget + batch.shared.1 / 2).div_ceil(BUDGET_PER_FILE);
     let promising: BTreeSet<usize> =
@@ -56,12 +57,12 @@ fn for_batch(batch: &Batch, corpus: &Corpus, index: &Index, head: &Visible, mask
         let shown = batch.files.iter().find(|file| file.path == path).map_or(&[][..], |file| &file.shown);
         snippets.extend(snippet::around(path, entry.language, &Rc::from(text), shown, leads));
     }
-    if needs().any(|(need, _)| need.has(Relation::Reference)) {
+    if is_wanted(Relation::Reference) {
         let defining = snippets.iter().filter(|it| it.reasons.iter().any(|why| why.relation == Relation::Definition));
         let found: HashSet<&str> = defining.map(|snippet| snippet.path).collect();
         snippets.extend(digests::imported(batch.files, corpus, &found, head));
     }
-    if needs().any(|(need, _)| need.has(Relation::Tooling)) {
+    if is_wanted(Relation::Tooling) {
         snippets.extend(digests::tooling(batch.files, corpus, head));
     }
     let mut chooser = Chooser::new(snippets);
