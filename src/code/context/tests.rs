@@ -139,7 +139,21 @@ fn a_line_indented_anew_inside_a_moved_block_is_shown() {
     let moves = Moves::find(&Change { files: vec![from.file.clone(), to.file.clone()] });
     assert_eq!([29, 30, 31].map(|line| moves.origin("b.txt", line).is_some()), [true, false, true]);
     let text = view(&to.source(), &moves, &|_, _| true);
-    assert!(text.contains("+30       pay_the_order(30)") && !text.contains("(15)"), "{text}");
+    assert!(text.contains("+30       pay_the_order(30)"), "{text}");
+}
+
+#[test]
+fn text_that_becomes_code_by_moving_is_shown() {
+    let statements = |marker: &str| (1..=60).map(|step| format!("{marker}pay_the_order({step})\n")).collect::<String>();
+    let table = [
+        ("notes.md", function("-", "moved", 60), "b.rs", function("+", "moved", 60)),
+        ("a.py", statements("-"), "b.py", statements("+")),
+    ];
+    for (old_path, old, new_path, new) in table {
+        let (from, to) = (Marked::new(old_path, &format!("rest\n{old}")), Marked::new(new_path, &new));
+        let moves = Moves::find(&Change { files: vec![from.file.clone(), to.file.clone()] });
+        assert!(view(&to.source(), &moves, &|_, _| true).contains("(30)"), "{new_path}");
+    }
 }
 
 #[test]

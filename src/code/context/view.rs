@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::path::Path;
 
 use super::layout::Layout;
 use super::source::Source;
@@ -76,7 +77,8 @@ pub(super) fn select(source: &Source, layout: &Layout, moves: &Moves) -> Vec<boo
         let Some(block) = moved(source, moves, row) else { continue };
         // A move is announced at a row that is shown, so its first fresh row always is.
         let announces = row.fresh && announced.insert((block.side, block.first));
-        only_moved[index] = !announces && is_inside_move(layout, index, block);
+        let is_same_language = Path::new(&block.other_path).extension() == Path::new(&source.file.path).extension();
+        only_moved[index] = !announces && is_same_language && is_inside_move(layout, index, block);
     }
     let first_review = rows.iter().all(|row| row.fresh || row.side.is_none());
     let whole = first_review && (rows.len() <= SHORT_FILE_ROWS || source.text.is_none());
@@ -119,7 +121,7 @@ fn moved<'a>(source: &Source, moves: &'a Moves, row: &Row) -> Option<&'a MovedBl
     moves.block(&source.file.path, row.side?, row.number)
 }
 
-/// Whether a moved row can go unshown. Part of a function cannot, as it now runs in other surroundings.
+/// Whether a moved row can go unshown. Only a whole item can: anything less now runs in other surroundings.
 fn is_inside_move(layout: &Layout, index: usize, block: &MovedBlock) -> bool {
     let row = &layout.rows[index];
     if row.is_removed() {
@@ -128,7 +130,7 @@ fn is_inside_move(layout: &Layout, index: usize, block: &MovedBlock) -> bool {
     let from_edge = (row.number - block.first).min(block.last - row.number);
     block.last - block.first >= SHORT_MOVE_LINES
         && from_edge as usize > NARROW_REACH
-        && layout.leaf(index).is_none_or(|item| block.first <= item.first && item.last <= block.last)
+        && layout.leaf(index).is_some_and(|item| block.first <= item.first && item.last <= block.last)
 }
 
 fn announce(block: &MovedBlock) -> String {

@@ -15,6 +15,9 @@ use crate::review::history::{Tracked, around};
 use crate::review::plan::{ARCHITECT, Plan};
 use crate::review::read::Read;
 
+/// Checking a suggestion takes time in step with its file, so only so many are.
+const MAX_SUGGESTIONS_A_FILE: usize = 50;
+
 /// A candidate at its true place, with a fingerprint.
 #[derive(Debug, Clone)]
 pub struct Anchored {
@@ -34,11 +37,13 @@ pub struct Anchorer<'a> {
     code: &'a Code,
     /// How many findings with no line each fingerprint has had.
     lineless: HashMap<String, usize>,
+    /// How many suggestions each file has had.
+    suggestions: HashMap<String, usize>,
 }
 
 impl<'a> Anchorer<'a> {
     pub fn new(plan: &'a Plan, code: &'a Code) -> Self {
-        Self { plan, code, lineless: HashMap::new() }
+        Self { plan, code, lineless: HashMap::new(), suggestions: HashMap::new() }
     }
 
     /// What the built-in checks found.
@@ -55,6 +60,9 @@ impl<'a> Anchorer<'a> {
         }
         let anchor = |mut finding: Candidate| {
             finding.file = true_path(code, &finding);
+            let suggestions = self.suggestions.entry(finding.file.clone()).or_default();
+            *suggestions += usize::from(finding.suggestion.is_some());
+            finding.suggestion.take_if(|_| *suggestions > MAX_SUGGESTIONS_A_FILE);
             place(plan, code, &mut finding);
             finding.id = reading.rule.clone().unwrap_or(finding.id);
             if let Some(rule) = plan.rules.get(&finding.id).filter(|rule| rule.fixed_severity) {
