@@ -1,5 +1,7 @@
 //! What spelling alone tells about a path or a line of code. Parsing a whole repository would cost far more.
 
+use std::ops::Range;
+
 use crate::code::language::Language;
 use crate::code::syntax::indentation::MAX_LINE_BYTES;
 
@@ -14,14 +16,23 @@ static WORD_BYTES: [bool; 256] = {
 };
 
 /// The identifiers of a line, each with its offset.
-#[inline]
 pub(super) fn words(line: &str) -> impl Iterator<Item = (usize, &str)> {
-    let bytes = line.as_bytes();
-    let mut end = 0;
+    word_spans(line).map(|span| (span.start, &line[span]))
+}
+
+/// Where the identifiers of a line lie. Every byte that the search reads passes through here.
+#[inline]
+pub(super) fn word_spans(line: &str) -> impl Iterator<Item = Range<usize>> {
+    let (bytes, mut at) = (line.as_bytes(), 0);
     std::iter::from_fn(move || {
-        let start = end + bytes[end..].iter().position(|&byte| is_word_byte(byte))?;
-        end = bytes[start..].iter().position(|&byte| !is_word_byte(byte)).map_or(bytes.len(), |length| start + length);
-        Some((start, &line[start..end]))
+        while !is_word_byte(*bytes.get(at)?) {
+            at += 1;
+        }
+        let start = at;
+        while at < bytes.len() && is_word_byte(bytes[at]) {
+            at += 1;
+        }
+        Some(start..at)
     })
 }
 
@@ -135,6 +146,7 @@ pub(super) fn height(from: &str, to: &str) -> usize {
     from.as_bytes()[shared..].iter().filter(|&&byte| byte == b'/').count()
 }
 
+#[inline]
 fn is_word_byte(byte: u8) -> bool {
     WORD_BYTES[byte as usize]
 }

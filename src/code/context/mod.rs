@@ -23,5 +23,5 @@ pub use self::related::{Batch, NEEDS, Related, Symbols, related};
 pub use self::rows::numbered;
 pub use self::shown::shown_lines;
 pub use self::source::Source;
-pub use self::toolchain::toolchain;
+pub use self::toolchain::{ToolchainLines, toolchain};
 pub use self::view::view;

@@ -244,6 +244,17 @@ fn a_name_may_hold_a_hyphen_or_end_in_a_sign() {
 }
 
 #[test]
+fn far_files_are_read_for_what_was_there_before_and_not_for_what_is_new() {
+    let filler = "// Nothing.\n".repeat(10_000);
+    let near: Vec<String> = (0..20).map(|number| format!("shop/{number}.rs")).collect();
+    let mut others: Vec<(&str, &str)> = near.iter().map(|path| (path.as_str(), filler.as_str())).collect();
+    others.push(("till/run.rs", "fn run() {\n    close_books();\n}"));
+    let found = |marked| headings("design", ("shop/a.rs", marked), &others);
+    assert_eq!(found("pub fn close_books() {\n+    1;\n}"), ["till/run.rs: uses close_books"]);
+    assert!(found("+pub fn close_books() {\n+    1;\n+}").is_empty());
+}
+
+#[test]
 fn any_text_in_any_language_stays_within_the_budget() {
     let pieces = [
         "fn a_b() {",

@@ -274,7 +274,7 @@ fn the_toolchain_follows_workspace_inheritance() {
         ("go.mod", "module a\r\ngo 1.22\r\n"),
     ]);
     assert_eq!(
-        toolchain(&tree, &["a/src/b.rs", "a/src/c/d.rs", "e/f.go"]),
+        toolchain(&tree, &["a/src/b.rs", "a/src/c/d.rs", "e/f.go"], &mut ToolchainLines::new()),
         "go.mod: go 1.22\n\
          a/Cargo.toml: edition 2021; minimum Rust version 1.71; features: net; denied lints: clippy::panic, unsafe_code\n\
          rust-toolchain: built with Rust 1.80\n"

@@ -1,6 +1,6 @@
 //! What a prompt says of the toolchain, from the manifests nearest to the changed files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::lexical::folders;
 use crate::code::language::Language;
@@ -10,8 +10,11 @@ use crate::domain::tree::Tree;
 const MAX_MANIFESTS: usize = 12;
 const MAX_FACT_CHARS: usize = 400;
 
+/// The line of each manifest that has been read, by its path. Many shards have the same manifests.
+pub type ToolchainLines = HashMap<String, Option<String>>;
+
 /// One line for each manifest that governs any of the paths.
-pub fn toolchain(head: &dyn Tree, paths: &[&str]) -> String {
+pub fn toolchain(head: &dyn Tree, paths: &[&str], known: &mut ToolchainLines) -> String {
     let mut lines = Vec::new();
     let of_path = |path: &&str| [Language::of(path), Language::of_manifest(path)];
     let languages: BTreeMap<&str, &Language> =
@@ -22,14 +25,17 @@ pub fn toolchain(head: &dyn Tree, paths: &[&str]) -> String {
             let mut visited = BTreeSet::new();
             for path in paths.iter().filter(|path| Language::of(path) == Some(language) || path.ends_with(name)) {
                 let mut unvisited = folders(path).take_while(|folder| visited.insert(*folder));
-                let Some(home) = unvisited.find(|folder| head.text(&format!("{folder}{name}")).is_ok()) else {
-                    continue;
+                let exists = |folder: &&str| {
+                    let path = format!("{folder}{name}");
+                    known.contains_key(&path) || head.read(&path).is_ok()
                 };
-                let facts = manifest.facts(head, &folders(home).collect::<Vec<_>>());
-                let facts: Vec<_> = facts.iter().map(|fact| text::shorten(fact, MAX_FACT_CHARS)).collect();
-                if !facts.is_empty() {
-                    lines.push(text::one_line(&format!("{home}{name}: {}", facts.join("; "))) + "\n");
-                }
+                let Some(home) = unvisited.find(exists) else { continue };
+                let line = known.entry(format!("{home}{name}")).or_insert_with(|| {
+                    let facts = manifest.facts(head, &folders(home).collect::<Vec<_>>());
+                    let facts: Vec<_> = facts.iter().map(|fact| text::shorten(fact, MAX_FACT_CHARS)).collect();
+                    (!facts.is_empty()).then(|| text::one_line(&format!("{home}{name}: {}", facts.join("; "))) + "\n")
+                });
+                lines.extend(line.clone());
             }
         }
     }

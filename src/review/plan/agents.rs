@@ -9,7 +9,7 @@ use super::files::Studied;
 use super::intro::Intro;
 use super::related::{self, Context, Request};
 use super::shards::{self, Shard, View};
-use crate::code::context::{self, Source};
+use crate::code::context::{self, Source, ToolchainLines};
 use crate::code::source::Code;
 use crate::config::Depth;
 use crate::domain::review::AgentState;
@@ -97,10 +97,11 @@ impl Dealer<'_> {
             requests.push(Request { agents: vec![ARCHITECT], is_shared: false, ..request(&(0..views.len())) });
         }
         let contexts = related::find(&studied.symbols, &requests, &code.head, depth, frame.limit);
-        let mut left_out = BTreeSet::new();
+        let (mut left_out, mut manifests) = (BTreeSet::new(), ToolchainLines::new());
         for (range, context) in ranges.into_iter().zip(&contexts) {
             let paths: Vec<&str> = views[range.clone()].iter().map(|&view| dealt.views[view].path.as_str()).collect();
-            let intro = frame.door.text(&self.intro.before(&paths, &context::toolchain(&code.head, &paths)));
+            let intro =
+                frame.door.text(&self.intro.before(&paths, &context::toolchain(&code.head, &paths, &mut manifests)));
             left_out.extend(rules.left_out(&paths).iter().filter_map(|rule| rule.source.as_deref()));
             dealt.shards.push(Shard { intro, views: views[range].into(), context: frame.door.text(&context.shared) });
         }

@@ -15,8 +15,8 @@ const USUAL_SNIPPET_BYTES: f32 = 600.0;
 /// Masks a file whole, because a snippet could begin inside a private key, and once however many prompts show it.
 pub(super) struct Masker<'a> {
     door: &'a Door,
-    /// None for a file that masking leaves as it is, as it does nearly all.
-    masked: HashMap<String, Option<Cleared>>,
+    /// By path and length, since a snippet may hold only some of its file. None if masking changes nothing, as is usual.
+    masked: HashMap<(String, usize), Option<Cleared>>,
 }
 
 /// Hands out the snippets of one batch.
@@ -32,7 +32,7 @@ impl<'a> Masker<'a> {
     fn write(&mut self, snippet: &Snippet, out: &mut String) {
         let mask =
             || Some(self.door.file(snippet.path, &snippet.text).unwrap_or_default()).filter(|it| **it != *snippet.text);
-        let masked = self.masked.entry(snippet.path.into()).or_insert_with(mask);
+        let masked = self.masked.entry((snippet.path.into(), snippet.text.len())).or_insert_with(mask);
         snippet.write(masked.as_deref().unwrap_or(&snippet.text), out);
     }
 }
@@ -56,40 +56,60 @@ impl<'a> Chooser<'a> {
 
     /// Takes the best snippet again and again, spreading over names and files, then lays them out in file order.
     fn fill(&self, need: &Need, mut budget: usize, masker: &mut Masker) -> (String, Vec<usize>) {
-        let wanted = |snippet| reasons_for(need, snippet);
-        let mut candidates: Vec<(usize, Vec<&Reason>)> =
-            self.snippets.iter().map(wanted).enumerate().filter(|(_, reasons)| !reasons.is_empty()).collect();
-        let mut names: HashMap<(&str, Relation), f32> = HashMap::new();
-        let mut files: HashMap<&str, f32> = HashMap::new();
+        let candidates = self.snippets.iter().enumerate().map(|(at, snippet)| Candidate::of(at, snippet, need));
+        let mut candidates: Vec<Candidate> = candidates.collect();
         let mut chosen = Vec::new();
         loop {
-            let worth = |(at, reasons): &(usize, Vec<&Reason>)| {
-                let snippet = &self.snippets[*at];
-                let scores = reasons.iter().map(|it| it.score * names.get(&(it.subject, it.relation)).unwrap_or(&1.0));
-                let (sum, best) = scores.fold((0.0, 0.0f32), |(sum, best), score| (sum + score, best.max(score)));
-                let brevity = (USUAL_SNIPPET_BYTES / snippet.bytes as f32).powf(0.3).min(1.2);
-                (sum + best) / 2.0 * brevity * files.get(snippet.path).unwrap_or(&1.0)
-            };
-            candidates.retain(|(at, _)| self.snippets[*at].bytes < budget);
-            let best = candidates.iter().map(worth).enumerate().min_by(|a, b| b.1.total_cmp(&a.1));
-            let Some((place, _)) = best.filter(|&(_, worth)| worth >= need.min_worth) else { break };
-            let (at, reasons) = candidates.remove(place);
-            let snippet = &self.snippets[at];
-            let mut text = heading(snippet.path, &reasons);
-            masker.write(snippet, &mut text);
+            candidates.retain(|candidate| candidate.snippet.bytes < budget && candidate.worth() >= need.min_worth);
+            let worths = candidates.iter().map(Candidate::worth).enumerate();
+            let Some((place, _)) = worths.min_by(|a, b| b.1.total_cmp(&a.1)) else { break };
+            let best = candidates.remove(place);
+            let mut text = heading(best.snippet.path, &best.reasons);
+            masker.write(best.snippet, &mut text);
             let Some(left) = budget.checked_sub(text.len()) else { continue };
             budget = left;
-            reasons.iter().for_each(|it| *names.entry((it.subject, it.relation)).or_insert(1.0) *= NAME_DECAY);
-            *files.entry(snippet.path).or_insert(1.0) *= FILE_DECAY;
-            chosen.push((snippet.path, snippet.lines.first(), at, text));
+            candidates.iter_mut().for_each(|candidate| candidate.give_way_to(&best));
+            chosen.push((best.snippet.path, best.snippet.lines.first(), best.at, text));
         }
         chosen.sort();
         chosen.into_iter().map(|(.., at, text)| (text, at)).unzip()
     }
 }
 
-fn reasons_for<'s, 'a>(need: &Need, snippet: &'s Snippet<'a>) -> Vec<&'s Reason<'a>> {
-    snippet.reasons.iter().filter(|reason| need.wants(reason.relation, reason.subject)).collect()
+/// A snippet as one need sees it.
+struct Candidate<'a> {
+    at: usize,
+    snippet: &'a Snippet<'a>,
+    reasons: Vec<&'a Reason<'a>>,
+    /// What each reason is still worth.
+    scores: Vec<f32>,
+    /// For the snippet's size, and for what is already shown of its file.
+    factor: f32,
+}
+
+impl<'a> Candidate<'a> {
+    fn of(at: usize, snippet: &'a Snippet, need: &Need) -> Self {
+        let reasons: Vec<&Reason> = snippet.reasons.iter().filter(|it| need.wants(it.relation, it.subject)).collect();
+        let factor = (USUAL_SNIPPET_BYTES / snippet.bytes as f32).powf(0.3).min(1.2);
+        Self { at, snippet, scores: reasons.iter().map(|reason| reason.score).collect(), reasons, factor }
+    }
+
+    /// The best reason counts in full, and the others half.
+    fn worth(&self) -> f32 {
+        let best = self.scores.iter().copied().fold(0.0, f32::max);
+        (self.scores.iter().sum::<f32>() + best) / 2.0 * self.factor
+    }
+
+    fn give_way_to(&mut self, shown: &Self) {
+        if self.snippet.path == shown.snippet.path {
+            self.factor *= FILE_DECAY;
+        }
+        for (reason, score) in self.reasons.iter().zip(&mut self.scores) {
+            if shown.reasons.iter().any(|other| other.relation == reason.relation && other.subject == reason.subject) {
+                *score *= NAME_DECAY;
+            }
+        }
+    }
 }
 
 /// `reasons` are sorted, best first.

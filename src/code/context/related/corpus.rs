@@ -39,19 +39,6 @@ pub(super) struct Corpus<'a> {
     changed: &'a [&'a Symbols],
 }
 
-impl Role {
-    /// How many bytes of such files are read.
-    pub fn allowance(self) -> usize {
-        const KIB: usize = 1024;
-        match self {
-            Self::Code => 12 * 1024 * KIB,
-            Self::Settings => 768 * KIB,
-            Self::Test | Self::Document => 384 * KIB,
-            Self::Script => 256 * KIB,
-        }
-    }
-}
-
 impl<'a> Corpus<'a> {
     pub fn new(paths: &'a [String], changed: &'a [&'a Symbols]) -> Self {
         let resolver = Resolver::new(paths, changed.iter().flat_map(|file| &file.imports));
@@ -59,6 +46,22 @@ impl<'a> Corpus<'a> {
             file.imports.iter().map(|import| resolver.resolve(&file.path, file.language, import)).collect()
         };
         Self { paths, targets: changed.iter().map(|file| (file.path.as_str(), resolve(file))).collect(), changed }
+    }
+
+    /// How many bytes of one kind of file are read.
+    pub fn allowance(&self, role: Role) -> usize {
+        const KIB: usize = 1024;
+        // Far files are read for their callers, and what is new has none there.
+        let is_harmless = |file: &&Symbols| {
+            file.only_adds || file.lookups.is_empty() || file.language.test_paths.is_match(&file.path)
+        };
+        match role {
+            Role::Code if self.changed.iter().all(is_harmless) => 2 * 1024 * KIB,
+            Role::Code => 12 * 1024 * KIB,
+            Role::Settings => 768 * KIB,
+            Role::Test | Role::Document => 384 * KIB,
+            Role::Script => 256 * KIB,
+        }
     }
 
     pub fn find(&self, path: &str) -> Option<usize> {

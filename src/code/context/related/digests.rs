@@ -82,9 +82,11 @@ pub(super) fn tooling<'a>(batch: &[Symbols], corpus: &Corpus<'a>, head: &dyn Tre
     let workflows = workflows.into_iter().map(|path| (path, Some(&NEEDS.paths.ci_commands), "runs checks"));
     let snippet = |(path, part, wording): (&'a str, Option<&Pattern>, &str)| {
         let reason = Reason { relation: Relation::Tooling, subject: path, wording: wording.into(), score: 0.9 };
-        digest(path, head, reason, |text, lines| {
-            part.map_or_else(|| (0..lines.len()).collect(), |part| lines_of(text, part))
-        })
+        match part {
+            // Lines that a pattern has picked are inside no secret of several lines, so the rest need not be masked.
+            Some(part) => digest(path, head, reason, |text, _| lines_of(text, part)).map(Snippet::without_the_rest),
+            None => digest(path, head, reason, |_, lines| (0..lines.len()).collect()),
+        }
     };
     checks.chain(workflows).filter(|(path, ..)| !is_in(batch, path)).filter_map(snippet).collect()
 }

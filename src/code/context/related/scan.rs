@@ -14,6 +14,8 @@ use crate::domain::tree::Tree;
 
 /// Larger files are mostly generated.
 const MAX_FILE_BYTES: usize = 512 * 1024;
+/// One large file does not use up the allowance of its kind.
+const MAX_CHARGE_BYTES: usize = 192 * 1024;
 /// A query that matches in so many files is not tried on more.
 const MAX_MATCHING_FILES: usize = 48;
 const MAX_HITS_IN_FILE: usize = 3;
@@ -84,13 +86,14 @@ impl Index {
         let changed_paths: HashSet<&str> = changed.iter().map(|file| file.path.as_str()).collect();
         let mut rooms: HashMap<Role, usize> = HashMap::new();
         for mut entry in corpus.reading_order() {
-            let (path, room) = (&corpus.paths[entry.file], rooms.entry(entry.role).or_insert(entry.role.allowance()));
+            let path = &corpus.paths[entry.file];
+            let room = rooms.entry(entry.role).or_insert_with(|| corpus.allowance(entry.role));
             if *room == 0 {
                 continue;
             }
             // Nothing but line numbers leaves the scan, so it needs no masking.
             let Ok(bytes) = head.read(path) else { continue };
-            *room = room.saturating_sub(bytes.len().min(entry.role.allowance() / 4));
+            *room = room.saturating_sub(bytes.len().min(MAX_CHARGE_BYTES));
             if bytes.len() > MAX_FILE_BYTES || text::is_binary(&bytes) {
                 continue;
             }
@@ -134,15 +137,15 @@ impl Index {
             let in_test = entry.role == Role::Test || tests_start.is_some_and(|tests| tests <= start);
             let hit = Hit { entry: place, line: number, in_test, is_prototype: false };
             let mut searched = None;
-            for (column, name) in lexical::words(line).filter(|(_, name)| sieve.may_hold(name)) {
-                let Some(word) = self.words.get_mut(name) else { continue };
+            for span in lexical::word_spans(line).filter(|span| sieve.may_hold(&line.as_bytes()[span.clone()])) {
+                let Some(word) = self.words.get_mut(&line[span.clone()]) else { continue };
                 if word.files.last() != Some(&place) {
                     word.files.push(place);
                 }
                 let whole = searched.get_or_insert_with(|| {
                     Line::new(language, path, &text[..start], text[start..end].trim_ascii_end())
                 });
-                let column = column + whole.text.len() - line.len();
+                let column = span.start + whole.text.len() - line.len();
                 for (query, matches) in &mut word.queries {
                     if matches.has_room(hit, limit) && query.matches(whole, column) {
                         let is_prototype = query.form == Form::Definition
@@ -195,18 +198,17 @@ struct Sieve(Vec<bool>);
 impl Sieve {
     fn of<'a>(words: impl Iterator<Item = &'a String>) -> Self {
         let mut slots = vec![false; 1 << u16::BITS];
-        words.for_each(|word| slots[Self::slot(word)] = true);
+        words.for_each(|word| slots[Self::slot(word.as_bytes())] = true);
         Self(slots)
     }
 
-    fn may_hold(&self, word: &str) -> bool {
+    fn may_hold(&self, word: &[u8]) -> bool {
         self.0[Self::slot(word)]
     }
 
-    fn slot(word: &str) -> usize {
-        let byte = |index: usize| word.as_bytes().get(index).copied().unwrap_or_default();
-        let key =
-            u32::from_le_bytes([byte(0), byte(word.len() / 2), byte(word.len().wrapping_sub(1)), word.len() as u8]);
+    fn slot(word: &[u8]) -> usize {
+        let [first, .., last] = *word else { return 0 };
+        let key = u32::from_le_bytes([first, word[word.len() / 2], last, word.len() as u8]);
         (key.wrapping_mul(0x9e37_79b1) >> u16::BITS) as usize
     }
 }

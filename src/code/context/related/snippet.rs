@@ -43,6 +43,13 @@ impl<'a> Snippet<'a> {
         Self { path, text: text.clone(), lines, bytes, reasons: vec![reason] }
     }
 
+    /// With every line of the file emptied that it does not show.
+    pub fn without_the_rest(self) -> Self {
+        let kept = |(index, line)| [if self.lines.binary_search(&index).is_ok() { line } else { "" }, "\n"];
+        let text: String = self.text.lines().enumerate().flat_map(kept).collect();
+        Self { text: text.into(), ..self }
+    }
+
     /// `masked` is the file as a model may see it.
     pub fn write(&self, masked: &str, out: &mut String) {
         let mut wanted = self.lines.iter().peekable();

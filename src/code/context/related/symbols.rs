@@ -33,6 +33,8 @@ pub struct Symbols {
     /// The types that it names, loosely spelt. A type is often in a file of its name.
     pub(super) types: BTreeSet<String>,
     pub(super) lookups: Vec<Lookup>,
+    /// Whether the change only adds items to it, which no unchanged code can be using yet.
+    pub(super) only_adds: bool,
 }
 
 impl Symbols {
@@ -56,7 +58,8 @@ impl Symbols {
         }
         let (lookups, named_files) = collector.finish();
         imports.extend(named_files.into_iter().map(|module| Import { module, names: Vec::new(), age: Age::New }));
-        Self { types: types(language, &layout, &selected), shown, imports, lookups, language, path }
+        let only_adds = source.file.old_path.is_none() && !language.is_config && only_adds(language, &layout);
+        Self { only_adds, types: types(language, &layout, &selected), shown, imports, lookups, language, path }
     }
 }
 
@@ -91,6 +94,18 @@ fn collect(collector: &mut Collector, in_import: &[bool]) {
     }
     collector.weight = if in_test_file { TEST_WEIGHT } else { 1.0 };
     changed::callers_in_file(collector);
+}
+
+fn only_adds(language: &Language, layout: &Layout) -> bool {
+    let is_new = |item: &Item| layout.rows[layout.span(item.header, item.header)].iter().all(|row| row.side.is_some());
+    // A new method of an interface is called by the interface's users.
+    let implements = |item: &Item| language.implemented.is_match(&item.signature);
+    let mut changed = layout.rows.iter().enumerate().filter(|(_, row)| row.fresh && !row.text.trim().is_empty());
+    changed.all(|(index, row)| {
+        !row.is_removed()
+            && layout.leaf(index).is_some_and(|item| item.kind == ItemKind::Import || is_new(item))
+            && !layout.enclosing(index).any(implements)
+    })
 }
 
 /// From the shown rows, and from the declarations of the fields, which those rows may use.
