@@ -70,7 +70,7 @@ pub struct Settings {
     /// Fixed severities by rule id. Outside the file, write `ID=high`.
     pub severities: BTreeMap<String, Severity>,
 
-    /// The least severity that is posted. Reports keep everything.
+    /// The least severity that is posted. At medium, confirmed lows are listed in the body. Reports keep everything.
     pub min_severity: Severity,
     /// The most inline comments in one review. Further findings are listed in its body.
     pub max_inline: usize,

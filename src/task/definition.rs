@@ -37,10 +37,6 @@ impl Task {
         Self { own: Cleared::join([aid, &self.own]), aid_bytes: self.aid_bytes + aid.len(), ..self }
     }
 
-    pub(super) fn has_aid(&self) -> bool {
-        self.aid_bytes > 0
-    }
-
     /// The error completes "That answer could not be used: ".
     pub(super) fn read<A: Answer>(&self, reply: &str) -> Result<A, String> {
         // A prompt may hold JSON that reads as an answer: ours as an example, or the change's as bait.

@@ -45,7 +45,7 @@ impl TaskStore {
         self.path("tasks", id, "md")
     }
 
-    /// Writes the prompt, and sets aside an answer that was given to another. Until it is answered, it gets any new aid.
+    /// Writes the prompt, and sets aside an answer that was given to another. Until it is answered, its aid may change.
     pub(super) fn offer(&self, task: &Task, instructions: &str) -> Result<()> {
         let (hash, content_hash, hash_path) = (task.hash(), task.content_hash(), self.path("tasks", &task.id, "hash"));
         let wanted = if self.resumed { &content_hash } else { &hash };
@@ -53,7 +53,7 @@ impl TaskStore {
             self.set_aside(&task.id, "stale");
             // An earlier prompt's unusable answer must not count against this one.
             let _ = fs::remove_file(self.path("set-aside", &task.id, "unusable"));
-        } else if !task.has_aid() || self.path("out", &task.id, "json").exists() {
+        } else if self.path("out", &task.id, "json").exists() {
             return Ok(());
         }
         let closing = prompts::fill("hand-off", &[("id", &task.id)]);

@@ -131,3 +131,33 @@ fn a_raised_bar_keeps_lows_out_of_the_body() {
     assert_eq!(world.action().input("min-severity", "high").run().complete().outcome(&low), "reported");
     assert!(!world.is_listed(&low));
 }
+
+#[test]
+fn a_twin_with_a_verdict_of_its_own_keeps_it() {
+    let world = World::new();
+    world.model.finds(&[&bypass(), &blocking()]);
+    let twin = json!({"finding": "F2", "same_as": "F1", "verdict": "confirmed", "severity": "critical"});
+    verdicts(&world, json!([{"finding": "F1", "verdict": "advice", "correction": "Quokka."}, twin]));
+    world.action().run().complete();
+    assert!(world.threads().len() == 1 && !world.published().contains("Quokka"));
+}
+
+#[test]
+fn a_late_twin_on_a_changed_line_is_posted_in_place_of_an_early_one_beside_it() {
+    let world = World::new();
+    let (early, late) = (bypass().by("errors", "RUST-ERR-001"), bypass().saying("Really."));
+    let beside = early.on(AFTER, "shelf.level == 0");
+    world.model.finds(&[&beside, &late]);
+    verdicts(&world, json!([{"finding": "F1", "verdict": "confirmed", "severity": "high"}]));
+    world.model.on("merge.", [Reply::json(json!({"duplicates": [{"finding": "F2", "same_as": "F1"}]}))]);
+    world.action().run().complete();
+    world.assert_posted(&[&late]);
+}
+
+#[test]
+fn a_finding_about_no_file_is_not_listed_as_found() {
+    let world = World::new();
+    world.model.finds(&[&rounding().unquoted().in_file("nowhere.py")]);
+    world.action().run().complete();
+    assert!(world.model.readers_of(&rounding().issue).is_empty());
+}

@@ -36,3 +36,7 @@ int shop_open(void);
 TEST(LedgerTest, Settles) {
   Ledger ledger(1);
 }
+
+class URL final : public Base {
+  int port() const;
+};

@@ -18,13 +18,16 @@ const MAX_PLACES_A_FINDING: usize = 8;
 
 pub struct Cited<'a> {
     code: &'a Code,
+    max_bytes: usize,
     /// The head's paths by file name, for a citation that gives only the end of one.
     by_name: OnceCell<HashMap<String, Vec<String>>>,
 }
 
 impl<'a> Cited<'a> {
-    pub fn new(code: &'a Code) -> Self {
-        Self { code, by_name: OnceCell::new() }
+    /// `window` is the model's, in tokens. Half as many bytes leave most of it to the task.
+    pub fn new(code: &'a Code, window: Option<u64>) -> Self {
+        let max_bytes = window.map_or(MAX_BYTES, |tokens| MAX_BYTES.min(tokens as usize / 2));
+        Self { code, max_bytes, by_name: OnceCell::new() }
     }
 
     /// An excerpt for each place, unless `shown` holds it already. Every finding gets its first before any its second.
@@ -37,11 +40,14 @@ impl<'a> Cited<'a> {
             places.extend(found.take(MAX_PLACES_A_FINDING).enumerate());
         }
         places.sort_by_key(|(rank, _)| *rank);
-        let mut blocks = String::new();
-        for (_, (path, line)) in places {
+        let (mut blocks, mut seen) = (String::new(), HashSet::new());
+        for (_, (path, line)) in places.into_iter().filter(|(_, place)| seen.insert(place.clone())) {
             let excerpt = self.code.excerpt(&path, Side::Right, Some(line));
             let block = prompts::block("code", None, &format!("{path}\n{excerpt}"));
-            if blocks.len() + block.len() <= MAX_BYTES && !shown.contains(&block) && !blocks.contains(&block) {
+            if blocks.len() + block.len() > self.max_bytes {
+                break;
+            }
+            if !shown.contains(&block) && !blocks.contains(&block) {
                 blocks += &block;
             }
         }

@@ -63,7 +63,7 @@ impl<'a> Examiner<'a> {
         // Repeats get tasks of their own, so that the other tasks do not depend on the early verdicts.
         let (repeats, fresh): (Vec<_>, Vec<_>) =
             groups.into_iter().partition(|group| group.iter().any(|index| self.early.contains(index)));
-        let repeats = repeats.iter().map(|group| self.still_in_doubt(group)).collect();
+        let repeats = repeats.iter().map(|group| self.share_early_verdict(group)).collect();
         let candidates = self.candidates();
         let (merged, fresh, repeats) = tokio::join!(
             dedup::ask(self.plan, self.runner, &candidates, &chosen, &earlier),
@@ -107,17 +107,26 @@ impl<'a> Examiner<'a> {
         Matched { matches, earlier, chosen, groups }
     }
 
-    /// The late twins of an early finding that need a verdict of their own, because it fell or was graded below them.
-    fn still_in_doubt(&self, group: &[usize]) -> Vec<usize> {
-        let (early, mut late): (Vec<usize>, Vec<usize>) = group.iter().partition(|index| self.early.contains(index));
+    /// Gives the late twins of an early finding its verdict. Returns those that need their own, because it fell or
+    /// was graded below them.
+    fn share_early_verdict(&mut self, group: &[usize]) -> Vec<usize> {
+        let (early, late): (Vec<usize>, Vec<usize>) = group.iter().partition(|index| self.early.contains(index));
         if early.iter().any(|index| matches!(self.rulings.get(index), Some(Err(Failure::Waiting)))) {
             return Vec::new();
         }
-        let graded = early.into_iter().map(|index| self.graded(index));
-        let standing = graded.filter(|finding| !matches!(finding.verdict, Verdict::Rejected | Verdict::Advice));
-        let gravest = standing.map(|finding| finding.severity).max();
-        late.retain(|&index| Some(self.found[index].candidate.severity) > gravest);
-        late
+        let graded = early.into_iter().map(|index| (index, self.graded(index)));
+        let standing = graded.filter(|(_, finding)| !matches!(finding.verdict, Verdict::Rejected | Verdict::Advice));
+        let Some((gravest, best)) = standing.max_by_key(|(_, finding)| finding.severity) else { return late };
+        let (settled, in_doubt): (Vec<usize>, _) =
+            late.into_iter().partition(|&index| self.found[index].candidate.severity <= best.severity);
+        if let Some(Ok(ruling)) = self.rulings.get(&gravest).cloned() {
+            for index in settled {
+                // The verifier has not seen its suggestion.
+                self.found[index].candidate.suggestion = None;
+                self.rulings.insert(index, Ok(ruling.for_a_twin()));
+            }
+        }
+        in_doubt
     }
 
     fn graded(&self, index: usize) -> Candidate {

@@ -66,7 +66,7 @@ pub fn settle(examined: Examined, follow_up: FollowUp, recorded: &[Recorded], ad
         }
     }
     for mut group in matches.groups(found.len(), &standing) {
-        group.sort_by_key(|&index| Reverse(rank(&found[index].candidate)));
+        group.sort_by_key(|&index| Reverse(rank(&found[index])));
         let mut best = found[group[0]].clone();
         for twin in &group[1..] {
             if let (Some(addition), Verdict::Confirmed) = (matches.adds.get(twin), found[*twin].candidate.verdict) {
@@ -88,11 +88,13 @@ fn reason_to_drop(found: &Anchored, advice: Advice) -> Option<Why> {
     })
 }
 
-/// A defect beats advice, then the most severe wins. Ties go to the first agent, since the sort is stable.
-fn rank(finding: &Candidate) -> impl Ord + use<> {
+/// A defect beats advice, then the most severe wins, then one that can be posted inline. Ties go to the first agent,
+/// since the sort is stable.
+fn rank(Anchored { candidate: finding, on_the_change, .. }: &Anchored) -> impl Ord + use<> {
     (
         finding.verdict != Verdict::Advice,
         finding.severity,
+        *on_the_change,
         finding.verdict != Verdict::Unverified,
         finding.line.is_some(),
     )

@@ -63,7 +63,8 @@ impl Answer for Verdicts {
 
 impl<'a> Verifier<'a> {
     pub fn new(plan: &'a Plan, code: &'a Code, runner: &'a Runner) -> Self {
-        Self { plan, code, runner, cited: Cited::new(code), tasks: Cell::new(0) }
+        let window = runner.model().map(|model| model.window).or(plan.settings.context_window.map(Into::into));
+        Self { plan, code, runner, cited: Cited::new(code, window), tasks: Cell::new(0) }
     }
 
     /// Each group holds the indexes of findings that may be one defect. They share a task, so that it is traced once.
@@ -112,7 +113,7 @@ fn batches(findings: &[&Candidate], groups: &[Vec<usize>]) -> Vec<Vec<usize>> {
     batches
 }
 
-/// A twin shares the verdict of the finding that it names, but never a rejection.
+/// A twin with no verdict of its own shares that of the finding that it names, but never a rejection.
 fn by_finding(verdicts: Vec<Ruling>, batch: &[usize]) -> HashMap<usize, Ruling> {
     let named = |id: &Option<String>| batch.get(answer::index(id.as_deref(), 'F')?).copied();
     let mut rulings: HashMap<usize, Ruling> =
@@ -120,8 +121,11 @@ fn by_finding(verdicts: Vec<Ruling>, batch: &[usize]) -> HashMap<usize, Ruling> 
     for index in batch {
         let twin = rulings.get(index).and_then(|ruling| named(&ruling.same_as)).filter(|twin| twin != index);
         let shared = twin.and_then(|twin| rulings.get(&twin)).filter(|ruling| ruling.lets_it_stand()).cloned();
-        if let Some(shared) = shared {
-            rulings.insert(*index, Ruling { twin, ..shared });
+        if let (Some(shared), Some(own)) = (shared, rulings.get_mut(index)) {
+            if own.word().is_empty() {
+                *own = shared.for_a_twin();
+            }
+            own.twin = twin;
         }
     }
     rulings
@@ -139,6 +143,11 @@ pub fn graded(plan: &Plan, mut finding: Candidate, ruling: Option<&Result<Ruling
 }
 
 impl Ruling {
+    /// The same verdict for another statement of the defect, which the correction may not fit.
+    pub(super) fn for_a_twin(&self) -> Self {
+        Self { correction: None, twin: None, ..self.clone() }
+    }
+
     fn word(&self) -> String {
         self.verdict.as_deref().unwrap_or_default().trim().to_lowercase()
     }

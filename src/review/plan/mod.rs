@@ -25,7 +25,7 @@ use self::intro::Intro;
 use self::rule_set::PlannedRules;
 pub use self::scope::Reach;
 pub use self::set_aside::{SetAside, Unread};
-pub use self::shards::{Shard, View, render};
+pub use self::shards::{FOUND_BYTES, Shard, View, render};
 use self::silence::Silencers;
 use super::gather::Target;
 use super::history::{History, Reviewed};

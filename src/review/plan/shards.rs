@@ -18,7 +18,7 @@ const MIN_SHARD_BYTES: usize = 4_000;
 /// What instructions, tools and an agent's rules take of the window.
 const FRAME_BYTES: usize = 14_000;
 /// What the list of the first reader's findings may add to that.
-const FOUND_BYTES: usize = 12_000;
+pub const FOUND_BYTES: usize = 12_000;
 const IN_PART: &str = ", in part";
 /// Opens a part that starts inside a line, whose rest must not pass for a row.
 const GOES_ON: &str = "… line goes on: ";

@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
         let (claims, unread) = match self.runner.run_within(&task, position).await {
             Ok(claims) => (claims, Vec::new()),
             Err(Failure::TooLong) => {
-                let (claims, unread) = self.read_in_parts(reading, position, views().cloned().collect()).await;
+                let (claims, unread) = self.read_in_parts(reading, position, views().cloned().collect(), found).await;
                 if unread.is_empty() {
                     self.runner.settle(&task, &claims);
                 }
@@ -82,6 +82,7 @@ impl<'a> Reader<'a> {
         reading: &Reading,
         position: usize,
         views: Vec<View>,
+        found: &Cleared,
     ) -> (Claims, Vec<(String, Failure)>) {
         let planned = self.plan.assignment.readings.iter().filter(|each| each.agent == reading.agent).count();
         let (mut claims, mut unread) = (Claims::default(), Vec::new());
@@ -91,11 +92,14 @@ impl<'a> Reader<'a> {
         while let Some((node, views)) = parts.pop() {
             let code = plan::render(&self.plan.assignment.shards[reading.shard].intro, &views, &Cleared::default());
             let task = self.task(reading, reading.number + planned * node, code.into());
-            let can_halve = views.iter().map(View::bytes).sum::<usize>() > MIN_PART_BYTES && node < 1 << 16;
+            let bytes: usize = views.iter().map(View::bytes).sum();
+            // The list must not be what makes a small part too long.
+            let task = if found.len() < bytes { task.with_aid(found) } else { task };
+            let can_halve = bytes > MIN_PART_BYTES && node < 1 << 16;
             let result =
                 if hopeless { Err(Failure::TooLong) } else { self.runner.run_within::<Claims>(&task, position).await };
             match result {
-                Ok(found) => claims.findings.extend(found.findings),
+                Ok(more) => claims.findings.extend(more.findings),
                 Err(Failure::TooLong) if can_halve && !hopeless => {
                     parts.extend((2 * node + 1..2 * node + 3).zip(halves(views)).rev());
                 }

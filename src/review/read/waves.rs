@@ -6,15 +6,14 @@ use futures::{StreamExt, stream};
 use tokio::sync::OnceCell;
 
 use super::readings::{Read, Reader};
+use crate::domain::candidate::Candidate;
 use crate::domain::text;
 use crate::door::Cleared;
-use crate::review::plan::{Estimate, Plan, Reading};
+use crate::review::plan::{Estimate, FOUND_BYTES, Plan, Reading};
 use crate::task::{Promise, Runner, prompts};
 
 /// Bounds the prompts in memory at once. The runner bounds the requests.
 const READINGS_AT_ONCE: usize = 64;
-/// Bounds the list of what is found. Past it, repeats are left to merging.
-const MAX_FOUND_BYTES: usize = 16_000;
 const MAX_ISSUE_CHARS: usize = 500;
 
 /// Each reading is made once, by whoever asks for it first.
@@ -83,7 +82,7 @@ impl<'a> Waves<'a> {
         for leader in self.leaders_of(slot.reading) {
             earlier.push(self.read_told(leader, &Cleared::default()).await);
         }
-        self.read_told(slot, &self.plan.door().text(&already_found(&earlier))).await;
+        self.read_told(slot, &self.plan.door().text(&already_found(self.plan, &earlier))).await;
     }
 
     async fn read_told<'s>(&self, slot: &'s Slot<'a>, found: &Cleared) -> &'s Read<'a> {
@@ -106,11 +105,14 @@ impl<'a> Waves<'a> {
 }
 
 /// Empty unless a first reading finished. "Nothing" would be untrue of one that failed.
-fn already_found(reads: &[&Read]) -> String {
+fn already_found(plan: &Plan, reads: &[&Read]) -> String {
     let mut list = String::new();
-    for finding in reads.iter().flat_map(|read| &read.candidates) {
+    // One that may yet be dropped for its file or its rule must not silence the others.
+    let will_count =
+        |finding: &&Candidate| plan.covers(&finding.file) && !plan.switched_off.contains(&finding.id.to_lowercase());
+    for finding in reads.iter().flat_map(|read| &read.candidates).filter(will_count) {
         let entry = format!("{} {}", finding.place(), text::shorten(&finding.issue, MAX_ISSUE_CHARS));
-        if list.len() + entry.len() < MAX_FOUND_BYTES {
+        if list.len() + entry.len() < FOUND_BYTES {
             list += &format!("- {}\n", text::one_line(&entry));
         }
     }
