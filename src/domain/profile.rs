@@ -15,6 +15,8 @@ pub struct Profile {
     pub pull_refs: &'static str,
     /// What a token needs in order to post.
     pub posting_right: &'static str,
+    /// What it needs in order to read issues.
+    pub issues_right: &'static str,
     /// How to give a token in a terminal.
     pub token_remedy: &'static str,
 }
@@ -36,6 +38,7 @@ pub mod tests {
         file_path: "blob",
         pull_refs: "refs/pull",
         posting_right: "the right to post",
+        issues_right: "the right to read issues",
         token_remedy: "give one",
     };
 }

@@ -3,6 +3,7 @@
 use async_trait::async_trait;
 
 use crate::domain::delivery::Draft;
+use crate::domain::intent::{Issue, Message};
 use crate::domain::profile::Profile;
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::thread::{Discussion, Post, Thread};
@@ -27,6 +28,12 @@ pub trait Forge {
     /// May fail for a heavy change. Git then finds the same, more slowly.
     async fn compare(&self, pull: &PullRequest) -> Result<Comparison>;
     async fn discussion(&self, pull: &PullRequest) -> Result<Discussion>;
+    /// The first few issues that the forge itself says the pull request closes. Empty where it does not tell.
+    async fn closed_issues(&self, pull: &PullRequest) -> Result<Vec<Issue>>;
+
+    /// None if the repository has no issue of that number.
+    async fn issue(&self, repo: &RepoName, number: u64) -> Result<Option<Issue>>;
+
     /// `Forbidden` if the token may not ask.
     async fn can_write(&self, repo: &RepoName, login: &str) -> Result<bool>;
     async fn access(&self, repo: &RepoName) -> Result<Access>;
@@ -61,8 +68,8 @@ pub struct Comparison {
     /// The base branch's tip today.
     pub base_tip: String,
     pub merge_base: String,
-    /// Of the first hundred commits, oldest first.
-    pub subjects: Vec<String>,
+    /// The first hundred, oldest first.
+    pub commits: Vec<Message>,
 }
 
 /// What our token is known to allow.

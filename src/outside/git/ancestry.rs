@@ -9,6 +9,7 @@ use std::collections::{BinaryHeap, HashMap, HashSet};
 use git2::{Commit, Oid, Repository};
 
 use super::objects;
+use crate::domain::intent::Message;
 use crate::domain::text;
 
 /// The most commits that one walk visits.
@@ -106,13 +107,17 @@ pub fn subject(commit: &Commit) -> String {
     text::shorten(&subject, MAX_SUBJECT_CHARS).into_owned()
 }
 
-pub fn subjects(repository: &Repository, base: Oid, head: Oid, limit: usize) -> Vec<String> {
+fn message(commit: &Commit) -> Message {
+    Message { subject: subject(commit), body: text::decode(commit.body_bytes().unwrap_or_default()) }
+}
+
+pub fn messages(repository: &Repository, base: Oid, head: Oid, limit: usize) -> Vec<Message> {
     let mut seen = HashSet::new();
     // The first walk only marks what the base holds.
     unseen_ancestors(repository, base, &mut seen).for_each(drop);
-    let mut subjects: Vec<_> = unseen_ancestors(repository, head, &mut seen).take(limit).map(|c| subject(&c)).collect();
-    subjects.reverse();
-    subjects
+    let mut messages: Vec<_> = unseen_ancestors(repository, head, &mut seen).take(limit).map(|c| message(&c)).collect();
+    messages.reverse();
+    messages
 }
 
 fn unseen_ancestors<'r>(

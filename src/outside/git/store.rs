@@ -15,6 +15,7 @@ use super::snapshot::Snapshot;
 use super::unstaged::Unstaged;
 use super::{ancestry, apply, change, objects};
 use crate::domain::change::Change;
+use crate::domain::intent::Message;
 use crate::domain::text;
 use crate::domain::tree::{History, Tree};
 use crate::outside::net::Remote;
@@ -107,10 +108,10 @@ impl Store {
         Ok(present.map(|difference| text::decode_name(&difference.path)).collect())
     }
 
-    /// The subjects of the latest commits that `head` has and `base` lacks, oldest first, as far as they are present.
-    pub fn subjects(&self, base: &str, head: &str, limit: usize) -> Vec<String> {
+    /// The messages of the latest commits that `head` has and `base` lacks, oldest first, as far as they are present.
+    pub fn messages(&self, base: &str, head: &str, limit: usize) -> Vec<Message> {
         let (Ok(base), Ok(head)) = (objects::parse_id(base), objects::parse_id(head)) else { return Vec::new() };
-        ancestry::subjects(&self.repository.lock(), base, head, limit)
+        ancestry::messages(&self.repository.lock(), base, head, limit)
     }
 
     /// The trees before and after a patch, if it applies to the commit at its own line numbers or the commit holds it.

@@ -8,7 +8,7 @@ use crate::outside::forge::{Comparison, Forge};
 use crate::outside::git::Store;
 use crate::outside::net::Remote;
 
-const MAX_SUBJECTS: usize = 100;
+const MAX_COMMITS: usize = 100;
 
 /// The forge knows them at once, but gives up on a heavy change. With a remote, git then finds them.
 pub async fn find(forge: &dyn Forge, pull: &PullRequest, store: &Store, remote: Option<Remote>) -> Result<Comparison> {
@@ -31,6 +31,6 @@ fn with_git(pull: &PullRequest, store: &Store, remote: &Remote) -> Result<Compar
     // Once merged, the branch holds the head and differs from it in nothing.
     let base = if pull.open { &base_tip } else { &pull.recorded_base };
     let merge_base = store.merge_base(remote, base, &pull.head_sha)?;
-    let subjects = store.subjects(&merge_base, &pull.head_sha, MAX_SUBJECTS);
-    Ok(Comparison { base_tip, merge_base, subjects })
+    let commits = store.messages(&merge_base, &pull.head_sha, MAX_COMMITS);
+    Ok(Comparison { base_tip, merge_base, commits })
 }

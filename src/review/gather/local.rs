@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::own_files;
 use super::target::{Scratch, Target, subject_of_today};
 use crate::domain::change::FileStatus;
+use crate::domain::intent::Intent;
 use crate::domain::misuse::misuse;
 use crate::domain::pull::RepoName;
 use crate::domain::review::{Mode, Subject};
@@ -61,6 +62,7 @@ pub fn local(checkout: &Checkout, selection: Selection) -> Result<Target> {
     };
     let (start, commit) = (base.clone().map_or_else(|| store.empty_tree(), Ok)?, head.as_deref().unwrap_or_default());
     let repos = repos_of(checkout);
+    let intent = Intent { commits: store.messages(&start, commit, MAX_COMMITS), issues: Vec::new() };
     let mut target = Target {
         change: store.change(&start, &tree)?,
         head: scratch.revision(&tree, commit, None)?,
@@ -69,7 +71,7 @@ pub fn local(checkout: &Checkout, selection: Selection) -> Result<Target> {
         subject: Subject {
             repo: repos.first().map(RepoName::to_string),
             branch: Some(name),
-            commits: store.subjects(&start, commit, MAX_COMMITS),
+            commits: intent.subjects(),
             base_sha: base,
             head_sha: head,
             ..subject_of_today(Mode::Local)
@@ -77,6 +79,7 @@ pub fn local(checkout: &Checkout, selection: Selection) -> Result<Target> {
         repos,
         root: Some(checkout.root().into()),
         conversation: None,
+        intent,
         notes,
     };
     leave_out_reports(&mut target);
@@ -96,6 +99,7 @@ pub fn between(checkout: &Checkout, base: &str, head: &str) -> Result<Target> {
         repos: Vec::new(),
         root: None,
         conversation: None,
+        intent: Intent::default(),
         notes: Vec::new(),
     })
 }

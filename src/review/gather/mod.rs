@@ -1,6 +1,7 @@
 //! Gathers what is to be reviewed, and the rules for it. This is the only place where git and the forge meet.
 
 mod bounds;
+mod issues;
 mod local;
 mod own_files;
 mod patch;

@@ -10,6 +10,7 @@ use super::target::{Revision, Scratch, Target, subject_of_today};
 use crate::code::overlay::Overlay;
 use crate::domain::change::{Change, FileChange, FileStatus};
 use crate::domain::diff::DiffLine;
+use crate::domain::intent::Intent;
 use crate::domain::review::Mode;
 use crate::domain::tree::Tree;
 use crate::outside::git::{self, Checkout};
@@ -29,6 +30,7 @@ pub fn patch(bytes: &[u8], checkout: Option<&Checkout>, here: &Path) -> Result<T
         repos: checkout.map(repos_of).unwrap_or_default(),
         root: checkout.map(|checkout| checkout.root().into()),
         conversation: None,
+        intent: Intent::default(),
         notes: Vec::new(),
     };
     if let Some(checkout) = checkout {

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::bounds;
 use super::target::{Revision, Scratch, Target, subject_of_today};
+use super::{bounds, issues};
 use crate::code::suppression::MARKER;
 use crate::domain::diff::Side;
+use crate::domain::intent::Intent;
 use crate::domain::misuse::misuse;
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::review::{Mode, Subject};
@@ -50,10 +51,14 @@ impl Fetcher<'_> {
         let code = async {
             let comparison = bounds::find(self.forge, &pull, &scratch.store, self.remote(&pull.repo)).await?;
             let commits = [pull.head_sha.clone(), comparison.merge_base.clone(), comparison.base_tip.clone()];
-            self.fetch(&scratch, &pull.repo, commits.into()).await.map(|()| comparison)
+            let (fetched, issues) = tokio::join!(
+                self.fetch(&scratch, &pull.repo, commits.into()),
+                issues::closed_by(self.forge, &pull, &comparison.commits)
+            );
+            fetched.map(|()| (comparison, issues))
         };
         let talk = async { Ok(self.forge.discussion(&pull).await?) };
-        let (comparison, discussion) = tokio::try_join!(code, talk)?;
+        let ((comparison, (issues, issue_notes)), discussion) = tokio::try_join!(code, talk)?;
         let change = scratch.store.change(&comparison.merge_base, &pull.head_sha)?;
         // The author's rights matter only to a suppression that the change adds.
         let suppresses =
@@ -65,6 +70,7 @@ impl Fetcher<'_> {
             writers => (writers?, Vec::new()),
         };
         let conversation = Conversation { pull: pull.clone(), discussion: Arc::new(discussion), writers };
+        let intent = Intent { commits: comparison.commits, issues };
         Ok(Target {
             change,
             head: scratch.revision(&pull.head_sha, &pull.head_sha, self.remote(&pull.repo))?,
@@ -72,13 +78,14 @@ impl Fetcher<'_> {
             policy: scratch.store.tree(&comparison.base_tip)?,
             subject: Subject {
                 base_sha: Some(comparison.merge_base),
-                commits: comparison.subjects,
+                commits: intent.subjects(),
                 ..subject_of(self.forge, &pull)
             },
             repos: vec![pull.repo],
             root: None,
             conversation: Some(conversation),
-            notes,
+            intent,
+            notes: [notes, issue_notes].concat(),
         })
     }
 

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use crate::domain::change::Change;
+use crate::domain::intent::Intent;
 use crate::domain::pull::RepoName;
 use crate::domain::review::{Mode, Subject};
 use crate::domain::thread::Conversation;
@@ -26,6 +27,7 @@ pub struct Target {
     /// The user's checkout, if the change comes from one.
     pub root: Option<PathBuf>,
     pub conversation: Option<Conversation>,
+    pub intent: Intent,
     pub notes: Vec<String>,
 }
 

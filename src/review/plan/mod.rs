@@ -4,6 +4,7 @@ mod agents;
 mod assignment;
 mod estimate;
 mod files;
+mod intent;
 mod intro;
 mod refusal;
 mod related;
@@ -44,6 +45,8 @@ use crate::task::{Cap, prompts};
 /// All that the later stages need, apart from the code.
 pub struct Plan {
     pub subject: Subject,
+    /// The commits' bodies and the linked issues, as prompts show them.
+    pub intent: String,
     pub settings: Settings,
     pub reach: Reach,
     /// The checkout that the change came from.
@@ -65,8 +68,8 @@ pub struct Plan {
 impl Plan {
     /// `model` is none if the answers will come from outside.
     pub fn of(target: Target, settings: Settings, rules: &RuleSet, reach: Reach, model: Option<&Model>) -> Self {
-        let Target { subject, change, head, base, policy, root, conversation, mut notes, .. } = target;
-        let bare = Self::bare(subject, settings);
+        let Target { subject, change, head, base, policy, root, conversation, intent, mut notes, .. } = target;
+        let bare = Self { intent: intent::render(&intent, &subject.description), ..Self::bare(subject, settings) };
         let (settings, frame) = (&bare.settings, Frame { door: bare.door().knowing(&change), ..bare.frame(model) });
         let head = Visible::new(head.tree, &frame.door);
         let scope = scope::decide(change, &SetAside::new(settings, rules, &*policy, &*base), rules, &*base, &head);
@@ -128,6 +131,7 @@ impl Plan {
     pub fn bare(subject: Subject, settings: Settings) -> Self {
         Self {
             subject: intro::masked(subject),
+            intent: String::new(),
             settings,
             reach: Reach::Review,
             root: None,
@@ -164,7 +168,7 @@ impl Plan {
     }
 
     pub fn statement(&self) -> String {
-        intro::statement(&self.subject)
+        intro::statement(&self.subject) + &self.intent
     }
 
     /// What a prompt says to ask for the team's language.

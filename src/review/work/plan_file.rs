@@ -32,6 +32,8 @@ pub struct PlanFile<T = StoredPlan> {
 #[derive(Serialize, Deserialize)]
 pub struct StoredPlan {
     subject: Subject,
+    #[serde(default)]
+    intent: String,
     pub settings: Settings,
     reach: Reach,
     root: Option<PathBuf>,
@@ -139,6 +141,7 @@ impl StoredPlan {
         };
         Self {
             subject: plan.subject.clone(),
+            intent: plan.intent.clone(),
             settings: plan.settings.clone(),
             reach: plan.reach,
             root: plan.root.clone(),
@@ -194,6 +197,7 @@ impl StoredPlan {
         let (history, _) = History::recall(self.conversation.open(), settings.instance.name());
         Some(Plan {
             subject: self.subject,
+            intent: self.intent,
             reach: self.reach,
             root: self.root,
             change: door.change(self.change.open(), &MemoryTree::default(), &MemoryTree::default()).into(),

@@ -7,6 +7,7 @@ mod discussion;
 mod discussion_rest;
 mod endpoints;
 mod error;
+mod issues;
 mod login;
 mod pace;
 mod pending;
@@ -26,6 +27,7 @@ use self::submission::Submission;
 use self::transport::Transport;
 use super::api::{Access, Comparison, Error, Forge, Outgoing, Result, Submitted, Update};
 use crate::config::Environment;
+use crate::domain::intent::Issue;
 use crate::domain::profile::Profile;
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::thread::Discussion;
@@ -40,6 +42,7 @@ static PROFILE: Profile = Profile {
     file_path: "blob",
     pull_refs: "refs/pull",
     posting_right: "`pull-requests: write`",
+    issues_right: "`issues: read`",
     token_remedy: "give --github-token, set GITHUB_TOKEN, or run `gh auth login`",
 };
 
@@ -99,6 +102,14 @@ impl Forge for GitHub {
 
     async fn discussion(&self, pull: &PullRequest) -> Result<Discussion> {
         Ok(discussion::discussion(&self.api, &pull.repo, pull.number).await?)
+    }
+
+    async fn closed_issues(&self, pull: &PullRequest) -> Result<Vec<Issue>> {
+        Ok(issues::closed_by(&self.api, pull).await?)
+    }
+
+    async fn issue(&self, repo: &RepoName, number: u64) -> Result<Option<Issue>> {
+        Ok(issues::issue(&self.api, repo, number).await?)
     }
 
     async fn can_write(&self, repo: &RepoName, login: &str) -> Result<bool> {

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::endpoints::encode;
 use super::error::Error;
 use super::transport::Transport;
+use crate::domain::intent::Message;
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::outside::forge::api::Comparison;
 
@@ -61,11 +62,10 @@ pub async fn pulls_from(
 async fn compare_with(api: &Transport, pull: &PullRequest, base: &str) -> Result<Comparison, Error> {
     let route = format!("/repos/{}/compare/{}...{}?per_page=100", pull.repo, encode(base), encode(&pull.head_sha));
     let compared: Compared = api.get(&route).await?;
-    let subject = |entry: &CommitEntry| entry.commit.message.lines().next().unwrap_or_default().to_owned();
     Ok(Comparison {
         base_tip: compared.base_commit.sha,
         merge_base: compared.merge_base_commit.sha,
-        subjects: compared.commits.iter().map(subject).collect(),
+        commits: compared.commits.iter().map(|entry| Message::of(&entry.commit.message)).collect(),
     })
 }
 

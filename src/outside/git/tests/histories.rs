@@ -19,7 +19,8 @@ fn log_blame_and_subjects_follow_both_sides_of_a_merge() {
     let head = repo.git(&["rev-parse", "HEAD"]);
 
     let store = repo.store();
-    assert_eq!(store.subjects(&main, &head, 10), ["Add a top", "Elsewhere", "Merge"]);
+    let brought = store.messages(&main, &head, 10).into_iter().map(|message| message.subject);
+    assert_eq!(Vec::from_iter(brought), ["Add a top", "Elsewhere", "Merge"]);
     let history = store.history(&head, None);
     let log = history.log("src/lib.rs", 10).unwrap();
     let mut subjects: Vec<_> = log.lines().map(|line| line.split_once(": ").unwrap().1).collect();
