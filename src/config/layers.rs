@@ -16,7 +16,7 @@ use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::tree::{Tree, Unreadable, stays_inside};
 use crate::domain::{glob, text};
 
-const PATH_KEYS: [&str; 3] = ["rules-dir", "sarif-file", "work-dir"];
+const PATH_KEYS: [&str; 4] = ["lint-results", "rules-dir", "sarif-file", "work-dir"];
 
 type Layer = BTreeMap<String, Value>;
 
@@ -145,9 +145,6 @@ fn read_entry(name: &str, value: Value) -> Result<Option<Value>, String> {
     }
     let value = match value {
         Value::String(typed) if typed.trim().is_empty() => return Ok(None),
-        Value::String(typed) if PATH_KEYS.contains(&name) && !stays_inside(typed.trim_end_matches('/')) => {
-            return Err("a path in this file must stay inside the repository; give others as an input or a flag".into());
-        }
         Value::String(typed) => key.read(&typed)?,
         Value::Bool(_) | Value::Number(_) if matches!(key.kind, Kind::Word | Kind::Text) => {
             key.read(&value.to_string())?
@@ -158,6 +155,11 @@ fn read_entry(name: &str, value: Value) -> Result<Option<Value>, String> {
         }
         other => other,
     };
+    let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
+    let leaves = |path: &str| !stays_inside(path.trim_end_matches('/'));
+    if PATH_KEYS.contains(&name) && items.iter().filter_map(Value::as_str).any(leaves) {
+        return Err("a path in this file must stay inside the repository; give others as an input or a flag".into());
+    }
     checked(key, value).map(Some)
 }
 

@@ -70,6 +70,8 @@ pub struct Settings {
     /// Fixed severities by rule id. Outside the file, write `ID=high`.
     pub severities: BTreeMap<String, Severity>,
 
+    /// Paths or globs of linters' results, as SARIF, rdjson, Checkstyle or Cargo's JSON. Those on changed lines join the review.
+    pub lint_results: Vec<String>,
     /// The least severity that is posted. At medium, confirmed lows are listed in the body. Reports keep everything.
     pub min_severity: Severity,
     /// The most inline comments in one review. Further findings are listed in its body.
@@ -211,6 +213,7 @@ impl Default for Settings {
             packs: Vec::new(),
             disable: Vec::new(),
             severities: BTreeMap::new(),
+            lint_results: Vec::new(),
             min_severity: Severity::Medium,
             max_inline: 50,
             fail_on: Threshold(None),

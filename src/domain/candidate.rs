@@ -6,6 +6,9 @@ use super::diff::Side;
 use super::severity::Severity;
 use super::text;
 
+/// The agent in whose name linters' results are reported.
+pub const LINT_AGENT: &str = "lint";
+
 /// `Finding` explains the fields.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Candidate {
@@ -43,7 +46,7 @@ pub enum Verdict {
     /// True, but with no trigger and consequence.
     Advice,
     Rejected,
-    /// Found by a built-in check, with no model.
+    /// Found by a built-in check or a linter, with no model.
     BuiltIn,
 }
 
@@ -67,6 +70,10 @@ impl Candidate {
             evidence: String::new(),
             fingerprint: String::new(),
         }
+    }
+
+    pub fn is_from_linter(&self) -> bool {
+        self.verdict == Verdict::BuiltIn && self.agent == LINT_AGENT
     }
 
     pub fn place(&self) -> String {

@@ -19,7 +19,7 @@ use crate::outside::net::Network;
 use crate::outside::ui::{Progress, log};
 use crate::report::sarif;
 use crate::review::Run;
-use crate::review::gather::{Revision, Target, load_rules_for};
+use crate::review::gather::{Revision, Target, add_lint_results, load_rules_for};
 use crate::review::plan::{Plan, Reach};
 use crate::review::work::WorkDir;
 use crate::task::{Answerer, Models};
@@ -115,7 +115,10 @@ pub fn run(plan: Plan, head: Revision, work: WorkDir, answerer: Answerer) -> Run
 }
 
 /// Plans a review. With nobody to answer its tasks, only the built-in checks run.
-pub fn review(target: Target, settings: Settings, reach: Reach, answerer: Answerer) -> Result<Run> {
+pub fn review(mut target: Target, settings: Settings, reach: Reach, answerer: Answerer) -> Result<Run> {
+    if reach == Reach::Review {
+        add_lint_results(&mut target, &settings.lint_results)?;
+    }
     let (work, head) = (work_dir(&settings, &target.base, &answerer)?, target.head.clone());
     let rules = load_rules_for(&target, &settings)?;
     let reach = if matches!(answerer, Answerer::Nobody) { Reach::ChecksOnly } else { reach };

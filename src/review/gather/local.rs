@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::own_files;
-use super::target::{Scratch, Target, subject_of_today};
+use super::target::{Linted, Scratch, Target, subject_of_today};
 use crate::domain::change::FileStatus;
 use crate::domain::intent::Intent;
 use crate::domain::misuse::misuse;
@@ -79,6 +79,7 @@ pub fn local(checkout: &Checkout, selection: Selection) -> Result<Target> {
         repos,
         root: Some(checkout.root().into()),
         conversation: None,
+        linted: Linted::default(),
         intent,
         notes,
     };
@@ -99,6 +100,7 @@ pub fn between(checkout: &Checkout, base: &str, head: &str) -> Result<Target> {
         repos: Vec::new(),
         root: None,
         conversation: None,
+        linted: Linted::default(),
         intent: Intent::default(),
         notes: Vec::new(),
     })

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod issues;
+mod lint;
 mod local;
 mod own_files;
 mod patch;
@@ -9,6 +10,7 @@ mod pull;
 mod rules;
 mod target;
 
+pub use self::lint::add_lint_results;
 pub use self::local::{Selection, between, local, repos_of};
 pub use self::own_files::{WORK_ENTRIES, WORK_SIGN};
 pub use self::patch::patch;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::local::repos_of;
-use super::target::{Revision, Scratch, Target, subject_of_today};
+use super::target::{Linted, Revision, Scratch, Target, subject_of_today};
 use crate::code::overlay::Overlay;
 use crate::domain::change::{Change, FileChange, FileStatus};
 use crate::domain::diff::DiffLine;
@@ -30,6 +30,7 @@ pub fn patch(bytes: &[u8], checkout: Option<&Checkout>, here: &Path) -> Result<T
         repos: checkout.map(repos_of).unwrap_or_default(),
         root: checkout.map(|checkout| checkout.root().into()),
         conversation: None,
+        linted: Linted::default(),
         intent: Intent::default(),
         notes: Vec::new(),
     };

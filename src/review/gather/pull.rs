@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::target::{Revision, Scratch, Target, subject_of_today};
+use super::target::{Linted, Revision, Scratch, Target, subject_of_today};
 use super::{bounds, issues};
 use crate::code::suppression::MARKER;
 use crate::domain::diff::Side;
@@ -85,6 +85,7 @@ impl Fetcher<'_> {
             root: None,
             conversation: Some(conversation),
             intent,
+            linted: Linted::default(),
             notes: [notes, issue_notes].concat(),
         })
     }

@@ -1,11 +1,13 @@
 //! A change, with all else that a review of it starts from.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use crate::domain::candidate::Candidate;
 use crate::domain::change::Change;
 use crate::domain::intent::Intent;
 use crate::domain::pull::RepoName;
@@ -28,7 +30,17 @@ pub struct Target {
     pub root: Option<PathBuf>,
     pub conversation: Option<Conversation>,
     pub intent: Intent,
+    pub linted: Linted,
     pub notes: Vec<String>,
+}
+
+/// What linters said of the change.
+#[derive(Default)]
+pub struct Linted {
+    /// On lines that it adds.
+    pub findings: Vec<Candidate>,
+    /// The changed files of which they saw every added line. Only there does their silence mean anything.
+    pub files: BTreeSet<String>,
 }
 
 /// The code under review, and its history.

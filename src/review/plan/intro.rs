@@ -1,6 +1,7 @@
 //! The opening of a prompt: what the change says of itself.
 
 use super::shards::{shown, status};
+use crate::domain::candidate::Candidate;
 use crate::domain::change::Change;
 use crate::domain::coverage::{FileCoverage, FileState};
 use crate::domain::review::Subject;
@@ -11,6 +12,8 @@ use crate::task::prompts;
 const MAX_DESCRIPTION_CHARS: usize = 8_000;
 const MAX_COMMITS: usize = 40;
 const MAX_LISTED_FILES: usize = 150;
+const MAX_LINT_RESULTS: usize = 30;
+const MAX_LINT_CHARS: usize = 140;
 const MAX_OUTLINE_CHARS: usize = 16_000;
 
 pub(super) fn masked(mut subject: Subject) -> Subject {
@@ -37,6 +40,8 @@ pub(super) struct Intro<'a> {
     pub is_later_push: bool,
     /// Outlines of what was reviewed before.
     pub earlier: &'a [String],
+    /// The linters' results that the author will hear of.
+    pub lint: Vec<&'a Candidate>,
 }
 
 impl Intro<'_> {
@@ -63,6 +68,17 @@ impl Intro<'_> {
             intro +=
                 &prompts::block("reviewed-earlier", None, &text::shorten(&self.earlier.concat(), MAX_OUTLINE_CHARS));
         }
-        intro
+        intro + &self.linted(here)
+    }
+
+    /// Nothing, unless a linter spoke of these files.
+    fn linted(&self, here: &[&str]) -> String {
+        let shown = self.lint.iter().filter(|found| here.binary_search(&found.file.as_str()).is_ok());
+        let line = |found: &&Candidate| format!("{} {}\n", found.place(), text::shorten(&found.issue, MAX_LINT_CHARS));
+        let results: String = shown.take(MAX_LINT_RESULTS).map(line).collect();
+        if results.is_empty() {
+            return results;
+        }
+        format!("\n{}\n", prompts::fill("linted", &[("results", &prompts::block("linted", None, &results))]))
     }
 }

@@ -59,8 +59,10 @@ pub struct Plan {
     pub rules: PlannedRules,
     /// The ids of the rules that settings switch off, in lower case.
     pub switched_off: BTreeSet<String>,
-    /// What the built-in checks found.
+    /// What the built-in checks and the linters found.
     pub checks: Vec<Candidate>,
+    /// The changed files that the linters saw as they are.
+    pub linted: BTreeSet<String>,
     pub notes: Vec<String>,
     pub history: History,
 }
@@ -68,7 +70,7 @@ pub struct Plan {
 impl Plan {
     /// `model` is none if the answers will come from outside.
     pub fn of(target: Target, settings: Settings, rules: &RuleSet, reach: Reach, model: Option<&Model>) -> Self {
-        let Target { subject, change, head, base, policy, root, conversation, intent, mut notes, .. } = target;
+        let Target { subject, change, head, base, policy, root, conversation, intent, linted, mut notes, .. } = target;
         let bare = Self { intent: intent::render(&intent, &subject.description), ..Self::bare(subject, settings) };
         let (settings, frame) = (&bare.settings, Frame { door: bare.door().knowing(&change), ..bare.frame(model) });
         let head = Visible::new(head.tree, &frame.door);
@@ -82,10 +84,18 @@ impl Plan {
         let history = with_progress(history, &covered, basis(rules, model, settings.depth), settings, reach);
         let files = with_earlier_work(scope.files, &code.change, &history, reach);
         let (studied, views) = files::study(&code, &covered, &history.seen, reach);
+        let is_covered = |found: &Candidate| covered.binary_search_by(|file| file.path.cmp(&found.file)).is_ok();
+        let lint = in_force(linted.findings.into_iter().filter(is_covered), rules, &code);
         let assignment = if reach == Reach::Review {
             let (statement, is_later_push) = (&frame.statement, !history.seen.is_empty());
-            let intro =
-                Intro { statement, change: &code.change, files: &files, is_later_push, earlier: &studied.earlier };
+            let intro = Intro {
+                statement,
+                change: &code.change,
+                files: &files,
+                is_later_push,
+                earlier: &studied.earlier,
+                lint: lint.iter().filter(|found| found.severity >= settings.min_severity).collect(),
+            };
             let paths: Vec<&str> = covered.iter().map(|file| file.path.as_str()).collect();
             Dealer { frame: &frame, intro, rules, code: &code, studied: &studied }.deal(
                 &paths,
@@ -113,7 +123,8 @@ impl Plan {
             assignment,
             rules: planned_rules,
             switched_off,
-            checks,
+            checks: [checks, lint].concat(),
+            linted: linted.files,
             notes,
             history,
             ..bare
@@ -141,6 +152,7 @@ impl Plan {
             rules: PlannedRules::new(),
             switched_off: BTreeSet::new(),
             checks: Vec::new(),
+            linted: BTreeSet::new(),
             notes: Vec::new(),
             history: History::default(),
         }

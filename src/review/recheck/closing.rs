@@ -33,13 +33,21 @@ pub(super) async fn find(
     let (mut closed, mut asked) = (HashMap::new(), Vec::new());
     for each in tracked.iter_mut().filter(|each| each.finding.open && !each.dismissed) {
         let state = plan.state_of(&each.finding.file);
-        let why = match plan.silencers(code).of(&each.finding.candidate()) {
+        let candidate = each.finding.candidate();
+        // A linter's silence counts where it saw the file. Elsewhere its finding is judged like an agent's.
+        let is_from_linter = candidate.is_from_linter();
+        let why = match plan.silencers(code).of(&candidate) {
             Some(why) => why,
             None if state == Some(FileState::Excluded) => Why::FileOff,
             None if matches!(state, Some(FileState::TooLarge | FileState::Unreadable | FileState::NotText)) => continue,
-            None if is_beyond_its_check(code, &each.finding) => continue,
+            None if is_from_linter && (state.is_none() || plan.linted.contains(&candidate.file)) => {
+                Why::Fixed("the linter no longer reports it on a changed line".into())
+            }
+            None if !is_from_linter && is_beyond_its_check(code, &each.finding) => continue,
             // The checks have run on the whole change, and this is undone for any that they found again.
-            None if each.finding.verdict == Verdict::BuiltIn => Why::Fixed("the check no longer finds it".into()),
+            None if !is_from_linter && candidate.verdict == Verdict::BuiltIn => {
+                Why::Fixed("the check no longer finds it".into())
+            }
             None if each.had_rule && !plan.rules.contains_key(&each.finding.id) => Why::RuleOff,
             None => {
                 asked.extend((each.judged != *head && plan.reach != Reach::ChecksOnly).then_some(each));

@@ -27,6 +27,7 @@ struct Followed {
     side: Side,
     quote: String,
     pinned: bool,
+    by_model: bool,
 }
 
 /// Ours come first in the order, so that one of them wins over a comment that says the same.
@@ -80,6 +81,18 @@ impl Earlier {
             && self.line.is_some_and(|line| finding.line == Some(line))
     }
 
+    /// Whether a linter's result is on the line of an agent's earlier finding, which may have stood for it since.
+    pub(super) fn may_stand_for(&self, result: &Candidate) -> bool {
+        result.is_from_linter()
+            && self.is_by_model()
+            && self.file.as_ref() == Some(&result.file)
+            && self.line == result.line
+    }
+
+    fn is_by_model(&self) -> bool {
+        self.followed.as_ref().is_some_and(|ours| ours.by_model)
+    }
+
     /// The same rule on a line with the same text.
     pub fn is_exactly(&self, finding: &Candidate) -> bool {
         !finding.quote.is_empty()
@@ -89,8 +102,10 @@ impl Earlier {
 
     /// A built-in check words all its findings alike, so for those the place must agree, and ours must be exact.
     pub fn says(&self, finding: &Candidate, wording: &Wording) -> bool {
-        let beside_theirs =
-            || self.fingerprint.is_none() && self.file.as_ref().is_some_and(|file| is_near(finding, file, self.line));
+        let beside_theirs = || {
+            (self.fingerprint.is_none() || (finding.is_from_linter() && self.is_by_model()))
+                && self.file.as_ref().is_some_and(|file| is_near(finding, file, self.line))
+        };
         (finding.verdict != Verdict::BuiltIn || beside_theirs())
             && !self.is_apart_from(finding)
             && wording.is_same(&self.wording)
@@ -117,6 +132,7 @@ impl Earlier {
                 side: finding.side,
                 quote: finding.quote.clone(),
                 pinned: *pinned,
+                by_model: finding.verdict != Verdict::BuiltIn,
             }),
         }
     }

@@ -68,6 +68,7 @@ impl Matches {
                 self.said.insert(*number, earlier[at].source.clone());
                 continue;
             }
+            placed.extend((0..earlier.len()).filter(|&at| earlier[at].may_stand_for(finding)));
             let scored = placed.into_iter().map(|at| (wording.likeness(&earlier[at].wording), at));
             if let Some((likeness, at)) = scored.max_by(|a, b| a.0.total_cmp(&b.0))
                 && likest.get(&at).is_none_or(|(best, _)| likeness > *best)
@@ -139,7 +140,8 @@ fn copies(findings: &[&Candidate], chosen: &[usize]) -> HashMap<usize, usize> {
 
 /// One agent, or one check, that says the same of two places has found two things to fix.
 fn may_be_twins(a: &Candidate, b: &Candidate) -> bool {
-    let both_checks = a.verdict == Verdict::BuiltIn && b.verdict == Verdict::BuiltIn;
+    let both_checks =
+        a.verdict == Verdict::BuiltIn && b.verdict == Verdict::BuiltIn && a.is_from_linter() == b.is_from_linter();
     let same_line = a.file == b.file && a.line == b.line;
     !both_checks && (same_line || (a.agent != b.agent && is_near(a, &b.file, b.line)))
 }

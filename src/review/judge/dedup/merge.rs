@@ -8,7 +8,7 @@ use super::earlier::{Earlier, Wording, is_near};
 use super::matches::Matches;
 use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::{markup, text};
-use crate::review::plan::Plan;
+use crate::review::plan::{Plan, Reach};
 use crate::review::read::claim::tidy;
 use crate::task::answer::{self, Answer, loose};
 use crate::task::{Failure, Runner, Step, Task, prompts};
@@ -50,7 +50,11 @@ pub async fn ask(
 ) -> Result<Option<Matches>, Failure> {
     let chosen = &chosen[..chosen.len().min(MAX_FINDINGS)];
     let from_model = |index: usize| findings[index].verdict != Verdict::BuiltIn;
-    if !chosen.iter().any(|&index| from_model(index)) || chosen.len() + earlier.len() < 2 {
+    // A linter may report what an agent said earlier, in other words.
+    let may_repeat = |index: usize| {
+        from_model(index) || (findings[index].is_from_linter() && plan.reach == Reach::Review && !earlier.is_empty())
+    };
+    if !chosen.iter().any(|&index| may_repeat(index)) || chosen.len() + earlier.len() < 2 {
         return Ok(None);
     }
     let (door, mut shown) = (plan.door(), shortlist(findings, chosen, earlier));
@@ -77,7 +81,7 @@ pub async fn ask(
         if let Some(twin) = named(&same_as, 'F', chosen).filter(|&twin| from_model(finding) || from_model(twin)) {
             matches.twins.push((finding, twin));
             matches.adds.extend(adds.map(|adds| (finding, text::one_line(&tidy(&adds, 400)))));
-        } else if from_model(finding)
+        } else if may_repeat(finding)
             && let Some(said) = named(&same_as, 'E', &shown)
         {
             matches.said.insert(finding, earlier[said].source.clone());
