@@ -57,6 +57,8 @@ pub struct Settings {
     pub triage: bool,
     /// Let a verifier try to refute each finding.
     pub verify: bool,
+    /// Show the verifier what writers dismissed on other pull requests. It can then turn a like finding into advice.
+    pub learn: bool,
     /// Review the whole change, even what an earlier run reviewed.
     pub full: bool,
     /// Globs of files that are neither reviewed nor readable by the model.
@@ -207,6 +209,7 @@ impl Default for Settings {
             depth: Depth::Full,
             triage: false,
             verify: true,
+            learn: true,
             full: false,
             exclude: Globs::default(),
             rules_dir: None,

@@ -26,6 +26,7 @@ pub struct Candidate {
     pub suggestion: Option<Suggestion>,
     pub verdict: Verdict,
     pub evidence: String,
+    pub precedent: Option<String>,
     pub fingerprint: String,
 }
 
@@ -68,6 +69,7 @@ impl Candidate {
             suggestion: None,
             verdict: Verdict::Unverified,
             evidence: String::new(),
+            precedent: None,
             fingerprint: String::new(),
         }
     }

@@ -31,6 +31,9 @@ pub struct Finding {
     pub verdict: Verdict,
     /// The verifier's reasoning; may be empty.
     pub evidence: String,
+    /// The dismissal on another pull request that made it advice, if one did.
+    #[serde(default)]
+    pub precedent: Option<String>,
     pub outcome: Outcome,
     /// Why it has that outcome, where that is not plain.
     pub reason: Option<String>,
@@ -131,6 +134,7 @@ impl Finding {
             suggestion: this.suggestion,
             verdict: this.verdict,
             evidence: this.evidence,
+            precedent: this.precedent,
             fingerprint: this.fingerprint,
         }
     }
@@ -154,6 +158,7 @@ impl From<Candidate> for Finding {
             suggestion: candidate.suggestion,
             verdict: candidate.verdict,
             evidence: candidate.evidence,
+            precedent: candidate.precedent,
             fingerprint: candidate.fingerprint,
             outcome: Outcome::Reported,
             reason: None,

@@ -16,6 +16,8 @@ pub enum Kind {
     Reply,
     /// On a reply that closes its finding: the same.
     Closing,
+    /// On an inline comment whose finding was dismissed: the id of the reply in which a writer did so.
+    Dismissed,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -37,6 +39,11 @@ pub fn find<'a>(body: &'a str, kind: Kind, instance: &str) -> Option<Marker<'a>>
 /// The payload, if our own identity wrote the post.
 pub fn ours<'a>(post: &'a Post, kind: Kind, instance: &str) -> Option<&'a str> {
     post.by_viewer.then(|| find(&post.body, kind, instance))?.map(|marker| marker.payload)
+}
+
+/// The same, whichever instance wrote it.
+pub fn ours_anywhere(post: &Post, kind: Kind) -> Option<&str> {
+    trailing(&post.body).find(|marker| post.by_viewer && marker.kind == kind.name()).map(|marker| marker.payload)
 }
 
 /// Whether any instance of this product wrote the post. With a personal token, the identity alone does not tell.
@@ -75,6 +82,7 @@ impl Kind {
             Self::Finding => "finding",
             Self::Reply => "reply",
             Self::Closing => "closing",
+            Self::Dismissed => "dismissed",
         }
     }
 }

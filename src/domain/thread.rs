@@ -17,6 +17,13 @@ pub struct Conversation {
     pub writers: BTreeSet<String>,
 }
 
+/// The threads of one of a repository's pull requests, perhaps not all of them.
+#[derive(Debug, Clone)]
+pub struct PastReview {
+    pub number: u64,
+    pub threads: Vec<Thread>,
+}
+
 /// Everything is oldest first.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Discussion {

@@ -23,7 +23,7 @@ const SAID_ONCE: &str = "Later pushes that the same cap stops get no new comment
 
 /// Judges a run that will post unasked. With `max-cost-per-pr`, no request is sent before its worst case is on record.
 pub async fn judge(forge: &dyn Forge, run: &Run) -> Result<Judged> {
-    let Some(books) = Books::of(forge, run) else { return Ok(run.judge(Round::default()).await??) };
+    let Some(books) = Books::of(forge, run) else { return Ok(run.judge(Round::on(forge)).await??) };
     let judged = books.judge_with_advances().await;
     // After an error, no review follows to replace the advance.
     if judged.is_err()
@@ -61,7 +61,7 @@ impl<'a> Books<'a> {
         let (advance, done) = (self.run.runner.advance(), Notify::new());
         advance.require(self.run.plan.settings.pull_cap().is_some());
         let judging = async {
-            let judged = self.run.judge(Round::default()).await;
+            let judged = self.run.judge(Round::on(self.forge)).await;
             done.notify_one();
             judged
         };

@@ -30,7 +30,9 @@ fn full(review: &Review, room: Room) -> String {
     let (minor, defects): (Vec<_>, Vec<_>) =
         wording::defects(review).into_iter().partition(|finding| finding.is_minor());
     let (mut advice, files) = (wording::advice(review), wording::not_reviewed(review));
-    advice.retain(|finding| finding.outcome != Outcome::Posted && finding.url.is_none() && !finding.skipped);
+    advice.retain(|finding| {
+        finding.outcome != Outcome::Posted && finding.url.is_none() && !finding.skipped && finding.precedent.is_none()
+    });
     let advise = |finding: &&Finding| format!("{}: {}", layout::place(finding, None), room.line(&finding.issue));
     blocks([
         headline(review),
@@ -41,6 +43,7 @@ fn full(review: &Review, room: Room) -> String {
         not_posted(&defects),
         section("### Notes", room.notes(review)),
         minor_defects(&minor, room),
+        demoted(review, room),
         folded("Advice", advice.len(), room.at_most(MAX_ADVICE).list(&advice, advise)),
         folded("Files not reviewed", files.len(), room.at_most(MAX_FILES).files(&files)),
         Some(layout::accounts(review)).filter(|line| !line.is_empty()).map(small).unwrap_or_default(),
@@ -60,6 +63,7 @@ fn brief(review: &Review, room: Room) -> String {
         listed(&defects, room),
         still_open(&carried, room),
         minor_defects(&minor, room),
+        demoted(review, room),
         folded("Files not reviewed", unread.len(), room.at_most(MAX_FILES).files(&unread)),
     ])
 }
@@ -79,6 +83,17 @@ fn minor_defects(minor: &[&Finding], room: Room) -> String {
     let line =
         |finding: &&Finding| format!("{}: {}", layout::place(finding, None), room.line(wording::explanation(finding)));
     folded("Minor defects", minor.len(), room.at_most(MAX_MINOR).list(minor, line))
+}
+
+/// What a precedent turned into advice, each with a link to it.
+fn demoted(review: &Review, room: Room) -> String {
+    let mut demoted = wording::advice(review);
+    demoted.retain(|finding| finding.precedent.is_some() && finding.outcome != Outcome::Posted && !finding.skipped);
+    let line = |finding: &&Finding| {
+        let precedent = layout::link("the earlier dismissal", finding.precedent.as_deref());
+        format!("{}: {} · {precedent}", layout::place(finding, None), room.line(&finding.issue))
+    };
+    folded("Like findings that were dismissed before", demoted.len(), room.list(&demoted, line))
 }
 
 /// A finding that has a comment is only linked, so that it is said once.

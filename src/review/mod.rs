@@ -24,6 +24,7 @@ use crate::code::source::Code;
 use crate::domain::misuse::misuse;
 use crate::domain::review::{Review, Status};
 use crate::door::Visible;
+use crate::outside::forge::Forge;
 use crate::outside::ui::Progress;
 use crate::task::{Answerer, Failure, Runner, Setup, Step, TaskStore, Tools, Waiting};
 
@@ -45,6 +46,14 @@ pub struct Round<'a> {
     pub feedback: Option<&'a str>,
     /// An audit's ledger.
     pub recorded: &'a [Recorded],
+    /// Where precedents are read from, once there is a finding.
+    pub forge: Option<&'a dyn Forge>,
+}
+
+impl<'a> Round<'a> {
+    pub fn on(forge: &'a dyn Forge) -> Self {
+        Self { forge: Some(forge), ..Self::default() }
+    }
 }
 
 impl Run {
@@ -112,7 +121,7 @@ impl Run {
         drop(room_to_verify);
 
         let reads = waves.into_reads();
-        let examined = examiner.finish(&reads, &follow_up.tracked).await;
+        let examined = examiner.finish(&reads, &follow_up.tracked, round.forge).await;
         runner.stop_if_waiting()?;
         let settlement = judge::settle(examined, follow_up, round.recorded, plan.settings.advice);
         let summary = summarize::write(plan, runner, &settlement.findings).await.unwrap_or_default();

@@ -58,6 +58,7 @@ form! {
         id: String, agent: String, file: String, line: Option<u32>, side: Side, severity: Severity,
         issue: String, comment: String, fix: String, quote: String, labels: Vec<String>,
         suggestion: Option<Suggestion>, verdict: Verdict, evidence: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")] precedent: Option<String>,
         outcome: Outcome, reason: Option<String>, open: bool, fingerprint: String, url: Option<String>,
     } => { skipped: false }
 }

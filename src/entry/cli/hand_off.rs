@@ -94,8 +94,11 @@ pub async fn prepare(launcher: &Launcher, prepare: &Prepare) -> Result<Exit> {
         let audit = audit::start(launcher, &prepare.extent, prepare.base.as_deref(), Answers::Outside)?;
         return offer(&audit.run, audit.judge().await?);
     }
+    let mut forge = None;
     let target = match &prepare.pr {
-        Some(name) => Named::new(name, &prepare.place).fetch(&*launcher.forge_with_login().await?).await?,
+        Some(name) => {
+            Named::new(name, &prepare.place).fetch(&**forge.insert(launcher.forge_with_login().await?)).await?
+        }
         None => gather::local(
             &Checkout::here(&launcher.environment)?,
             prepare.span.of(prepare.branch.as_deref(), prepare.base.as_deref()),
@@ -109,6 +112,10 @@ pub async fn prepare(launcher: &Launcher, prepare: &Prepare) -> Result<Exit> {
         tracing::warn!("a work directory cannot say where SARIF goes; give sarif-file and upload-sarif to `finalize`");
     }
     let run = launch::review(target, settings, Reach::Review, Answerer::Outside(model))?;
+    // Later commands may have no token, so the plan takes the precedents along.
+    if !run.plan.assignment.readings.is_empty() {
+        run.plan.precedents(forge.as_deref()).await;
+    }
     offer(&run, run.judge(Round::default()).await?)
 }
 

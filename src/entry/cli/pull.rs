@@ -88,7 +88,7 @@ pub async fn review(launcher: &Launcher, format: Format, pr: &Pr) -> Result<Exit
         spending::tell_if_refused(&*forge, &run, &judged).await;
         judged
     } else {
-        run.judge(Round::default()).await??
+        run.judge(Round::on(&*forge)).await??
     };
     if let Some(dialog) = gate {
         let Some(approved) = consent::gate(&*dialog, &run, judged).await? else {

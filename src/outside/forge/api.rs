@@ -6,7 +6,7 @@ use crate::domain::delivery::Draft;
 use crate::domain::intent::{Issue, Message};
 use crate::domain::profile::Profile;
 use crate::domain::pull::{PullRequest, RepoName};
-use crate::domain::thread::{Discussion, Post, Thread};
+use crate::domain::thread::{Discussion, PastReview, Post, Thread};
 use crate::outside::net::Remote;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -28,6 +28,9 @@ pub trait Forge {
     /// May fail for a heavy change. Git then finds the same, more slowly.
     async fn compare(&self, pull: &PullRequest) -> Result<Comparison>;
     async fn discussion(&self, pull: &PullRequest) -> Result<Discussion>;
+    /// The threads of the pull requests that were last active, newest first, as far as so many requests reach.
+    async fn past_reviews(&self, repo: &RepoName, requests: usize) -> Result<Vec<PastReview>>;
+
     /// The first few issues that the forge itself says the pull request closes. Empty where it does not tell.
     async fn closed_issues(&self, pull: &PullRequest) -> Result<Vec<Issue>>;
 

@@ -44,6 +44,18 @@ pub fn subject_of(forge: &dyn Forge, pull: &PullRequest) -> Subject {
     }
 }
 
+/// Those of the people who may write to the repository.
+pub async fn writers_among(
+    forge: &dyn Forge,
+    repo: &RepoName,
+    people: BTreeSet<&str>,
+) -> Result<BTreeSet<String>, Error> {
+    let lookups = stream::iter(people)
+        .map(|login| async move { forge.can_write(repo, login).await.map(|writes| writes.then(|| login.to_owned())) });
+    let writers: Vec<Option<String>> = lookups.buffer_unordered(4).try_collect().await?;
+    Ok(writers.into_iter().flatten().collect())
+}
+
 impl Fetcher<'_> {
     /// The merge base against the head, whatever the lender has checked out.
     pub async fn target(&self, pull: PullRequest) -> Result<Target> {
@@ -65,7 +77,7 @@ impl Fetcher<'_> {
             change.files.iter().flat_map(|file| file.changed(Side::Right)).any(|(_, line)| line.contains(MARKER));
         let mut people = threads::speakers(&discussion);
         people.extend(suppresses.then_some(pull.author.as_str()));
-        let (writers, notes) = match self.writers(&pull, people).await {
+        let (writers, notes) = match writers_among(self.forge, &pull.repo, people).await {
             Err(Error::Forbidden(_)) => (BTreeSet::new(), vec![UNKNOWN_RIGHTS.into()]),
             writers => (writers?, Vec::new()),
         };
@@ -95,15 +107,6 @@ impl Fetcher<'_> {
         let scratch = Scratch::borrowing(self.lender.as_ref())?;
         self.fetch(&scratch, repo, vec![commit.into()]).await?;
         scratch.revision(commit, commit, self.remote(repo))
-    }
-
-    /// Those of the people who may write to the repository.
-    async fn writers(&self, pull: &PullRequest, people: BTreeSet<&str>) -> Result<BTreeSet<String>, Error> {
-        let lookups = stream::iter(people).map(|login| async move {
-            self.forge.can_write(&pull.repo, login).await.map(|writes| writes.then(|| login.to_owned()))
-        });
-        let writers: Vec<Option<String>> = lookups.buffer_unordered(4).try_collect().await?;
-        Ok(writers.into_iter().flatten().collect())
     }
 
     async fn fetch(&self, scratch: &Scratch, repo: &RepoName, commits: Vec<String>) -> Result<()> {

@@ -1,14 +1,18 @@
 //! What earlier runs found and reviewed, and what people have said to it.
 
 mod memory;
+mod precedent;
 mod reviewed;
 pub mod state;
 pub mod threads;
 mod tracked;
 
 pub use self::memory::Memory;
+pub use self::precedent::Precedent;
 pub use self::reviewed::{Reviewed, Seen};
 pub use self::tracked::{Tracked, around};
+use std::cell::OnceCell;
+
 use crate::domain::thread::Conversation;
 
 #[derive(Default)]
@@ -20,6 +24,8 @@ pub struct History {
     pub seen: Seen,
     /// What to remember as reviewed if this run completes.
     pub reviewed: Option<Reviewed>,
+    /// Unset until they are needed, since they cost requests.
+    pub precedents: OnceCell<Vec<Precedent>>,
 }
 
 impl History {

@@ -11,6 +11,8 @@ use crate::domain::thread::{Conversation, Discussion, Post, Thread};
 
 /// Opens a comment whose finding is fixed, where the token may not resolve the thread.
 pub const FIXED_LABEL: &str = "**Fixed in ";
+/// Opens a comment whose finding is dismissed.
+pub const DISMISSED_LABEL: &str = "**Dismissed.**";
 /// Each costs a request to the forge.
 const MAX_SPEAKERS: usize = 100;
 
@@ -50,7 +52,7 @@ pub fn is_from_writer(post: &Post, writers: &BTreeSet<String>) -> bool {
     is_from_person(post) && writers.contains(&post.author)
 }
 
-fn is_from_person(post: &Post) -> bool {
+pub fn is_from_person(post: &Post) -> bool {
     !post.by_bot && !post.author.is_empty() && !marker::is_from_reviewer(post)
 }
 

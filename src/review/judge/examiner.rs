@@ -4,11 +4,13 @@ use std::collections::HashSet;
 
 use super::anchor::{Anchored, Anchorer};
 use super::dedup::{self, Earlier, Matches};
+use super::precedents::{self, Precedents};
 use super::settle::Examined;
 use super::verify::{self, Rulings, Verifier};
 use crate::code::source::Code;
 use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::review::Mode;
+use crate::outside::forge::Forge;
 use crate::review::history::Tracked;
 use crate::review::plan::Plan;
 use crate::review::read::Read;
@@ -17,6 +19,7 @@ use crate::task::{Failure, Runner};
 /// Candidates are named by their index in `found`.
 pub struct Examiner<'a> {
     plan: &'a Plan,
+    code: &'a Code,
     runner: &'a Runner,
     anchorer: Anchorer<'a>,
     verifier: Verifier<'a>,
@@ -42,7 +45,7 @@ impl<'a> Examiner<'a> {
     pub fn new(plan: &'a Plan, code: &'a Code, runner: &'a Runner) -> Self {
         let mut anchorer = Anchorer::new(plan, code);
         let (found, verifier) = (anchorer.checks(), Verifier::new(plan, code, runner));
-        Self { plan, runner, anchorer, verifier, found, reads: 0, early: HashSet::new(), rulings: Rulings::new() }
+        Self { plan, code, runner, anchorer, verifier, found, reads: 0, early: HashSet::new(), rulings: Rulings::new() }
     }
 
     /// Verifies what the first wave found, while the second reads.
@@ -57,7 +60,7 @@ impl<'a> Examiner<'a> {
     }
 
     /// `reads` begin with those that were verified early. Merging and verifying run side by side.
-    pub async fn finish(mut self, reads: &[Read<'_>], tracked: &[Tracked]) -> Examined {
+    pub async fn finish(mut self, reads: &[Read<'_>], tracked: &[Tracked], forge: Option<&dyn Forge>) -> Examined {
         self.take_in(&reads[self.reads..]);
         let Matched { mut matches, earlier, chosen, groups } = self.matched(tracked);
         // Repeats get tasks of their own, so that the other tasks do not depend on the early verdicts.
@@ -76,7 +79,32 @@ impl<'a> Examiner<'a> {
         for index in 0..self.found.len() {
             self.found[index].candidate = self.graded(index);
         }
+        if self.plan.settings.learn && self.plan.settings.verify && self.runner.stop_if_waiting().is_ok() {
+            self.heed_precedents(&matches, &chosen, forge).await;
+        }
         Examined { found: self.found, matches }
+    }
+
+    /// Turns into advice the defects that the team has declined before. Twins go together, or one would still be posted.
+    async fn heed_precedents(&mut self, matches: &Matches, chosen: &[usize], forge: Option<&dyn Forge>) {
+        let (plan, candidates) = (self.plan, self.candidates());
+        let stands = |index: &usize| !matches!(candidates[*index].verdict, Verdict::Rejected | Verdict::Advice);
+        let mut groups = matches.groups(candidates.len(), &Vec::from_iter(chosen.iter().copied().filter(stands)));
+        groups.retain(|group| group.iter().all(|&index| precedents::may_demote(plan, candidates[index])));
+        if groups.is_empty() {
+            return;
+        }
+        let known = Precedents::new(plan.precedents(forge).await, self.code);
+        let gravest =
+            groups.iter().filter_map(|group| group.iter().rev().max_by_key(|&&index| candidates[index].severity));
+        let alike = gravest.map(|&index| (index, known.like(candidates[index]))).filter(|(_, alike)| !alike.is_empty());
+        for (index, precedent, evidence) in self.verifier.weigh(&candidates, &alike.collect()).await {
+            for &twin in groups.iter().filter(|group| group.contains(&index)).flatten() {
+                let finding = &mut self.found[twin].candidate;
+                (finding.verdict, finding.suggestion) = (Verdict::Advice, None);
+                (finding.precedent, finding.evidence) = (Some(precedent.url.clone()), evidence.clone());
+            }
+        }
     }
 
     fn take_in<'r>(&mut self, reads: impl IntoIterator<Item = &'r Read<'r>>) {

@@ -82,7 +82,8 @@ pub fn settle(examined: Examined, follow_up: FollowUp, recorded: &[Recorded], ad
 fn reason_to_drop(found: &Anchored, advice: Advice) -> Option<Why> {
     found.barred.clone().or(match found.candidate.verdict {
         Verdict::Rejected => Some(Why::Rejected(found.candidate.evidence.clone())),
-        Verdict::Advice if advice == Advice::Off => Some(Why::AdviceOff),
+        // What a precedent demoted is always shown, so that the team can see what its dismissals do.
+        Verdict::Advice if advice == Advice::Off && found.candidate.precedent.is_none() => Some(Why::AdviceOff),
         Verdict::Unverified if !found.has_file => Some(Why::NoSuchFile),
         _ => None,
     })

@@ -1,17 +1,19 @@
 //! A second model call tries to refute each finding, and grades those that stand.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::cited::Cited;
+use super::precedents;
 use crate::code::source::Code;
 use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::diff::Side;
 use crate::domain::review::Mode;
 use crate::domain::severity::Severity;
+use crate::review::history::Precedent;
 use crate::review::plan::Plan;
 use crate::review::read::claim::tidy;
 use crate::task::answer::{self, Answer, loose};
@@ -74,13 +76,34 @@ impl<'a> Verifier<'a> {
         }
         let batches = batches(findings, &groups);
         let first = self.tasks.replace(self.tasks.get() + batches.len());
-        let asked = batches.iter().zip(first..).map(|(batch, position)| self.ask_once(findings, batch, position));
+        let asked = batches.iter().zip(first..).map(|(batch, position)| self.ask_once(findings, batch, position, ""));
         join_all(asked).await.into_iter().flatten().collect()
     }
 
-    async fn ask_once(&self, findings: &[&Candidate], batch: &[usize], position: usize) -> Rulings {
+    /// Asks which findings repeat one of their precedents. Gives each of those with that precedent and the evidence.
+    pub async fn weigh<'p>(
+        &self,
+        findings: &[&Candidate],
+        alike: &BTreeMap<usize, Vec<&'p Precedent>>,
+    ) -> Vec<(usize, &'p Precedent, String)> {
+        let batches = batches(findings, &Vec::from_iter(alike.keys().map(|&index| vec![index])));
+        let first = self.tasks.replace(self.tasks.get() + batches.len());
+        let asked = batches.iter().zip(first..).map(|(batch, position)| async move {
+            let shown = Vec::from_iter(batch.iter().map(|index| alike[index].as_slice()));
+            self.ask_once(findings, batch, position, &precedents::prompt(self.code, &shown)).await
+        });
+        let demoted = |(index, ruling): (usize, Result<Ruling, Failure>)| {
+            let ruling = ruling.ok().filter(|ruling| ruling.word() == "advice" && ruling.twin.is_none())?;
+            let evidence = tidy(&ruling.evidence.unwrap_or_default(), 2_000);
+            let precedent = precedents::cited(&evidence, &alike[&index])?;
+            (ruling.severity != Some(Severity::Critical)).then_some((index, precedent, evidence))
+        };
+        join_all(asked).await.into_iter().flatten().filter_map(demoted).collect()
+    }
+
+    async fn ask_once(&self, findings: &[&Candidate], batch: &[usize], position: usize, ending: &str) -> Rulings {
         let (door, shown) = (self.code.door(), Vec::from_iter(batch.iter().map(|&index| findings[index])));
-        let prompt = prompt(self.plan, self.code, &shown);
+        let prompt = prompt(self.plan, self.code, &shown) + ending;
         let task = Task::numbered(Step::Verify, position + 1, door.text(&prompt));
         let task = task.with_aid(&door.text(&self.cited.by(&shown, &prompt)));
         match self.runner.run_within::<Verdicts>(&task, position).await {

@@ -28,8 +28,8 @@ pub use self::scope::Reach;
 pub use self::set_aside::{SetAside, Unread};
 pub use self::shards::{FOUND_BYTES, Shard, View, render};
 use self::silence::Silencers;
-use super::gather::Target;
-use super::history::{History, Reviewed};
+use super::gather::{self, Target};
+use super::history::{History, Precedent, Reviewed};
 use crate::code::source::Code;
 use crate::config::{Depth, Settings};
 use crate::domain::candidate::Candidate;
@@ -38,6 +38,7 @@ use crate::domain::coverage::{FileCoverage, FileState};
 use crate::domain::review::Subject;
 use crate::domain::text;
 use crate::door::{Door, Visible};
+use crate::outside::forge::Forge;
 use crate::outside::llm::Model;
 use crate::rules::RuleSet;
 use crate::task::{Cap, prompts};
@@ -186,6 +187,17 @@ impl Plan {
     /// What a prompt says to ask for the team's language.
     pub fn language(&self) -> String {
         prompts::language(self.settings.language.as_deref())
+    }
+
+    /// What writers dismissed on other pull requests. The forge is asked once, and only if they would be used.
+    pub async fn precedents(&self, forge: Option<&dyn Forge>) -> &[Precedent] {
+        let History { precedents, conversation, .. } = &self.history;
+        let are_wanted = self.settings.learn && self.settings.verify && precedents.get().is_none();
+        if let Some((forge, conversation)) = forge.zip(conversation.as_ref()).filter(|_| are_wanted) {
+            let read = gather::precedents(forge, conversation).await;
+            precedents.get_or_init(|| read);
+        }
+        precedents.get().map_or(&[], Vec::as_slice)
     }
 
     pub fn instance(&self) -> &str {

@@ -41,6 +41,7 @@ pub(super) async fn find(
             None if state == Some(FileState::Excluded) => Why::FileOff,
             None if matches!(state, Some(FileState::TooLarge | FileState::Unreadable | FileState::NotText)) => continue,
             None if is_from_linter && (state.is_none() || plan.linted.contains(&candidate.file)) => {
+                each.judged.clone_from(head);
                 Why::Fixed("the linter no longer reports it on a changed line".into())
             }
             None if !is_from_linter && is_beyond_its_check(code, &each.finding) => continue,

@@ -16,7 +16,7 @@ use crate::domain::thread::{Conversation, Discussion, Post, Thread};
 use crate::domain::tree::MemoryTree;
 use crate::door::Door;
 use crate::review::history::state::StoredReviewed;
-use crate::review::history::{History, Seen};
+use crate::review::history::{History, Precedent, Seen};
 use crate::review::plan::rule_set::PlannedRule;
 use crate::review::plan::{Assignment, Plan, Reach, Reading, Shard, View};
 use crate::review::stored::{Form, StoredFinding, as_it_is, form};
@@ -56,6 +56,8 @@ pub struct StoredPlan {
     conversation: Option<StoredConversation>,
     seen: BTreeMap<String, BTreeSet<(Side, u32)>>,
     reviewed: Option<StoredReviewed>,
+    #[serde(default)]
+    precedents: Vec<StoredPrecedent>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -119,6 +121,7 @@ form! {
     }
 }
 form! { StoredPost for Post { id: u64, url: String, author: String, by_bot: bool, by_viewer: bool, body: String } }
+form! { StoredPrecedent for Precedent { url: String, path: String, hunk: String, comment: String, reason: String } }
 
 impl StoredPlan {
     pub fn of(plan: &Plan) -> Self {
@@ -163,6 +166,7 @@ impl StoredPlan {
             conversation: Form::of(&history.conversation),
             seen: history.seen.0.clone(),
             reviewed: Form::of(&history.reviewed),
+            precedents: history.precedents.get().map(Form::of).unwrap_or_default(),
         }
     }
 
@@ -211,7 +215,12 @@ impl StoredPlan {
             checks: self.checks.open().iter().map(Finding::candidate).collect(),
             linted: self.linted,
             notes: self.notes,
-            history: History { seen: Seen(self.seen), reviewed: self.reviewed.open(), ..history },
+            history: History {
+                seen: Seen(self.seen),
+                reviewed: self.reviewed.open(),
+                precedents: self.precedents.open().into(),
+                ..history
+            },
             settings,
         })
     }

@@ -18,7 +18,7 @@ const LATER_REPLIES: &str = "query Replies($id: ID!, $after: String) { node(id: 
       nodes { ...Post fullDatabaseId url state }
     }
 } } }";
-const POST: &str = "fragment Post on Comment {
+pub const POST: &str = "fragment Post on Comment {
     id body viewerDidAuthor lastEditedAt author { __typename login } editor { __typename login }
 }";
 
@@ -57,7 +57,7 @@ struct Lists {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct ThreadNode {
+pub struct ThreadNode {
     id: String,
     path: String,
     line: Option<u32>,
@@ -118,7 +118,7 @@ impl Lists {
 
 impl ThreadNode {
     /// None if the thread exists only in a pending review.
-    fn into_domain(self) -> Option<Thread> {
+    pub fn into_domain(self) -> Option<Thread> {
         let mut comments = self.comments.into_nodes().filter(|comment| !comment.is_pending());
         let mut opening = comments.next()?;
         // GitHub may place a comment on a whole file at line 1.

@@ -10,6 +10,7 @@ mod error;
 mod issues;
 mod login;
 mod pace;
+mod past;
 mod pending;
 mod pull;
 mod refusal;
@@ -30,7 +31,7 @@ use crate::config::Environment;
 use crate::domain::intent::Issue;
 use crate::domain::profile::Profile;
 use crate::domain::pull::{PullRequest, RepoName};
-use crate::domain::thread::Discussion;
+use crate::domain::thread::{Discussion, PastReview};
 use crate::outside::net::{Network, Remote};
 
 static PROFILE: Profile = Profile {
@@ -102,6 +103,10 @@ impl Forge for GitHub {
 
     async fn discussion(&self, pull: &PullRequest) -> Result<Discussion> {
         Ok(discussion::discussion(&self.api, &pull.repo, pull.number).await?)
+    }
+
+    async fn past_reviews(&self, repo: &RepoName, requests: usize) -> Result<Vec<PastReview>> {
+        Ok(past::reviews(&self.api, repo, requests).await?)
     }
 
     async fn closed_issues(&self, pull: &PullRequest) -> Result<Vec<Issue>> {
