@@ -13,7 +13,7 @@ use super::rule::{Origin, Rule};
 use crate::domain::severity::Severity;
 use crate::domain::text;
 
-const DEFAULT_FOLDER: &str = ".review/rules";
+pub const DEFAULT_FOLDER: &str = ".review/rules";
 const KEYS: [&str; 8] = ["id", "title", "agents", "severity", "priority", "enabled", "tags", "min-rust"];
 /// Files with these endings were probably meant as rules, if they lie among them.
 const NEAR_ENDINGS: [&str; 6] = [".markdown", ".mdx", ".mdc", ".txt", ".yml", ".yaml"];

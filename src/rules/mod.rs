@@ -35,6 +35,7 @@ pub use self::agents::AGENTS;
 pub use self::attributes::Attributes;
 pub use self::examples::Example;
 pub use self::groups::{Group, split_groups};
+pub use self::markdown::DEFAULT_FOLDER;
 pub use self::options::{CHECKS_PACK, Options};
 pub use self::packs::{built_in, built_in_problems};
 pub use self::problem::Problem;

@@ -23,6 +23,10 @@ pub enum Step {
     Summary,
     Check,
     Reply,
+    /// Answers a writer's question about a change.
+    Ask,
+    /// Proposes rules from past reviews.
+    Learn,
     Fix,
 }
 
@@ -32,7 +36,7 @@ struct Texts {
 }
 
 impl Step {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 13] = [
         Self::Review,
         Self::Group,
         Self::Plain,
@@ -43,6 +47,8 @@ impl Step {
         Self::Summary,
         Self::Check,
         Self::Reply,
+        Self::Ask,
+        Self::Learn,
         Self::Fix,
     ];
 
@@ -59,6 +65,8 @@ impl Step {
             Self::Summary => "summary",
             Self::Check => "check",
             Self::Reply => "reply",
+            Self::Ask => "ask",
+            Self::Learn => "learn",
             Self::Fix => "fix",
         }
     }

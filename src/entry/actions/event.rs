@@ -152,7 +152,7 @@ impl Event {
             _ if self.text("/comment/user/type") == "Bot" || marker::is_marked(body) => {
                 return Ok(Err("The comment is a bot's.".into()));
             }
-            Some(Command::Review) => Occasion::Request,
+            Some(Command::Review | Command::Focus(_) | Command::Ask(_)) => Occasion::Request,
             Some(Command::Full) => Occasion::FullRequest,
             Some(Command::Help) => Occasion::Help,
             Some(Command::Dismiss(_)) => Occasion::Reply,

@@ -52,7 +52,7 @@ pub enum Command {
     Work(hand_off::Work),
     /// Take a work directory's answers in, then print the next tasks or the review
     Finalize(hand_off::Finalize),
-    /// List, show, lint and test rules
+    /// List, show, lint, test and learn rules
     #[command(subcommand)]
     Rules(rules::Command),
     #[command(flatten)]

@@ -9,6 +9,7 @@ mod eval;
 mod hand_off;
 mod interrupt;
 
+mod learn;
 mod menu;
 mod output;
 mod pull;

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
+use super::learn;
 use super::output::{self, Format};
 use crate::config::Settings;
 use crate::domain::misuse::misuse;
@@ -33,6 +34,8 @@ pub enum Command {
     Show { id: String },
     /// Check the repository's rule files
     Lint,
+    /// Propose rules from what reviewers keep asking for, and keep declining
+    Learn(learn::Learn),
     /// Run rules on their own examples (unstable)
     Test {
         /// Rule ids or pack names [default: the repository's own rules, and the built-in checks]
@@ -60,6 +63,7 @@ pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Resu
         }
         Command::Show { id } => show(format, &rules, id),
         Command::Lint => lint(format, &rules),
+        Command::Learn(flags) => learn::run(launcher, format, checkout.as_ref(), flags).await,
         Command::Test { ids } => {
             let entries = trials::chosen(&rules, ids)?;
             let Some(tried) = trials::run(launcher, settings, &entries, !ids.is_empty()).await? else {

@@ -1,4 +1,7 @@
-//! Looking through the rules, and trying them on their examples.
+//! Looking through the rules, trying them on their examples, and learning new ones.
 
 pub mod entry;
+pub mod learn;
+mod lessons;
+pub mod proposal;
 pub mod trials;
