@@ -18,6 +18,10 @@ pub fn respond(github: &mut State, token: Token, request: &Value) -> Option<Resp
     let input = &variables["input"];
     let answer = if query.contains("query Discussion(") {
         discussion(github, token, variables)
+    } else if query.contains("query ClosedIssues(") {
+        github.project.linked_issues()
+    } else if query.contains("query PastReviews(") {
+        past_reviews(github, token)
     } else if query.contains("query Replies(") {
         let thread = github.talk.thread(id(&variables["id"])?)?.clone();
         json!({"data": {"node": {"comments": connection(comments(github, token, &thread), &variables["after"])}}})
@@ -64,6 +68,18 @@ fn discussion(github: &State, token: Token, variables: &Value) -> Value {
         pull["comments"] = connection(nodes, &variables["commentsAfter"]);
     }
     json!({"data": {"viewer": {"login": token.login}, "repository": {"pullRequest": pull}}})
+}
+
+fn past_reviews(github: &mut State, token: Token) -> Value {
+    let mut nodes = Vec::new();
+    let pulls: Vec<_> = (1..).zip(github.project.past.clone()).chain([(NUMBER, github.talk.clone())]).collect();
+    // The views read the present talk, so each takes its place in turn. The present one comes last, and stays.
+    for (number, talk) in pulls {
+        github.talk = talk;
+        let threads = github.talk.threads.iter().map(|each| thread(github, token, each)).collect();
+        nodes.insert(0, json!({"number": number, "reviewThreads": connection(threads, &Value::Null)}));
+    }
+    json!({"data": {"repository": {"pullRequests": connection(nodes, &Value::Null)}}})
 }
 
 fn thread(github: &State, token: Token, thread: &Thread) -> Value {

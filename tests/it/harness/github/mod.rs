@@ -4,6 +4,7 @@ mod diff;
 pub mod fault;
 mod graphql;
 pub mod people;
+pub mod project;
 pub mod pull;
 mod rest;
 mod smart_http;
@@ -38,6 +39,7 @@ pub struct GitHub {
 pub struct State {
     pub pull: Pull,
     pub talk: Talk,
+    pub project: project::Project,
     pub uploads: Vec<Upload>,
     /// Files that take no comment, as when their diff is too large.
     pub refused_paths: Vec<String>,
@@ -94,6 +96,7 @@ impl GitHub {
         let state = Arc::new(Mutex::new(State {
             pull: Pull::open(path.into(), base, change),
             talk: Talk::default(),
+            project: project::Project::default(),
             uploads: Vec::new(),
             refused_paths: Vec::new(),
             lacks_file_threads: false,
@@ -155,6 +158,15 @@ impl GitHub {
         self.state().talk.say(author, body).unwrap()
     }
 
+    /// All that was said becomes an earlier pull request's, and the same change is proposed afresh.
+    pub fn next_pull(&self) {
+        let mut state = self.state();
+        let said = state.talk.clone();
+        state.project.past.push(said);
+        (state.talk.reviews, state.talk.threads, state.talk.conversation) = Default::default();
+        state.calls.clear();
+    }
+
     pub fn resolve(&self, thread: u64) {
         self.state().talk.thread(thread).unwrap().resolved = true;
     }
@@ -208,13 +220,18 @@ impl State {
 
 impl Call {
     pub fn reads_api(&self) -> bool {
-        self.path.starts_with("/api/") && !self.writes()
+        self.path.starts_with("/api/") && !self.writes() && !self.signals()
+    }
+
+    /// Whether it sets a commit status or reacts to a comment. Neither counts as a write.
+    pub fn signals(&self) -> bool {
+        self.path.contains("/statuses/") || self.path.ends_with("/reactions")
     }
 
     pub fn writes(&self) -> bool {
         match self.body["query"].as_str() {
             Some(query) => query.trim_start().starts_with("mutation"),
-            None => self.path.starts_with("/api/") && self.method != "GET",
+            None => self.path.starts_with("/api/") && self.method != "GET" && !self.signals(),
         }
     }
 

@@ -59,7 +59,11 @@ impl Pull {
     }
 
     pub fn push(&mut self, edits: &[Edit]) {
-        self.move_head(self.origin.commit(Some(&self.head), "Address remarks", edits));
+        self.push_saying("Address remarks", edits);
+    }
+
+    pub fn push_saying(&mut self, message: &str, edits: &[Edit]) {
+        self.move_head(self.origin.commit(Some(&self.head), message, edits));
     }
 
     /// Squashes the branch and the edits into one commit, and force-pushes it.

@@ -8,7 +8,7 @@ use wiremock::ResponseTemplate;
 
 use super::people::{self, ACTIONS, OUTSIDER, Token};
 use super::talk::{Draft, Place, Refusal, Thread, fitting};
-use super::{Call, NUMBER, OWNER, SLUG, State, Upload, views};
+use super::{Call, NUMBER, OWNER, SLUG, State, Upload, project, views};
 use crate::harness::git::command;
 
 type Answer = Result<ResponseTemplate, Refusal>;
@@ -18,10 +18,13 @@ pub fn respond(github: &mut State, token: Token, path: &str, call: &Call, url: &
     let Some(path) = path.strip_prefix(&format!("repos/{SLUG}")) else {
         return path.starts_with("repos/").then(not_found);
     };
-    if call.writes() && !token.posts {
+    if (call.writes() || call.signals()) && !token.posts {
         return Some(error(403, "Resource not accessible by integration"));
     }
     let segments: Vec<&str> = path.split('/').skip(1).collect();
+    if let Some(response) = project::respond(github, call, &segments) {
+        return Some(response);
+    }
     let answer = match (call.method.as_str(), &segments[..]) {
         ("GET", []) => Ok(ok(repository(github, token))),
         ("GET", ["compare", ..]) if github.diff_is_heavy => Ok(too_heavy()),
@@ -166,8 +169,9 @@ fn compare(github: &State, range: &str) -> Option<Value> {
     let base = if base == pull.base_branch { &pull.base } else { base };
     let usual = base == pull.base && head == pull.head;
     let merge_base = if usual { pull.merge_base.clone() } else { git(&["merge-base", base, head])? };
-    let log = git(&["log", "--reverse", "--format=%s", &format!("{base}..{head}")])?;
-    let commits: Vec<Value> = log.lines().map(|message| json!({"commit": {"message": message}})).collect();
+    let log = git(&["log", "--reverse", "--format=%B%x00", &format!("{base}..{head}")])?;
+    let commits: Vec<Value> =
+        log.split_terminator('\0').map(|message| json!({"commit": {"message": message.trim()}})).collect();
     Some(json!({"base_commit": {"sha": base}, "merge_base_commit": {"sha": merge_base}, "commits": commits}))
 }
 
