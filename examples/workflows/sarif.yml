@@ -16,6 +16,8 @@ jobs:
     permissions:
       contents: read # To fetch the change.
       pull-requests: write # To post the review.
+      statuses: write # To set the commit status `reviewer`.
+      issues: read # To read the issues that the pull request closes.
       security-events: write # To upload SARIF.
       actions: read # The upload needs this in a private repository.
     steps:

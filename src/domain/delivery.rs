@@ -8,7 +8,8 @@ use super::thread::{Post, Thread};
 pub struct Delivery<'a> {
     /// With the outcomes that its findings have once this is sent.
     pub review: Review,
-    pub replies: Vec<(&'a Thread, String)>,
+    /// Each goes to its thread or, with none, to the conversation.
+    pub replies: Vec<(Option<&'a Thread>, String)>,
     pub closings: Vec<Closing<'a>>,
     pub write: Write<'a>,
 }
@@ -20,6 +21,8 @@ pub struct Closing<'a> {
     pub why: String,
     /// Its opening comment, edited to say so, for a token that may not resolve it.
     pub labelled: Option<String>,
+    /// A dismissal is labelled even if the thread is resolved, which anyone could do, so that later reviews learn from it.
+    pub is_dismissal: bool,
 }
 
 /// What happens to our reviews. Each body ends in the markers.

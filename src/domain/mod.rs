@@ -18,6 +18,7 @@ pub mod profile;
 pub mod pull;
 pub mod review;
 pub mod severity;
+pub mod signal;
 pub mod text;
 pub mod thread;
 pub mod tree;

@@ -15,8 +15,9 @@ pub struct Profile {
     pub pull_refs: &'static str,
     /// What a token needs in order to post.
     pub posting_right: &'static str,
-    /// What it needs in order to read issues.
+    /// What it needs in order to read issues, and to set a commit status.
     pub issues_right: &'static str,
+    pub status_right: &'static str,
     /// How to give a token in a terminal.
     pub token_remedy: &'static str,
 }
@@ -39,6 +40,7 @@ pub mod tests {
         pull_refs: "refs/pull",
         posting_right: "the right to post",
         issues_right: "the right to read issues",
+        status_right: "the right to set statuses",
         token_remedy: "give one",
     };
 }

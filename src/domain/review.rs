@@ -141,6 +141,11 @@ impl Review {
         self.findings.iter().filter(|finding| finding.open)
     }
 
+    /// Whether a finding is open at or above the bar that `fail-on` sets.
+    pub fn fails(&self, fail_on: Option<Severity>) -> bool {
+        fail_on.is_some_and(|bar| self.open().any(|finding| finding.severity >= bar))
+    }
+
     /// The only condition under which any output may say "No issues found".
     pub fn is_clean(&self) -> bool {
         self.status == Status::Complete && self.open().next().is_none() && self.coverage.gaps().next().is_none()

@@ -68,6 +68,31 @@ pub struct Post {
     pub body: String,
 }
 
+/// A forge may number the comments in threads apart from those in the conversation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct CommentId {
+    pub id: u64,
+    pub in_thread: bool,
+}
+
+impl Discussion {
+    /// Each comment with its thread, unless it is in the conversation.
+    pub fn posts(&self) -> impl Iterator<Item = (&Post, Option<&Thread>)> {
+        let in_threads = self.threads.iter().flat_map(|thread| thread.posts().map(move |post| (post, Some(thread))));
+        self.comments.iter().map(|post| (post, None)).chain(in_threads)
+    }
+
+    /// What follows a thread's opening or, with no thread, the conversation.
+    pub fn replies_in<'a>(&'a self, thread: Option<&'a Thread>) -> &'a [Post] {
+        thread.map_or(&self.comments, |thread| &thread.replies)
+    }
+
+    /// None for a comment in the conversation, and for one that is gone.
+    pub fn thread_with(&self, comment: CommentId) -> Option<&Thread> {
+        self.threads.iter().find(|thread| comment.in_thread && thread.posts().any(|post| post.id == comment.id))
+    }
+}
+
 impl Post {
     /// The post as its readers see it, code included.
     pub fn words(&self) -> String {
@@ -78,6 +103,9 @@ impl Post {
 }
 
 impl Thread {
+    pub fn posts(&self) -> impl Iterator<Item = &Post> {
+        [&self.opening].into_iter().chain(&self.replies)
+    }
     /// Where a comment is, such as `src/a.rs:7 (resolved)`.
     pub fn place(thread: Option<&Self>) -> String {
         let Some(thread) = thread else { return "The conversation".into() };

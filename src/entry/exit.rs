@@ -21,7 +21,7 @@ impl Exit {
         match review.status {
             Status::Partial | Status::Failed => Self::Incomplete,
             Status::OverBudget => Self::OverBudget,
-            _ if fail_on.is_some_and(|bar| review.open().any(|finding| finding.severity >= bar)) => Self::Findings,
+            _ if review.fails(fail_on) => Self::Findings,
             _ => Self::Success,
         }
     }

@@ -2,12 +2,14 @@
 
 pub mod audit;
 pub mod check;
+pub mod commit_status;
 pub mod consent;
 pub mod eval;
 pub mod fix;
 mod keyless;
 pub mod launch;
 mod model_choice;
+pub mod order;
 pub mod post;
 pub mod rules;
 pub mod setup;

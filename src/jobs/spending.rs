@@ -22,9 +22,10 @@ const PLACEHOLDER: &str = "A review was started. This note holds what it may spe
 const SAID_ONCE: &str = "Later pushes that the same cap stops get no new comment.";
 
 /// Judges a run that will post unasked. With `max-cost-per-pr`, no request is sent before its worst case is on record.
-pub async fn judge(forge: &dyn Forge, run: &Run) -> Result<Judged> {
-    let Some(books) = Books::of(forge, run) else { return Ok(run.judge(Round::on(forge)).await??) };
-    let judged = books.judge_with_advances().await;
+pub async fn judge(forge: &dyn Forge, run: &Run, focus: Option<&str>) -> Result<Judged> {
+    let round = Round { focus, ..Round::on(forge) };
+    let Some(books) = Books::of(forge, run) else { return Ok(run.judge(round).await??) };
+    let judged = books.judge_with_advances(round).await;
     // After an error, no review follows to replace the advance.
     if judged.is_err()
         && run.runner.advance().recorded() > 0.0
@@ -57,11 +58,11 @@ impl<'a> Books<'a> {
         Some(Self { forge, run, conversation })
     }
 
-    async fn judge_with_advances(&self) -> Result<Judged> {
+    async fn judge_with_advances(&self, round: Round<'_>) -> Result<Judged> {
         let (advance, done) = (self.run.runner.advance(), Notify::new());
         advance.require(self.run.plan.settings.pull_cap().is_some());
         let judging = async {
-            let judged = self.run.judge(Round::on(self.forge)).await;
+            let judged = self.run.judge(round).await;
             done.notify_one();
             judged
         };

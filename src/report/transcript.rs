@@ -32,7 +32,7 @@ pub fn delivery(delivery: &Delivery) -> String {
         }
     }
     for (thread, text) in &delivery.replies {
-        show(&format!("Reply to {}", thread.opening.url), text);
+        show(&thread.map_or("In the conversation".into(), |thread| format!("Reply to {}", thread.opening.url)), text);
     }
     for closing in &delivery.closings {
         show(&format!("Close {}", closing.thread.opening.url), &closing.why);

@@ -18,6 +18,7 @@ use self::account::summarize;
 use self::gather::Revision;
 use self::judge::{Examiner, Recorded};
 use self::plan::{Estimate, Plan};
+use self::read::claim::tidy;
 use self::recheck::FollowUp;
 use self::work::WorkDir;
 use crate::code::source::Code;
@@ -26,7 +27,9 @@ use crate::domain::review::{Review, Status};
 use crate::door::Visible;
 use crate::outside::forge::Forge;
 use crate::outside::ui::Progress;
-use crate::task::{Answerer, Failure, Runner, Setup, Step, TaskStore, Tools, Waiting};
+use crate::task::{Answerer, Failure, Runner, Setup, Step, TaskStore, Tools, Waiting, prompts};
+
+const MAX_FOCUS_CHARS: usize = 2_000;
 
 /// A plan on its way to a review.
 pub struct Run {
@@ -44,6 +47,8 @@ pub struct Run {
 pub struct Round<'a> {
     /// What a person asked of it.
     pub feedback: Option<&'a str>,
+    /// What a writer wants the agents to look at most.
+    pub focus: Option<&'a str>,
     /// An audit's ledger.
     pub recorded: &'a [Recorded],
     /// Where precedents are read from, once there is a finding.
@@ -53,6 +58,13 @@ pub struct Round<'a> {
 impl<'a> Round<'a> {
     pub fn on(forge: &'a dyn Forge) -> Self {
         Self { forge: Some(forge), ..Self::default() }
+    }
+
+    /// What every agent is told of a person's wishes. Empty if there are none.
+    fn wishes(&self) -> String {
+        let focus = self.focus.map(|focus| prompts::block("focus", None, &tidy(focus, MAX_FOCUS_CHARS)));
+        let wishes = [("feedback", self.feedback), ("focus", focus.as_deref())].into_iter();
+        wishes.filter_map(|(name, text)| Some(format!("\n{}\n", prompts::fill(name, &[(name, text?)])))).collect()
     }
 }
 
@@ -104,7 +116,7 @@ impl Run {
     async fn stages(&self, round: Round<'_>) -> Result<Judged, Waiting> {
         let Self { plan, code, runner, estimate, .. } = self;
         let room_to_verify = runner.promise(estimate.verification);
-        let waves = read::waves(plan, runner, estimate, round.feedback).await;
+        let waves = read::waves(plan, runner, estimate, &round.wishes()).await;
         let mut examiner = Examiner::new(plan, code, runner);
         let (follow_up, ()) = tokio::join!(
             async {

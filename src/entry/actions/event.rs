@@ -9,6 +9,7 @@ use crate::config::Environment;
 use crate::domain::command::Command;
 use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::pull::{PullRequest, RepoName};
+use crate::domain::thread::CommentId;
 use crate::domain::{marker, text};
 use crate::outside::forge::{Error, Forge};
 
@@ -31,6 +32,8 @@ pub enum Occasion {
     FullRequest,
     /// A writer replied in a thread, or dismissed a finding.
     Reply,
+    /// A writer asked something with `/review`.
+    Question,
     Help,
 }
 
@@ -98,9 +101,11 @@ impl Event {
         Ok(pull)
     }
 
-    /// Whether a comment with a command started this run, which is then not among the pull request's checks.
-    pub fn is_command(&self) -> bool {
-        Command::in_comment(self.text("/comment/body")).is_some()
+    /// The command that started this run, if one did, and its comment. Such a run is not among the pull request's checks.
+    pub fn command(&self) -> Option<(Command<'_>, CommentId)> {
+        let id = self.payload.pointer("/comment/id")?.as_u64()?;
+        let comment = CommentId { id, in_thread: self.name == "pull_request_review_comment" };
+        Some((Command::in_comment(self.text("/comment/body"))?, comment))
     }
 
     fn is_ahead_of(&self, pull: &PullRequest) -> bool {
@@ -152,8 +157,9 @@ impl Event {
             _ if self.text("/comment/user/type") == "Bot" || marker::is_marked(body) => {
                 return Ok(Err("The comment is a bot's.".into()));
             }
-            Some(Command::Review | Command::Focus(_) | Command::Ask(_)) => Occasion::Request,
-            Some(Command::Full) => Occasion::FullRequest,
+            Some(Command::Review) => Occasion::Request,
+            Some(Command::Ask(_)) => Occasion::Question,
+            Some(Command::Full | Command::Focus(_)) => Occasion::FullRequest,
             Some(Command::Help) => Occasion::Help,
             Some(Command::Dismiss(_)) => Occasion::Reply,
             None if is_reply => Occasion::Reply,

@@ -5,7 +5,6 @@ mod event;
 mod pull;
 mod runner;
 mod step;
-mod unanswered;
 mod when;
 mod workspace;
 
@@ -49,11 +48,7 @@ async fn try_to_run(environment: &Environment, flags: &[(&str, String)]) -> Resu
     let (forge, workspace) = (launcher.forge()?, Workspace::enter(environment)?);
     let step = Step { launcher, forge, workspace, settings: OnceCell::new() };
     match environment.input("command").map(str::to_lowercase).as_deref() {
-        None | Some("review") => {
-            let ending = pull::review(&step).await;
-            unanswered::explain(&step, &ending).await;
-            step.conclude(ending?).await
-        }
+        None | Some("review") => step.conclude(pull::review(&step).await?).await,
         Some("audit") => audit::run(&step).await,
         Some("prepare") => audit::prepare(&step).await,
         Some("work") => audit::work(&step).await,

@@ -6,98 +6,180 @@ use super::event::{Event, Occasion};
 use super::step::{Ending, Step};
 use super::when;
 use crate::config::Settings;
-use crate::domain::marker::{self, Kind};
+use crate::domain::command::Command;
 use crate::domain::misuse::misuse;
 use crate::domain::review::{Mode, Review, Status, Subject};
 use crate::domain::thread::Conversation;
 use crate::domain::tree::MemoryTree;
+use crate::jobs::commit_status::Indicator;
+use crate::jobs::order::{HELP, Order, Response};
 use crate::jobs::post::{self, Posted};
 use crate::jobs::{launch, spending};
-use crate::outside::forge::Update;
-use crate::review::gather::{Fetcher, subject_of, subject_of_today};
+use crate::review::gather::{Fetcher, Target, subject_of, subject_of_today};
 use crate::review::history::{state, threads};
 use crate::review::plan::Reach;
 use crate::review::publish;
 use crate::task::Answerer;
 
-const HELP: &str = include_str!("../../../templates/help.md");
+const CLOSED: &str = "The pull request is closed.";
+
+/// An event that concerns a pull request.
+struct Visit<'a> {
+    step: &'a Step,
+    event: &'a Event,
+    number: u64,
+    occasion: Occasion,
+    /// Set if a command is the occasion.
+    order: Option<Order<'a>>,
+    log: String,
+}
 
 pub(super) async fn review(step: &Step) -> Result<Ending> {
-    let (launcher, forge, workspace) = (&step.launcher, &*step.forge, &step.workspace);
-    let event = Event::read(&launcher.environment)?;
+    let (environment, forge) = (&step.launcher.environment, &*step.forge);
+    let event = &Event::read(environment)?;
     if !forge.has_token() {
         misuse!("there is no GitHub token; leave the input `github-token` at its default, or give it one");
     }
-    let (number, occasion) = match event.call(&launcher.environment, forge).await? {
+    let (number, occasion) = match event.call(environment, forge).await? {
         Ok(call) => call,
         Err(reason) => return skipped(step, subject_of_today(Mode::Pr), reason),
     };
-    let pull = event.pull(forge, number).await?;
-    if !pull.open && occasion != Occasion::Help {
-        return skipped(step, subject_of(forge, &pull), "The pull request is closed.");
-    }
-    let lacks_secrets = event.lacks_secrets(pull.from_fork, &launcher.environment);
-    let target = Fetcher { forge, lender: workspace.checkout(), may_fetch: true }.target(pull).await?;
-    let mut settings = launcher.overrides.settings(&*target.policy)?;
-    settings.full |= occasion == Occasion::FullRequest;
-    step.settings.get_or_init(|| settings.clone());
-    let conversation = target.conversation.as_ref().expect("a pull request has a conversation");
-    let reason = match occasion {
-        Occasion::Activity => when::reason_to_skip(&settings, conversation),
-        Occasion::Reply if state::latest(&conversation.discussion, settings.instance.name()).is_none() => {
-            Some("There is no review to reply to.".into())
-        }
-        Occasion::Help => {
-            help(step, &settings, conversation).await.map(|()| Some("Only help was asked for.".into()))?
-        }
-        _ => None,
+    let log =
+        format!("{}/actions/runs/{}", forge.repo_url(&event.repo), environment.get("GITHUB_RUN_ID").unwrap_or("0"));
+    let order = event.command().map(|(command, comment)| Order {
+        forge,
+        repo: &event.repo,
+        number,
+        comment,
+        command,
+        log: log.clone(),
+    });
+    let visit = Visit { step, event, number, occasion, order, log };
+    let (ending, response) = match visit.make().await {
+        Ok((ending, response)) => (Ok(ending), response),
+        // An error may quote an input that is one of the repository's secrets, which the runner masks only in its log.
+        Err(error) => (Err(error), Response::Failed(String::new())),
     };
-    if let Some(reason) = reason {
-        // What is open stays so, or a skipped push would open the gate.
-        let findings = threads::still_open(conversation, settings.instance.name());
-        let review = Review { findings, ..Review::without_findings(target.subject, Status::Skipped, reason) };
-        return Ok(Ending {
-            review,
-            settings,
-            git_ref: Some(forge.profile().head_ref(number)),
-            needs_annotations: false,
-        });
+    // The repository's settings are unknown if the run failed before it could read them.
+    let settings =
+        step.settings.get().cloned().or_else(|| step.launcher.overrides.settings(&MemoryTree::default()).ok());
+    if let Some((order, settings)) = visit.order.zip(settings) {
+        order.respond(&settings, response).await;
     }
-    settings.work_dir.as_ref().map(|path| workspace.guard_work_dir(path, &target)).transpose()?;
-    settings.sarif_file.as_ref().map(|path| workspace.own_path(path)).transpose()?;
-    let answerer =
-        if lacks_secrets && !launcher.has_key(&settings)? { Answerer::Nobody } else { launcher.answerer(&settings)? };
-    let reach = if occasion == Occasion::Reply { Reach::RepliesOnly } else { Reach::Review };
-    if reach == Reach::Review {
-        publish::ensure_can_post(forge, &target, &settings, &answerer).await?;
-    }
-
-    let run = launch::review(target, settings.clone(), reach, answerer)?;
-    let mut judged = spending::judge(forge, &run).await?;
-    // A command gets an answer of its own, however it failed.
-    if !event.is_command() {
-        spending::tell_if_refused(forge, &run, &judged).await;
-    }
-    let (review, posted) = post::post(forge, &run, &mut judged, None).await?;
-    run.work.store_review(&review)?;
-    Ok(Ending {
-        review,
-        settings,
-        git_ref: Some(forge.profile().head_ref(number)),
-        needs_annotations: posted != Posted::Done,
-    })
+    ending
 }
 
-async fn help(step: &Step, settings: &Settings, Conversation { pull, discussion, .. }: &Conversation) -> Result<()> {
-    let asked_in = step.launcher.environment.get("GITHUB_RUN_ID").unwrap_or("0");
-    let marker = marker::write(Kind::Reply, settings.instance.name(), asked_in);
-    // A re-run keeps its id, and finds its own answer.
-    if !settings.dry_run
-        && !discussion.comments.iter().any(|post| post.by_viewer && post.body.trim_end().ends_with(&marker))
-    {
-        step.forge.update(pull, &Update::Say(format!("{HELP}\n{marker}"))).await?;
+impl Visit<'_> {
+    /// The response is for whoever gave a command, if anyone did.
+    async fn make(&self) -> Result<(Ending, Response)> {
+        let Self { step, event, occasion, .. } = *self;
+        let forge = &*step.forge;
+        let pull = event.pull(forge, self.number).await?;
+        if !pull.open && self.order.is_none() {
+            return Ok((skipped(step, subject_of(forge, &pull), CLOSED)?, Response::Done));
+        }
+        let target = Fetcher { forge, lender: step.workspace.checkout(), may_fetch: true }.target(pull).await?;
+        let mut settings = step.launcher.overrides.settings(&*target.policy)?;
+        settings.full |= occasion == Occasion::FullRequest;
+        let settings = step.settings.get_or_init(|| settings);
+        // Only now, because the repository's settings may ask for a dry run.
+        if let Some(order) = &self.order {
+            order.acknowledge(settings).await;
+        }
+        let conversation = &target.conversation.clone().expect("a pull request has a conversation");
+        let indicator = Indicator::new(forge, &conversation.pull, settings, Some(self.log.clone()));
+        if let Some(reason) = self.reason_to_skip(settings, conversation)? {
+            let ending = self.unreviewed(target.subject, settings, conversation, &reason);
+            if occasion == Occasion::Activity {
+                indicator.end(Some(&ending.review)).await;
+            }
+            return Ok((
+                ending,
+                if occasion == Occasion::Help { Response::Say(HELP) } else { Response::Refused(reason) },
+            ));
+        }
+        if matches!(occasion, Occasion::Reply | Occasion::Question) {
+            let (ending, response) = self.run(target, settings, conversation, Reach::RepliesOnly).await?;
+            let needs_no_review = occasion == Occasion::Reply && when::reason_to_skip(settings, conversation).is_some();
+            indicator.end_replies(&ending.review, needs_no_review).await;
+            return Ok((ending, response));
+        }
+        indicator.begin().await;
+        let ran = self.run(target, settings, conversation, Reach::Review).await;
+        indicator.end(ran.as_ref().ok().map(|(ending, _)| &ending.review)).await;
+        ran
     }
-    Ok(())
+
+    fn reason_to_skip(&self, settings: &Settings, conversation: &Conversation) -> Result<Option<String>> {
+        let reason = match self.occasion {
+            Occasion::Activity => return Ok(when::reason_to_skip(settings, conversation)),
+            Occasion::Help => "Only help was asked for.",
+            Occasion::Question if matches!(self.answerer(settings, conversation)?, Answerer::Nobody) => {
+                "A question needs a model, and this run has none."
+            }
+            Occasion::Question => return Ok(None),
+            _ if !conversation.pull.open => CLOSED,
+            Occasion::Reply if state::latest(&conversation.discussion, settings.instance.name()).is_none() => {
+                "There is no review to reply to."
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(reason.into()))
+    }
+
+    async fn run(
+        &self,
+        target: Target,
+        settings: &Settings,
+        conversation: &Conversation,
+        reach: Reach,
+    ) -> Result<(Ending, Response)> {
+        let (forge, workspace) = (&*self.step.forge, &self.step.workspace);
+        settings.work_dir.as_ref().map(|path| workspace.guard_work_dir(path, &target)).transpose()?;
+        settings.sarif_file.as_ref().map(|path| workspace.own_path(path)).transpose()?;
+        let answerer = self.answerer(settings, conversation)?;
+        if reach == Reach::Review {
+            publish::ensure_can_post(forge, &target, settings, &answerer).await?;
+        }
+        let run = launch::review(target, settings.clone(), reach, answerer)?;
+        let focus = match self.order {
+            Some(Order { command: Command::Focus(focus), .. }) => Some(focus),
+            _ => None,
+        };
+        let mut judged = spending::judge(forge, &run, focus).await?;
+        // A command gets an answer of its own, however it failed.
+        if self.order.is_none() {
+            spending::tell_if_refused(forge, &run, &judged).await;
+        }
+        let (review, posted) = post::post(forge, &run, &mut judged, None).await?;
+        run.work.store_review(&review)?;
+        let response = match &self.order {
+            Some(_) if posted == Posted::Refused && review.status != Status::Failed => Response::Failed(String::new()),
+            Some(order) => order.response(&review, &judged.follow_up, &conversation.discussion),
+            None => Response::Done,
+        };
+        Ok((Ending { needs_annotations: posted != Posted::Done, ..self.ending(review, settings) }, response))
+    }
+
+    fn answerer(&self, settings: &Settings, conversation: &Conversation) -> Result<Answerer> {
+        let launcher = &self.step.launcher;
+        let lacks_secrets = self.event.lacks_secrets(conversation.pull.from_fork, &launcher.environment);
+        if lacks_secrets && !launcher.has_key(settings)? { Ok(Answerer::Nobody) } else { launcher.answerer(settings) }
+    }
+
+    /// What is open stays so, or a skipped push would open the gate.
+    fn unreviewed(&self, subject: Subject, settings: &Settings, conversation: &Conversation, reason: &str) -> Ending {
+        let mut review = Review::without_findings(subject, Status::Skipped, reason);
+        if conversation.pull.open {
+            review.findings = threads::still_open(conversation, settings.instance.name());
+        }
+        self.ending(review, settings)
+    }
+
+    fn ending(&self, review: Review, settings: &Settings) -> Ending {
+        let git_ref = Some(self.step.forge.profile().head_ref(self.number));
+        Ending { review, settings: settings.clone(), git_ref, needs_annotations: false }
+    }
 }
 
 fn skipped(step: &Step, subject: Subject, reason: impl Into<String>) -> Result<Ending> {

@@ -10,6 +10,7 @@ use crate::domain::misuse::misuse;
 use crate::domain::pull::RepoName;
 use crate::domain::review::Status;
 use crate::entry::exit::Exit;
+use crate::jobs::commit_status::Indicator;
 use crate::jobs::launch::{self, Launcher};
 use crate::jobs::post::{self, Posted};
 use crate::jobs::{consent, spending};
@@ -84,7 +85,13 @@ pub async fn review(launcher: &Launcher, format: Format, pr: &Pr) -> Result<Exit
     }
     let run = launch::review(target, settings, Reach::Review, answerer)?;
     let mut judged = if pr.posting.assume_yes && gate.is_none() {
-        let judged = spending::judge(&*forge, &run).await?;
+        let indicator = indicator(&*forge, &run);
+        indicator.begin().await;
+        let judged = spending::judge(&*forge, &run, None).await;
+        if judged.is_err() {
+            indicator.end(None).await;
+        }
+        let judged = judged?;
         spending::tell_if_refused(&*forge, &run, &judged).await;
         judged
     } else {
@@ -132,6 +139,11 @@ pub async fn conclude(
             Err(cancelled) => (judged.review(), Err(cancelled)),
         },
     };
+    // Whoever is asked agrees to a review, so a refusal that they were not asked about sets no status.
+    let was_agreed = matches!(posted, Ok(Posted::Done)) && review.status != Status::OverBudget;
+    if posting.post_comments && (posting.assume_yes || was_agreed) {
+        indicator(forge, run).end(Some(&review)).await;
+    }
     if settings.upload_sarif
         && !settings.dry_run
         && matches!(posted, Ok(Posted::Done | Posted::Refused))
@@ -145,6 +157,11 @@ pub async fn conclude(
         log::say("Nothing was posted.");
     }
     Ok(if posted? == Posted::Refused { Exit::Incomplete } else { exit })
+}
+
+fn indicator<'a>(forge: &'a dyn Forge, run: &'a Run) -> Indicator<'a> {
+    let then = run.plan.history.conversation.as_ref().expect("only a pull request's review is posted");
+    Indicator::new(forge, &then.pull, &run.plan.settings, None)
 }
 
 impl Named {

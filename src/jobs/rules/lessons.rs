@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use crate::domain::command::Command;
 use crate::domain::marker;
 use crate::domain::pull::RepoName;
 use crate::domain::thread::{Post, Thread};
 use crate::door::Visible;
 use crate::outside::forge::Forge;
 use crate::review::gather;
+use crate::review::history::questions::is_inquiry;
 use crate::review::history::threads::{is_from_person, is_from_writer};
 use crate::review::read::claim::tidy;
 
@@ -35,7 +35,7 @@ pub async fn read(forge: &dyn Forge, repo: &RepoName, tree: &Visible) -> Result<
     let reviews = forge.past_reviews(repo, LISTING_REQUESTS).await?;
     let threads = || reviews.iter().flat_map(|review| review.threads.iter().map(|thread| (review.number, thread)));
     let mut people = BTreeSet::new();
-    for post in threads().flat_map(|(_, thread)| posts(thread)).filter(|post| is_from_person(post)) {
+    for post in threads().flat_map(|(_, thread)| thread.posts()).filter(|post| is_from_person(post)) {
         if people.len() < MAX_PEOPLE {
             people.insert(post.author.as_str());
         }
@@ -57,22 +57,18 @@ fn retold(thread: &Thread, writers: &BTreeSet<String>, tree: &Visible) -> Option
     };
     let speaker =
         |post: &Post| is_from_writer(post).then_some("maintainer").or(is_from_reviewer(post).then_some("reviewer"));
-    let is_question = matches!(Command::in_comment(&thread.opening.body), Some(Command::Ask(_)));
-    if is_question
+    if is_inquiry(&thread.opening)
         || speaker(&thread.opening).is_none()
-        || !posts(thread).any(is_from_writer)
+        || !thread.posts().any(is_from_writer)
         || !tree.door.admits(&thread.path)
     {
         return None;
     }
     let hunk = tree.hunk(&thread.path, &thread.hunk).unwrap_or_default();
     let lines: Vec<String> = hunk.lines().map(|line| tidy(line, MAX_LINE_CHARS)).collect();
-    let said =
-        posts(thread).filter_map(|post| Some(format!("{}: {}\n", speaker(post)?, tidy(&post.words(), MAX_POST_CHARS))));
+    let said = thread
+        .posts()
+        .filter_map(|post| Some(format!("{}: {}\n", speaker(post)?, tidy(&post.words(), MAX_POST_CHARS))));
     let code = lines[lines.len().saturating_sub(HUNK_LINES)..].join("\n");
     Some(format!("in: {}\n{code}\n{}", thread.path, said.collect::<String>()))
-}
-
-fn posts(thread: &Thread) -> impl Iterator<Item = &Post> {
-    [&thread.opening].into_iter().chain(&thread.replies)
 }

@@ -102,6 +102,8 @@ fn job_rights(path: &str, job: &Job, settings: &Settings) -> Diagnosis {
     let needed = needed.into_iter().flatten();
     let lacking = needed.map(|name| (name, job.grant(name))).find(|(_, grant)| *grant != Grant::Write);
     match lacking {
+        None if job.grant("statuses") != Grant::Write => Health::Ok
+            .of("workflow", format!("{place} may post; with `statuses: write` it would set a commit status too")),
         None => Health::Ok.of("workflow", format!("{place} may post")),
         Some((name, Grant::Unstated)) => Health::Warning
             .of("workflow", format!("{place} relies on the default permissions; give it `{name}: write`")),

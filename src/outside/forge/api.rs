@@ -6,7 +6,8 @@ use crate::domain::delivery::Draft;
 use crate::domain::intent::{Issue, Message};
 use crate::domain::profile::Profile;
 use crate::domain::pull::{PullRequest, RepoName};
-use crate::domain::thread::{Discussion, PastReview, Post, Thread};
+use crate::domain::signal::{CommitStatus, Reaction};
+use crate::domain::thread::{CommentId, Discussion, PastReview, Post, Thread};
 use crate::outside::net::Remote;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -50,6 +51,12 @@ pub trait Forge {
     /// Posts the comments, and last the body, whose state says that they were posted. Then reads them back.
     async fn submit(&self, pull: &PullRequest, review: Outgoing<'_>) -> Result<Submitted>;
     async fn update(&self, pull: &PullRequest, update: &Update<'_>) -> Result<()>;
+    /// Reacts to a comment on the pull request of that number. Doing so twice changes nothing.
+    async fn react(&self, repo: &RepoName, number: u64, comment: CommentId, reaction: Reaction) -> Result<()>;
+
+    /// Replaces the commit's status of the same name.
+    async fn set_status(&self, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<()>;
+
     async fn upload_sarif(&self, repo: &RepoName, commit: &str, git_ref: &str, sarif: &str) -> Result<()>;
 }
 
@@ -112,4 +119,14 @@ pub enum Update<'a> {
     /// A new text for a comment in a thread.
     EditComment(&'a Post, String),
     EditReview(&'a Post, String),
+}
+
+impl<'a> Update<'a> {
+    /// A reply in the thread or, with none, a comment in the conversation.
+    pub fn in_place(thread: Option<&'a Thread>, text: String) -> Self {
+        match thread {
+            Some(thread) => Self::Reply(thread, text),
+            None => Self::Say(text),
+        }
+    }
 }

@@ -8,10 +8,11 @@ use crate::review::read::Read;
 use crate::task::{Failure, Record};
 
 /// What happens in place of each later step when its task fails.
-const FALLBACKS: [(&str, &str); 6] = [
+const FALLBACKS: [(&str, &str); 7] = [
     ("triage", "Triage failed, so every agent ran"),
     ("check", "Checking for fixes failed, so earlier findings stay open"),
     ("reply", "Reading a reply failed, so the next run reads it again"),
+    ("ask", "Answering a question failed, so the next run tries again"),
     ("merge", "Merging failed, so only plain repeats were removed"),
     ("verify", "Verification failed, so findings are marked unverified"),
     ("summary", "The summary step failed, so there is no written summary"),

@@ -18,8 +18,10 @@ use crate::domain::thread::Conversation;
 use crate::outside::forge::{Error, Forge};
 use crate::outside::git::Checkout;
 use crate::outside::net::Remote;
-use crate::review::history::threads;
+use crate::review::history::{questions, threads};
 
+/// Each may cost a request to the forge.
+const MAX_ASKERS: usize = 50;
 const UNKNOWN_RIGHTS: &str = "Without a writer's token it is unknown who may write, so replies, dismissals and new suppressions were not heeded.";
 
 /// Where a pull request's commits come from.
@@ -76,6 +78,9 @@ impl Fetcher<'_> {
         let suppresses =
             change.files.iter().flat_map(|file| file.changed(Side::Right)).any(|(_, line)| line.contains(MARKER));
         let mut people = threads::speakers(&discussion);
+        let askers: Vec<&str> =
+            questions::unanswered(&discussion).map(|question| question.post.author.as_str()).collect();
+        people.extend(askers.into_iter().rev().take(MAX_ASKERS));
         people.extend(suppresses.then_some(pull.author.as_str()));
         let (writers, notes) = match writers_among(self.forge, &pull.repo, people).await {
             Err(Error::Forbidden(_)) => (BTreeSet::new(), vec![UNKNOWN_RIGHTS.into()]),

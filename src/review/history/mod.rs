@@ -2,6 +2,7 @@
 
 mod memory;
 mod precedent;
+pub mod questions;
 mod reviewed;
 pub mod state;
 pub mod threads;

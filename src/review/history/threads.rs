@@ -48,6 +48,12 @@ pub fn dismissal(post: &Post) -> Option<&str> {
     }
 }
 
+/// Whether the words after `/review dismiss` begin with the finding's `PATH:LINE`.
+pub fn names_place(words: &str, finding: &Finding) -> bool {
+    let rest = words.trim_start_matches('`').strip_prefix(&finding.place());
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '`', ',']))
+}
+
 pub fn is_from_writer(post: &Post, writers: &BTreeSet<String>) -> bool {
     is_from_person(post) && writers.contains(&post.author)
 }

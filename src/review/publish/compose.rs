@@ -18,6 +18,7 @@ use crate::domain::severity::Severity;
 use crate::domain::thread::{Conversation, Post};
 use crate::report::{body, comment};
 use crate::review::account::Judged;
+use crate::review::history::questions::is_inquiry;
 use crate::review::history::threads::thread_of;
 use crate::review::history::{Memory, Tracked, state};
 use crate::review::judge::dedup::{Earlier, Wording};
@@ -45,6 +46,7 @@ impl Composer<'_> {
         let has_a_bill = self.advance > 0.0 || self.judged.review().usage.tokens() > 0;
         match self.judged.status() {
             Status::OverBudget => false,
+            _ if !follow_up.answers.is_empty() => true,
             Status::Skipped => has_a_bill || !findings.is_empty() || !follow_up.replies.is_empty(),
             Status::Failed => has_a_bill || !findings.is_empty() || self.plan.history.memory.is_some(),
             _ => true,
@@ -54,7 +56,9 @@ impl Composer<'_> {
     /// `now` is the pull request as last read. `stamp` marks a new review as this attempt's.
     pub fn compose<'n>(&self, placing: &Placing, now: &'n Conversation, stamp: &str) -> Delivery<'n> {
         let (instance, follow_up) = (self.plan.instance(), &self.judged.follow_up);
-        let silent = |review, write| Delivery { review, replies: Vec::new(), closings: Vec::new(), write };
+        // An answer is paid for, and worth having even if the head has moved.
+        let answers = threads::answers(now, instance, follow_up);
+        let silent = |review, write| Delivery { review, replies: answers.clone(), closings: Vec::new(), write };
         if !self.has_something_to_say() {
             return silent(self.judged.review(), Write::Nothing);
         }
@@ -70,10 +74,13 @@ impl Composer<'_> {
         }
         review.notes.extend_from_slice(&placing.notes);
         memory.heard.clone_from(&follow_up.heard);
-        memory.findings = self.remembered(&memory, &review);
-        let write = if self.plan.reach == Reach::RepliesOnly && review.status != Status::Complete {
-            // The body speaks of the last push that was reviewed, and stays as it is.
+        // The body then speaks of the last push that was reviewed, and stays as it is. Nothing new counts as said.
+        let keeps_the_body = self.plan.reach == Reach::RepliesOnly && review.status != Status::Complete;
+        if keeps_the_body {
             review.findings = self.judged.review().findings;
+        }
+        memory.findings = self.remembered(&memory, &review);
+        let write = if keeps_the_body {
             latest.map_or(Write::Nothing, |latest| self.state_alone(now, Some(latest), memory, stamp))
         } else {
             if self.covers_the_head() {
@@ -89,7 +96,7 @@ impl Composer<'_> {
         };
         let (replies, closings) =
             (threads::replies(now, instance, follow_up), threads::closings(now, instance, follow_up));
-        Delivery { review, replies, closings, write }
+        Delivery { review, replies: [replies, answers].concat(), closings, write }
     }
 
     fn covers_the_head(&self) -> bool {
@@ -108,7 +115,9 @@ impl Composer<'_> {
     fn without_what_others_said_meanwhile(&self, placements: &[Placement], now: &Conversation) -> Vec<Placement> {
         let known: HashSet<_> = self.then.discussion.threads.iter().map(|thread| &thread.id).collect();
         let mut placements = placements.to_vec();
-        for thread in now.discussion.threads.iter().filter(|thread| !known.contains(&thread.id)) {
+        for thread in
+            now.discussion.threads.iter().filter(|thread| !known.contains(&thread.id) && !is_inquiry(&thread.opening))
+        {
             let earlier = Earlier::of_thread(thread, self.plan.instance());
             for (placement, finding) in placements.iter_mut().zip(&self.judged.findings) {
                 let finding = &finding.candidate;

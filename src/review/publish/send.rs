@@ -95,7 +95,7 @@ async fn try_to_send(forge: &dyn Forge, composer: Composer<'_>, mut placing: Pla
 async fn update_threads(forge: &dyn Forge, pull: &PullRequest, delivery: &Delivery<'_>) -> Option<Error> {
     let mut results = Vec::new();
     for (thread, text) in &delivery.replies {
-        results.push(forge.update(pull, &Update::Reply(thread, text.clone())).await);
+        results.push(forge.update(pull, &Update::in_place(*thread, text.clone())).await);
     }
     for closing in &delivery.closings {
         results.push(close(forge, pull, closing).await);
@@ -104,14 +104,12 @@ async fn update_threads(forge: &dyn Forge, pull: &PullRequest, delivery: &Delive
 }
 
 /// Resolving may need a right that posting does not. Without it, the comment itself says that it is closed.
-async fn close(
-    forge: &dyn Forge,
-    pull: &PullRequest,
-    Closing { thread, labelled, .. }: &Closing<'_>,
-) -> Result<(), Error> {
-    if thread.can_resolve {
+async fn close(forge: &dyn Forge, pull: &PullRequest, closing: &Closing<'_>) -> Result<(), Error> {
+    let Closing { thread, labelled, is_dismissal, .. } = closing;
+    if thread.can_resolve && !thread.resolved {
         match forge.update(pull, &Update::Resolve(thread)).await {
-            Err(Error::Forbidden(_)) if labelled.is_some() || is_marked_fixed(thread) => {}
+            Err(Error::Forbidden(_)) if labelled.is_some() || *is_dismissal || is_marked_fixed(thread) => {}
+            Ok(()) if *is_dismissal => {}
             done => return done,
         }
     }

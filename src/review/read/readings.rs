@@ -8,7 +8,7 @@ use super::claim::Claims;
 use crate::domain::candidate::Candidate;
 use crate::door::Cleared;
 use crate::review::plan::{self, Plan, Reading, View};
-use crate::task::{Failure, Runner, Step, Task, prompts};
+use crate::task::{Failure, Runner, Step, Task};
 
 /// If even this little code is too long, the rest of the prompt is the cause.
 const MIN_PART_BYTES: usize = 2_000;
@@ -28,7 +28,7 @@ pub(super) struct Reader<'a> {
     runner: &'a Runner,
     /// Set for the shards that several agents read.
     shared: HashMap<usize, OnceCell<Arc<Cleared>>>,
-    feedback: Cleared,
+    wishes: Cleared,
 }
 
 impl Read<'_> {
@@ -39,15 +39,14 @@ impl Read<'_> {
 }
 
 impl<'a> Reader<'a> {
-    /// `feedback` is what a person asked of this round.
-    pub fn new(plan: &'a Plan, runner: &'a Runner, readings: &[&Reading], feedback: Option<&str>) -> Self {
+    /// `wishes` are what a person asked of this round.
+    pub fn new(plan: &'a Plan, runner: &'a Runner, readings: &[&Reading], wishes: &str) -> Self {
         let twice_read = readings.windows(2).filter(|pair| pair[0].shard == pair[1].shard);
-        let feedback = feedback.map(|text| format!("\n{}\n", prompts::fill("feedback", &[("feedback", text)])));
         Self {
             plan,
             runner,
             shared: twice_read.map(|pair| (pair[0].shard, OnceCell::new())).collect(),
-            feedback: plan.door().text(&feedback.unwrap_or_default()),
+            wishes: plan.door().text(wishes),
         }
     }
 
@@ -113,7 +112,7 @@ impl<'a> Reader<'a> {
     }
 
     fn task(&self, reading: &Reading, number: usize, code: Arc<Cleared>) -> Task {
-        let own = [&reading.rules_text, &self.feedback];
+        let own = [&reading.rules_text, &self.wishes];
         // Writing the cache costs extra, and pays only if another agent reads it.
         let (shared, own) = match self.shared.contains_key(&reading.shard) {
             true => (code, Cleared::join(own)),

@@ -32,13 +32,13 @@ struct Slot<'a> {
 }
 
 impl<'a> Waves<'a> {
-    /// `wanted` says which readings to make, and `feedback` is what a person asked of this round.
+    /// `wanted` says which readings to make, and `wishes` are what a person asked of this round.
     pub(super) fn new(
         plan: &'a Plan,
         runner: &'a Runner,
         estimate: &Estimate,
         wanted: impl Fn(&Reading) -> bool,
-        feedback: Option<&str>,
+        wishes: &str,
     ) -> Self {
         let chosen = plan.assignment.readings.iter().zip(&estimate.readings).filter(|(reading, _)| wanted(reading));
         let slots = chosen.enumerate().map(|(position, (reading, expected))| Slot {
@@ -49,7 +49,7 @@ impl<'a> Waves<'a> {
         });
         let slots: Vec<Slot> = slots.collect();
         let readings: Vec<&Reading> = slots.iter().map(|slot| slot.reading).collect();
-        Self { plan, reader: Reader::new(plan, runner, &readings, feedback), slots }
+        Self { plan, reader: Reader::new(plan, runner, &readings, wishes), slots }
     }
 
     /// Makes every reading, shard by shard, so that a shard is still in the host's cache when its second wave begins.

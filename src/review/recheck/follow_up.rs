@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::domain::fate::Why;
+use crate::domain::thread::CommentId;
 use crate::review::history::Tracked;
 
 #[derive(Debug, Default)]
@@ -14,6 +15,8 @@ pub struct FollowUp {
     /// Fingerprints. A thread that someone reopens after its dismissal is left open.
     pub newly_dismissed: HashSet<String>,
     pub replies: Vec<Reply>,
+    /// What we say to each question that was asked with `/review`.
+    pub answers: Vec<(CommentId, String)>,
     /// Comments that were read and called for no reply.
     pub heard: Vec<u64>,
 }

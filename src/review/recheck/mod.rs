@@ -1,5 +1,6 @@
 //! What became of earlier findings: fixed, dismissed, questioned, or still open.
 
+mod ask;
 pub mod check;
 
 mod closing;
@@ -59,6 +60,12 @@ pub async fn follow_up(plan: &Plan, code: &Code, runner: &Runner) -> FollowUp {
                 closed.for_each(|tracked| tracked.dismissed |= reply.closes);
                 follow_up.replies.push(reply);
             }
+        }
+    }
+    for (question, answer) in ask::answer_all(plan, code, runner, conversation, &follow_up).await {
+        match answer {
+            Some(answer) => follow_up.answers.push((question, answer)),
+            None => follow_up.heard.push(question.id),
         }
     }
     follow_up.newly_dismissed = &dismissed(&follow_up.tracked) - &dismissed_before;

@@ -10,7 +10,7 @@ use crate::code::source::Code;
 use crate::domain::command::Command;
 use crate::domain::marker::{self, Kind};
 use crate::domain::thread::{Conversation, Post, Thread};
-use crate::review::history::threads::{dismissal, is_dismissed, is_from_writer};
+use crate::review::history::threads::{dismissal, is_dismissed, is_from_writer, names_place};
 use crate::review::plan::{Plan, Reach};
 use crate::review::read::claim::tidy;
 use crate::task::answer::{Answer, loose};
@@ -53,8 +53,7 @@ pub(super) fn dismiss_by_place(conversation: &Conversation, follow_up: &mut Foll
             continue;
         }
         for tracked in &mut follow_up.tracked {
-            let rest = words.trim_start_matches('`').strip_prefix(&tracked.finding.place());
-            tracked.dismissed |= rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '`', ',']));
+            tracked.dismissed |= names_place(words, &tracked.finding);
         }
         follow_up.heard.push(post.id);
     }

@@ -17,6 +17,7 @@ mod refusal;
 mod review_comments;
 mod reviews;
 mod scanning;
+mod signals;
 mod submission;
 mod transport;
 
@@ -31,7 +32,8 @@ use crate::config::Environment;
 use crate::domain::intent::Issue;
 use crate::domain::profile::Profile;
 use crate::domain::pull::{PullRequest, RepoName};
-use crate::domain::thread::{Discussion, PastReview};
+use crate::domain::signal::{CommitStatus, Reaction};
+use crate::domain::thread::{CommentId, Discussion, PastReview};
 use crate::outside::net::{Network, Remote};
 
 static PROFILE: Profile = Profile {
@@ -44,6 +46,7 @@ static PROFILE: Profile = Profile {
     pull_refs: "refs/pull",
     posting_right: "`pull-requests: write`",
     issues_right: "`issues: read`",
+    status_right: "`statuses: write`",
     token_remedy: "give --github-token, set GITHUB_TOKEN, or run `gh auth login`",
 };
 
@@ -165,6 +168,14 @@ impl Forge for GitHub {
             Update::EditComment(comment, text) => comments::edit_comment(&self.api, pull, comment, text).await,
             Update::EditReview(review, text) => reviews::edit(&self.api, pull, review.id, text).await,
         }?)
+    }
+
+    async fn react(&self, repo: &RepoName, _number: u64, comment: CommentId, reaction: Reaction) -> Result<()> {
+        Ok(signals::react(&self.api, repo, comment, reaction).await?)
+    }
+
+    async fn set_status(&self, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<()> {
+        Ok(signals::set_status(&self.api, repo, commit, status).await?)
     }
 
     async fn upload_sarif(&self, repo: &RepoName, commit: &str, git_ref: &str, sarif: &str) -> Result<()> {

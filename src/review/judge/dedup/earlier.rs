@@ -4,6 +4,7 @@ use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::diff::Side;
 use crate::domain::marker::{self, Kind};
 use crate::domain::thread::{Conversation, Post, Thread};
+use crate::review::history::questions::is_inquiry;
 use crate::review::history::{Tracked, threads};
 use crate::review::judge::matcher::{self, Remark};
 use std::collections::HashSet;
@@ -52,7 +53,7 @@ impl Earlier {
         let Some(conversation) = conversation else { return all };
         let discussion = &conversation.discussion;
         let ours: HashSet<&String> = tracked.iter().map(|tracked| &tracked.finding.fingerprint).collect();
-        for thread in &discussion.threads {
+        for thread in discussion.threads.iter().filter(|thread| !is_inquiry(&thread.opening)) {
             let mut earlier = Self::of_thread(thread, instance);
             if earlier.fingerprint.as_ref().is_none_or(|fingerprint| !ours.contains(fingerprint)) {
                 if let (Source::Comment { dismissed, .. }, Some(_)) = (&mut earlier.source, &earlier.fingerprint) {
@@ -63,7 +64,9 @@ impl Earlier {
         }
         let general = discussion.reviews.iter().chain(&discussion.comments);
         all.extend(
-            general.filter(|post| !marker::is_from_reviewer(post)).map(|post| Self::of_post(post, None, None, false)),
+            general
+                .filter(|post| !marker::is_from_reviewer(post) && !is_inquiry(post))
+                .map(|post| Self::of_post(post, None, None, false)),
         );
         all
     }

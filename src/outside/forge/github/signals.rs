@@ -1,0 +1,39 @@
+//! Reactions and commit statuses. Either may arrive twice without harm.
+
+use http::Method;
+use serde_json::json;
+
+use super::endpoints::encode;
+use super::error::Error;
+use super::transport::Transport;
+use crate::domain::pull::RepoName;
+use crate::domain::signal::{CommitState, CommitStatus, Reaction};
+use crate::domain::text::shorten;
+use crate::domain::thread::CommentId;
+
+/// GitHub refuses a longer one.
+const MAX_DESCRIPTION_CHARS: usize = 140;
+
+pub async fn react(api: &Transport, repo: &RepoName, comment: CommentId, reaction: Reaction) -> Result<(), Error> {
+    let content = match reaction {
+        Reaction::Seen => "eyes",
+        Reaction::Done => "+1",
+        Reaction::NotDone => "confused",
+    };
+    let kind = if comment.in_thread { "pulls" } else { "issues" };
+    let route = format!("/repos/{repo}/{kind}/comments/{}/reactions", comment.id);
+    api.rest(Method::POST, &route, Some(json!({"content": content}))).send_with_retries().await.map(drop)
+}
+
+pub async fn set_status(api: &Transport, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<(), Error> {
+    let state = match status.state {
+        CommitState::Pending => "pending",
+        CommitState::Success => "success",
+        CommitState::Failure => "failure",
+        CommitState::Error => "error",
+    };
+    let description = shorten(&status.description, MAX_DESCRIPTION_CHARS);
+    let body = json!({"context": status.name, "state": state, "description": description, "target_url": status.link});
+    let route = format!("/repos/{repo}/statuses/{}", encode(commit));
+    api.rest(Method::POST, &route, Some(body)).send_with_retries().await.map(drop)
+}
