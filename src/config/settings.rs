@@ -84,7 +84,7 @@ pub struct Settings {
     pub advice: Advice,
     /// Offer small, certain fixes as suggestion blocks.
     pub suggestions: bool,
-    /// The review body: `plain`, `model` to add a written summary, or `off` for the verdict and findings alone.
+    /// The review body: `plain`, `model` to add a written summary and a walkthrough, or `off` for the verdict and findings alone.
     pub summary: Summary,
     /// The language of comments, such as `Japanese`.
     pub language: Option<String>,

@@ -20,6 +20,9 @@ pub struct Review {
     pub subject: Subject,
     /// A few sentences on the change and its findings, if the summary step ran.
     pub summary: Option<String>,
+    /// What the change does, part by part, from the same step.
+    #[serde(default)]
+    pub walkthrough: Vec<String>,
     /// Most severe first, then in agent order.
     pub findings: Vec<Finding>,
     pub coverage: Coverage,
@@ -123,6 +126,7 @@ impl Review {
             reason: Some(reason.into()),
             subject,
             summary: None,
+            walkthrough: Vec::new(),
             findings: Vec::new(),
             coverage: Coverage::default(),
             model: None,

@@ -1,16 +1,20 @@
 //! The body of a review: the verdict, and whatever its inline comments do not say.
 
 use super::layout::{self, Room, blocks, folded, section};
-use super::{defuse, wording};
+use super::{agent_prompt, defuse, wording};
 use crate::domain::coverage::FileState;
 use crate::domain::finding::{Finding, Outcome};
 use crate::domain::review::Review;
-use crate::domain::text::{count, shorten};
+use crate::domain::text::{count, one_line, shorten};
 
 /// The job summary has room for more.
 const MAX_ADVICE: usize = 15;
 const MAX_MINOR: usize = 50;
 const MAX_FILES: usize = 30;
+/// Enough to tell which finding is meant.
+const GIST_CHARS: usize = 90;
+const HOW_TO_DISMISS: &str = "To dismiss a finding, reply `/review dismiss` and why. If it has no thread, add its `PATH:LINE` \
+                              first. `/review help` lists the other commands.";
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
@@ -22,8 +26,15 @@ pub struct Options {
 
 pub fn render(review: &Review, options: &Options) -> String {
     let content = if options.brief { brief } else { full };
-    layout::fit(review, |room| content(review, room), |body| body.chars().count() <= options.limit)
-        .unwrap_or_else(|| shorten(&wording::verdict(review), options.limit).chars().take(options.limit).collect())
+    let footer = if options.brief { String::new() } else { footer(review) };
+    let with = |main: String, prompt: String| blocks([main, prompt, footer.clone()]);
+    let length = |main: &str| with(main.into(), String::new()).chars().count();
+    let Some(main) = layout::fit(review, |room| content(review, room), |main| length(main) <= options.limit) else {
+        return shorten(&wording::verdict(review), options.limit).chars().take(options.limit).collect();
+    };
+    // The prompt gets only the room that is left, so that it never costs a finding its words.
+    let left = options.limit.saturating_sub(length(&main) + "\n\n".len());
+    with(main, if options.brief { String::new() } else { agent_prompt::render(review, left) })
 }
 
 fn full(review: &Review, room: Room) -> String {
@@ -37,7 +48,7 @@ fn full(review: &Review, room: Room) -> String {
     blocks([
         headline(review),
         room.status_reason(review),
-        review.summary.as_deref().map(|summary| room.block(summary)).unwrap_or_default(),
+        room.summary(review),
         listed(&defects, room),
         still_open(&wording::with_outcome(&defects, Outcome::Carried), room),
         not_posted(&defects),
@@ -46,7 +57,6 @@ fn full(review: &Review, room: Room) -> String {
         demoted(review, room),
         folded("Advice", advice.len(), room.at_most(MAX_ADVICE).list(&advice, advise)),
         folded("Files not reviewed", files.len(), room.at_most(MAX_FILES).files(&files)),
-        Some(layout::accounts(review)).filter(|line| !line.is_empty()).map(small).unwrap_or_default(),
     ])
 }
 
@@ -96,13 +106,22 @@ fn demoted(review: &Review, room: Room) -> String {
     folded("Like findings that were dismissed before", demoted.len(), room.list(&demoted, line))
 }
 
-/// A finding that has a comment is only linked, so that it is said once.
+/// A finding that has a comment gets a link and a few words, so that it is explained once.
 fn still_open(carried: &[&Finding], room: Room) -> String {
     let entries = room.list(carried, |finding| match finding.url.as_deref() {
-        Some(url) => entry(finding, Some(url), room),
+        Some(url) => format!("{}: {}", entry(finding, Some(url), room), room.line(&gist(&finding.issue))),
         None => blocks([entry(finding, None, room), room.block(wording::explanation(finding))]),
     });
     section("### Still open", entries)
+}
+
+/// The start of a sentence, cut between words.
+fn gist(issue: &str) -> String {
+    let (whole, start) = (one_line(issue), shorten(&one_line(issue), GIST_CHARS).into_owned());
+    match start.rsplit_once(' ') {
+        Some((words, _)) if start != whole => format!("{words} …"),
+        _ => start,
+    }
 }
 
 fn entry(finding: &Finding, url: Option<&str>, room: Room) -> String {
@@ -125,6 +144,8 @@ fn not_posted(defects: &[&Finding]) -> String {
     if counts.is_empty() { String::new() } else { format!("Not posted: {}.", counts.join(", and ")) }
 }
 
-fn small(line: String) -> String {
-    format!("<sub>{line}</sub>")
+fn footer(review: &Review) -> String {
+    let has_findings = wording::defects(review).iter().any(|finding| finding.outcome != Outcome::Reported);
+    let lines = [if has_findings { HOW_TO_DISMISS.into() } else { String::new() }, layout::accounts(review)];
+    blocks(lines.into_iter().filter(|line| !line.is_empty()).map(|line| format!("<sub>{line}</sub>")))
 }

@@ -12,6 +12,7 @@ const RESERVED_CHARS: usize = 5_000;
 /// Defusing makes a text at most five times as long.
 const TEXT_CHARS: usize = 10_000;
 const MAX_LABELS: usize = 10;
+const RULE_CHARS: usize = 120;
 const LABEL_CHARS: usize = 50;
 
 pub fn render(finding: &Finding, profile: &Profile) -> String {
@@ -37,6 +38,15 @@ fn suggestion(finding: &Finding, profile: &Profile) -> String {
 fn footnote(finding: &Finding) -> String {
     let labels = finding.labels.iter().take(MAX_LABELS).map(|label| defuse::code(&shorten(label, LABEL_CHARS)));
     let doubt = (finding.verdict == Verdict::Unverified).then(|| "Not verified".to_owned());
-    let parts: Vec<_> = labels.chain(doubt).collect();
-    if parts.is_empty() { String::new() } else { format!("<sub>{}</sub>", parts.join(" · ")) }
+    let rule = (!finding.id.trim().is_empty()).then(|| defuse::code(&shorten(&finding.id, RULE_CHARS)));
+    let source = finding.candidate().is_from_linter().then(|| "From a linter".to_owned());
+    let precedent = finding.precedent.as_deref().map(|url| layout::link("Like one that was dismissed", Some(url)));
+    let parts = [finding.severity.to_string()]
+        .into_iter()
+        .chain(rule)
+        .chain(labels)
+        .chain(source)
+        .chain(doubt)
+        .chain(precedent);
+    format!("<sub>{}</sub>", Vec::from_iter(parts).join(" · "))
 }

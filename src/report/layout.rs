@@ -51,6 +51,11 @@ impl Room {
         defuse::line(&shorten(text.trim(), self.text))
     }
 
+    /// For a code block, in which nothing is defused.
+    pub fn cut(self, text: &str) -> String {
+        shorten(text.trim(), self.text).into()
+    }
+
     /// A bulleted list that says how many entries it leaves out.
     pub fn list<T>(self, entries: &[T], entry: impl Fn(&T) -> String) -> String {
         let mut lines: Vec<_> = entries.iter().take(self.entries).map(|each| bullet(&entry(each))).collect();
@@ -80,6 +85,13 @@ impl Room {
         let failure =
             |run: &&AgentRun| format!("{} did not finish{}", name(&run.name), self.reason(run.reason.as_deref()));
         self.list(&wording::failed_agents(review), failure)
+    }
+
+    /// What the summary step wrote, if it ran.
+    pub fn summary(self, review: &Review) -> String {
+        let steps = self.list(&review.walkthrough, |step| self.line(step));
+        let summary = review.summary.as_deref().map(|summary| self.block(summary));
+        blocks([summary.unwrap_or_default(), folded("Walkthrough", review.walkthrough.len(), steps)])
     }
 
     /// Why the review is not complete, as a paragraph.

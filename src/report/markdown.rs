@@ -21,7 +21,7 @@ pub fn render(review: &Review) -> String {
         format!("**{}.**", wording::verdict(review)),
         ROOM.status_reason(review),
         facts(review),
-        review.summary.as_deref().map(defuse::markdown).unwrap_or_default(),
+        ROOM.summary(review),
         section("## Findings", blocks(Severity::DESCENDING.map(of_severity))),
         section("## Advice", ROOM.list(&wording::advice(review), |finding| entry(finding))),
         section("## Summary", table(&defects)),

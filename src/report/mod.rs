@@ -1,5 +1,6 @@
 //! Renders a review for each of its readers. Every function here is pure.
 
+mod agent_prompt;
 pub mod annotations;
 pub mod body;
 pub mod comment;

@@ -39,7 +39,7 @@ fn page(review: &Review, links: Links, room: Room) -> String {
         format!("## {}", wording::verdict(review)),
         subject(review, links),
         room.status_reason(review),
-        review.summary.as_deref().map(|summary| room.block(summary)).unwrap_or_default(),
+        room.summary(review),
         section("### Findings", room.list(&defects, |finding| headline(links, finding, room))),
         folded("Their comments", defects.len(), room.list(&defects, |finding| comment(links, finding, room))),
         folded("Advice", advice.len(), room.list(&advice, |finding| comment(links, finding, room))),

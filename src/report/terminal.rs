@@ -25,6 +25,7 @@ pub fn render(review: &Review, source: &dyn Fn(&Finding) -> Option<String>, colo
     let advice = wording::advice(review).into_iter().map(|each| format!("{}: {}", place(each), each.issue));
     parts.extend([
         review.summary.as_deref().map(|summary| wrap(summary, "", WIDTH)).unwrap_or_default(),
+        list("Walkthrough", review.walkthrough.iter().cloned(), color),
         list("Advice", advice, color),
         list("Not reviewed", not_reviewed(review).into_iter(), color),
         list("Notes", notes(review), color),

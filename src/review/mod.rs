@@ -136,7 +136,7 @@ impl Run {
         let examined = examiner.finish(&reads, &follow_up.tracked, round.forge).await;
         runner.stop_if_waiting()?;
         let settlement = judge::settle(examined, follow_up, round.recorded, plan.settings.advice);
-        let summary = summarize::write(plan, runner, &settlement.findings).await.unwrap_or_default();
+        let summary = summarize::write(plan, code, runner, &settlement.findings).await.unwrap_or_default();
         runner.stop_if_waiting()?;
         Ok(account::draw_up(plan, runner, estimate, &reads, settlement, summary))
     }

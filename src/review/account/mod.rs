@@ -22,7 +22,7 @@ pub fn draw_up(
     estimate: &Estimate,
     reads: &[Read],
     settlement: Settlement,
-    summary: Option<String>,
+    written: summarize::Written,
 ) -> Judged {
     let (assignment, records) = (&plan.assignment, runner.records());
     let Settlement { mut findings, follow_up, notes } = settlement;
@@ -41,7 +41,8 @@ pub fn draw_up(
         status,
         reason,
         subject: plan.subject.clone(),
-        summary,
+        summary: written.summary,
+        walkthrough: written.walkthrough,
         findings: Vec::new(),
         coverage,
         model: runner.model().map(|model| model.name.clone()),
