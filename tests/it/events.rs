@@ -55,16 +55,17 @@ fn only_a_writers_command_starts_a_review() {
 #[test]
 fn a_command_that_fails_is_answered_once_and_only_to_a_writer() {
     let world = World::new();
-    let fails = |author, dry_run| {
-        let action = world.action().event(Event::IssueComment(world.github.say(author, "/review")));
+    let [strangers, writers] = [STRANGER, MAINTAINER].map(|author| world.github.say(author, "/review"));
+    let fails = |comment, dry_run| {
+        let action = world.action().event(Event::IssueComment(comment));
         action.env("GITHUB_RUN_ID", "77").input("dry-run", dry_run).input("api-key", "").run()
     };
-    fails(STRANGER, "false").expect(0, "skipped");
-    fails(MAINTAINER, "true").expect(64, "failed");
+    fails(strangers, "false").expect(0, "skipped");
+    fails(writers, "true").expect(64, "failed");
     world.action().input("api-key", "").run().expect(64, "failed");
     assert!(!world.wrote_to_github());
     for _ in 0..2 {
-        fails(MAINTAINER, "false").expect(64, "failed");
+        fails(writers, "false").expect(64, "failed");
     }
     assert_eq!(world.published().matches("/actions/runs/77").count(), 1, "{}", world.published());
 }

@@ -134,9 +134,12 @@ impl World {
         assert_eq!(self.threads().len(), defects.len(), "further threads were posted\n{}", self.published());
     }
 
-    /// Whether the body of one of the product's reviews names the defect.
+    /// Whether the body of one of the product's reviews names the defect, apart from the prompt for a coding agent.
     pub fn is_listed(&self, defect: &Defect) -> bool {
-        self.reviews().iter().any(|review| visible(&review.body).contains(&defect.mark))
+        let lists = |body: String| {
+            body.split("<summary>Prompt for a coding agent").take(1).any(|text| text.contains(&defect.mark))
+        };
+        self.reviews().iter().any(|review| lists(visible(&review.body)))
     }
 
     /// Whether the product's latest review says that all is well.
@@ -151,6 +154,19 @@ impl World {
         let inline = talk.threads.iter().filter(|thread| talk.is_public(thread)).flat_map(|thread| &thread.comments);
         let comments = inline.chain(&talk.conversation).filter(|comment| is_ours(&comment.author));
         reviews.chain(comments.map(|comment| comment.body.clone())).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The states that the head's commit status `reviewer` has had, oldest first.
+    pub fn statuses(&self) -> Vec<String> {
+        let state = self.github.state();
+        let ours =
+            state.project.statuses.iter().filter(|it| it["sha"] == *state.pull.head && it["context"] == "reviewer");
+        ours.map(|status| status["state"].as_str().unwrap().into()).collect()
+    }
+
+    pub fn reactions_to(&self, comment: u64) -> Vec<String> {
+        let state = self.github.state();
+        state.project.reactions.iter().filter(|(to, _)| *to == comment).map(|(_, reaction)| reaction.clone()).collect()
     }
 
     /// Whether any request tried to change something on GitHub.
