@@ -11,6 +11,7 @@ use crate::outside::forge::{Error, Forge, Update};
 use crate::outside::ui::log;
 use crate::report::defuse;
 use crate::review::history::{questions, threads};
+use crate::review::publish::NOT_UPDATED;
 use crate::review::recheck::FollowUp;
 
 pub const HELP: &str = include_str!("../../templates/help.md");
@@ -54,9 +55,12 @@ impl Order<'_> {
     pub fn response(&self, review: &Review, follow_up: &FollowUp, then: &Discussion) -> Response {
         let reason = review.reason.clone().unwrap_or_default();
         let is_lost = matches!(review.status, Status::Failed | Status::OverBudget) && review.url.is_none();
+        let unsent = review.notes.iter().find(|note| note.starts_with(NOT_UPDATED));
         match self.command {
             _ if is_lost => Response::Failed(reason),
-            Command::Ask(_) if follow_up.answers.iter().any(|(to, _)| *to == self.comment) => Response::Done,
+            Command::Ask(_) if follow_up.answers.iter().any(|(to, _)| *to == self.comment) => {
+                unsent.cloned().map_or(Response::Done, Response::Failed)
+            }
             Command::Ask(_) if questions::is_answered(then, self.comment) => Response::Done,
             Command::Ask(_) => {
                 let failure = review.agents.iter().find(|step| step.name == "ask").and_then(|step| step.reason.clone());

@@ -145,7 +145,7 @@ fn a_comment_has_its_header_suggestion_and_footnote() {
     };
     assert_eq!(
         comment::render(&finding, &PROFILE),
-        "**HIGH**\n\nThe example is never run.\n\n````suggestion\n/// ```rust\n````\n\n<sub>`docs` · Not verified</sub>"
+        "**HIGH**\n\nThe example is never run.\n\n````suggestion\n/// ```rust\n````\n\n<sub>High · `X` · `docs` · Not verified</sub>"
     );
     assert!(!comment::render(&Finding { side: Side::Left, ..finding }, &PROFILE).contains("suggestion"));
 }

@@ -61,6 +61,18 @@ fn a_question_stays_under_the_caps_and_its_asker_is_told() {
 }
 
 #[test]
+fn an_answer_that_could_not_be_posted_is_not_called_done() {
+    let world = answering();
+    let question = world.github.say(MAINTAINER, QUESTION);
+    let refuses = |_: &mut github::State| Some(wiremock::ResponseTemplate::new(422));
+    world.github.before(|call| call.body["body"].as_str().is_some_and(|body| body.contains(ANSWER)), refuses);
+    world.action().event(Event::IssueComment(question)).run();
+    assert_eq!(world.reactions_to(question), ["eyes", "confused"]);
+    world.action().run().complete();
+    assert_eq!(world.published().matches(ANSWER).count(), 1);
+}
+
+#[test]
 fn a_question_on_an_excluded_file_reaches_no_model() {
     let world = World::with(&[file(CONFIG, "exclude = [\"stock.rs\"]")], &[]);
     let question = world.github.comment(MAINTAINER, &rounding(), QUESTION);
@@ -97,15 +109,16 @@ fn the_review_tells_its_reader_how_to_act() {
     let slight = swappable().severity("nit");
     world.review(&[&rounding().saying("```\n</details> @everyone"), &slight]);
     assert!(visible(&world.thread_on(&rounding()).opening().body).contains("<sub>High · `RUST-ERR-001`"));
-    world.push(&[file("NOTES.md", "Notes\n")]);
-    world.model.finds(&[&bypass()]);
+    let (edit, later) = sample::faulty_file("src/mixer.rs");
+    world.push(&[edit]);
+    world.model.finds(&[&later]);
     world.action().run().complete();
 
     let body = world.body();
     let (prose, prompt) = body.split_once("Prompt for a coding agent").unwrap();
     assert!(prose.contains(&rounding().mark) && body.matches("/review dismiss").count() == 1, "{body}");
     let fenced = prompt.split("````").nth(1).unwrap();
-    assert!(fenced.contains(&rounding().comment) && fenced.contains(&bypass().comment), "{body}");
+    assert!(fenced.contains(&rounding().comment) && fenced.contains(&later.comment), "{body}");
     assert!(!visible(&world.reviews()[0].body).contains(&slight.mark));
 }
 

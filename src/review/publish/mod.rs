@@ -9,4 +9,4 @@ mod threads;
 
 pub use self::compose::Composer;
 pub use self::place::{Placing, place};
-pub use self::send::{ensure_can_post, send};
+pub use self::send::{NOT_UPDATED, ensure_can_post, send};

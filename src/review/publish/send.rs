@@ -18,6 +18,9 @@ use crate::review::gather::Target;
 use crate::review::history::threads::is_marked_fixed;
 use crate::task::Answerer;
 
+/// Opens the note on a reply or a closing that the forge did not take.
+pub const NOT_UPDATED: &str = "A thread could not be updated";
+
 /// Fails if a review of this target could not be posted. That is worth knowing only before a model is paid for it.
 pub async fn ensure_can_post(
     forge: &dyn Forge,
@@ -60,7 +63,7 @@ async fn try_to_send(forge: &dyn Forge, composer: Composer<'_>, mut placing: Pla
     let mut delivery = composer.compose(&placing, now, stamp);
     // Threads go first, so that after a kill the next run still knows them. One that fails costs only a note.
     if let Some(error) = update_threads(forge, &now.pull, &delivery).await {
-        placing.notes.push(format!("A thread could not be updated: {error}."));
+        placing.notes.push(format!("{NOT_UPDATED}: {error}."));
         delivery = composer.compose(&placing, now, stamp);
     }
     let Delivery { review, write, .. } = delivery;
