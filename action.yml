@@ -57,6 +57,8 @@ inputs:
     description: "Let a model choose which agents the change needs. Default: `false`."
   verify:
     description: "Let a verifier try to refute each finding. Default: `true`."
+  learn:
+    description: "Show the verifier what writers dismissed on other pull requests. It can then turn a like finding into advice. Default: `true`."
   full:
     description: "Review the whole change, even what an earlier run reviewed. Default: `false`."
   exclude:
@@ -69,6 +71,8 @@ inputs:
     description: "Rule ids, globs of rule ids, or packs to switch off."
   severities:
     description: "Fixed severities by rule id. Outside the file, write `ID=high`."
+  lint-results:
+    description: "Paths or globs of linters' results, as SARIF, rdjson, Checkstyle or Cargo's JSON. Those on changed lines join the review."
   min-severity:
     description: "The least severity that is posted. Reports keep everything. Default: `medium`."
   max-inline:
@@ -80,7 +84,7 @@ inputs:
   suggestions:
     description: "Offer small, certain fixes as suggestion blocks. Default: `true`."
   summary:
-    description: "The review body: `plain`, `model` to add a written summary, or `off` for the verdict and findings alone. Default: `plain`."
+    description: "The review body: `plain`, `model` to add a written summary and a walkthrough, or `off` for the verdict and findings alone. Default: `plain`."
   language:
     description: "The language of comments, such as `Japanese`."
   mode:

@@ -35,6 +35,8 @@ jobs:
     permissions:
       contents: read # To fetch the change. With `write`, the threads of fixed findings are resolved too.
       pull-requests: write # To post the review.
+      statuses: write # To set the commit status `reviewer`.
+      issues: read # To read the issues that the pull request closes.
     steps:
       - uses: org/reviewer-action@v1 # zizmor: ignore[unpinned-uses] the tag follows releases; pin a commit if you prefer
         with:
