@@ -97,9 +97,9 @@ fn a_refusal_is_told_once_for_pushes_and_once_for_each_command() {
     let [told] = &comments(&world)[..] else { panic!("{:?}", comments(&world)) };
     assert!(told.contains("estimated at") && told.contains("`max-cost` is $0.02"), "{told}");
 
-    let command = Event::IssueComment(world.github.say(MAINTAINER, "/review"));
-    for run_id in ["7", "7", "8"] {
-        refuse(world.action().event(command).env("GITHUB_RUN_ID", run_id));
+    let [first, second] = ["/review", "/review full"].map(|words| world.github.say(MAINTAINER, words));
+    for command in [first, first, second] {
+        refuse(world.action().event(Event::IssueComment(command)));
     }
     assert_eq!(comments(&world).len(), 3);
 
