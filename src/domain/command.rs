@@ -33,6 +33,7 @@ impl<'a> Command<'a> {
         let ((verb, rest), (_, after_verb)) = (first_word(line), first_word(text));
         match verb.trim_end_matches([':', ',', '.', '!']).to_lowercase().as_str() {
             "" => Self::Review,
+            "please" | "pls" | "again" | "now" | "this" if rest.is_empty() => Self::Review,
             "dismiss" => Self::Dismiss(rest),
             // A question may begin with either word: "full scans again?", "help me see why".
             "full" if !rest.ends_with('?') => Self::Full,
@@ -60,6 +61,7 @@ mod tests {
         let table = [
             ("/review\r\nAll fixed now.", Command::Review),
             ("Hm.\n/review why this?\r\nAnd that?\n", Command::Ask("why this?\r\nAnd that?")),
+            ("/review please!", Command::Review),
             ("/review full scans again?", Command::Ask("full scans again?")),
             ("/review help me see why", Command::Ask("help me see why")),
             ("/review Focus: locks\nand their order", Command::Focus("locks\nand their order")),

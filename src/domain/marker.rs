@@ -46,6 +46,12 @@ pub fn ours_anywhere(post: &Post, kind: Kind) -> Option<&str> {
     trailing(&post.body).find(|marker| post.by_viewer && marker.kind == kind.name()).map(|marker| marker.payload)
 }
 
+/// The same, also from a bot's identity. For what is harmless to believe.
+pub fn ours_or_a_bots(post: &Post, kind: Kind) -> Option<&str> {
+    let found = trailing(&post.body).find(|marker| (post.by_viewer || post.by_bot) && marker.kind == kind.name());
+    found.map(|marker| marker.payload)
+}
+
 /// Whether any instance of this product wrote the post. With a personal token, the identity alone does not tell.
 pub fn is_from_reviewer(post: &Post) -> bool {
     post.by_viewer && is_marked(&post.body)

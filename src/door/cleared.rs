@@ -70,7 +70,7 @@ impl Door {
     }
 
     /// A hunk of a diff, each of whose lines begins with a sign. None if the file is excluded.
-    pub(super) fn hunk(&self, path: &str, hunk: &str) -> Option<Cleared> {
+    pub fn hunk(&self, path: &str, hunk: &str) -> Option<Cleared> {
         let (signs, lines): (Vec<&str>, Vec<&str>) =
             hunk.lines().map(|line| line.split_at(usize::from(line.starts_with(['+', '-', ' '])))).unzip();
         let cleared = self.file(path, &lines.join("\n"))?;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cleared::{Cleared, Door};
 use super::credentials;
+use crate::domain::text;
 use crate::domain::tree::{Tree, Unreadable};
 
 #[derive(Clone)]
@@ -26,6 +27,13 @@ impl Visible {
     pub fn hunk(&self, path: &str, hunk: &str) -> Option<Cleared> {
         let has_blocks = self.tree.text(path).is_ok_and(|text| credentials::has_blocks(path, &text));
         self.door.hunk(path, hunk).filter(|_| !has_blocks)
+    }
+
+    /// The last lines of such a hunk, each cut to a width. Empty where it may not be shown.
+    pub fn hunk_end(&self, path: &str, hunk: &str, lines: usize, width: usize) -> String {
+        let hunk = self.hunk(path, hunk).unwrap_or_default();
+        let all: Vec<_> = hunk.lines().map(|line| text::shorten(line, width)).collect();
+        all[all.len().saturating_sub(lines)..].join("\n")
     }
 
     fn admitted<'a>(&self, path: &'a str) -> Result<&'a str, Unreadable> {

@@ -5,9 +5,11 @@ use std::cell::Cell;
 
 use crate::config::Settings;
 use crate::domain::coverage::FileState;
+use crate::domain::marker::{self, Kind};
 use crate::domain::pull::PullRequest;
 use crate::domain::review::{Review, Status};
 use crate::domain::signal::{CommitState, CommitStatus};
+use crate::domain::thread::{Conversation, Post};
 use crate::outside::forge::{Error, Forge};
 use crate::report::wording;
 
@@ -22,8 +24,13 @@ pub struct Indicator<'a> {
 }
 
 impl<'a> Indicator<'a> {
-    pub fn new(forge: &'a dyn Forge, pull: &PullRequest, settings: &'a Settings, log: Option<String>) -> Self {
-        Self { forge, pull: pull.clone(), settings, log, is_off: Cell::new(settings.dry_run || !pull.open) }
+    /// A terminal, which has no `log`, leaves a workflow's status alone: it does not know what that holds open.
+    pub fn new(forge: &'a dyn Forge, then: &Conversation, settings: &'a Settings, log: Option<String>) -> Self {
+        let has_state = |review: &&Post| marker::find(&review.body, Kind::State, settings.instance.name()).is_some();
+        let is_a_workflows =
+            then.discussion.reviews.iter().filter(has_state).any(|review| review.by_bot && !review.by_viewer);
+        let is_off = settings.dry_run || !then.pull.open || is_a_workflows && log.is_none();
+        Self { forge, pull: then.pull.clone(), settings, log, is_off: Cell::new(is_off) }
     }
 
     pub async fn begin(&self) {
@@ -33,6 +40,14 @@ impl<'a> Indicator<'a> {
     /// Agrees with the exit code. `review` is none if the run ended in an error.
     pub async fn end(&self, review: Option<&Review>) {
         let Some(review) = review else { return self.set(CommitState::Error, "Review failed".into(), None).await };
+        // Only a run that was overtaken is skipped after it had something to read.
+        if review.status == Status::Skipped && review.coverage.files.iter().any(|file| !file.state.is_set_aside()) {
+            return self.set(CommitState::Error, "Review not posted".into(), None).await;
+        }
+        self.show(review).await;
+    }
+
+    async fn show(&self, review: &Review) {
         let state = match review.status {
             Status::Partial | Status::Failed | Status::OverBudget => CommitState::Error,
             _ if review.fails(self.settings.fail_on.0) => CommitState::Failure,
@@ -54,7 +69,7 @@ impl<'a> Indicator<'a> {
             Status::Partial => Status::Complete,
             status => status,
         };
-        self.end(Some(&Review { status, ..review.clone() })).await;
+        self.show(&Review { status, ..review.clone() }).await;
     }
 
     async fn set(&self, state: CommitState, description: String, link: Option<String>) {

@@ -92,3 +92,15 @@ fn long_instructions_make_shards_smaller_so_that_no_prompt_passes_50000_tokens()
     let longest = world.model.asked("review.").iter().map(|prompt| prompt.tokens()).max().unwrap();
     assert!((30_000..=50_000).contains(&longest), "{longest}");
 }
+
+#[test]
+fn a_spare_end_and_broken_json_are_not_suggested() {
+    let (ruby, json) = ("def a\n  old(1)\nend\n", "{\n  \"old(1)\": 1,\n  \"b\": 2\n}\n");
+    let cases = [
+        ("a.rb", ruby, "  fresh(2)\nend"),
+        ("b.rb", ruby, "  if ready\n    old(1)\n  end"),
+        ("a.json", json, "  \"a\": 2"),
+        ("b.json", json, "  \"a\": 2,"),
+    ];
+    assert_eq!(offered(&cases), [false, true, false, true]);
+}

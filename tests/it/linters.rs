@@ -89,3 +89,10 @@ fn a_missing_or_broken_file_is_refused_before_anything_is_spent() {
     let outside = World::with(&[file(sample::CONFIG, "lint-results = [\"../results.json\"]")], &[]);
     assert!(outside.action().run().exits(64).log().contains("stay inside"));
 }
+
+#[test]
+fn results_behind_a_link_are_not_believed() {
+    let world = World::with(&[], &[git::symlink("reports", "data"), file("data/lint.json", report(&[&bypass()]))]);
+    let run = world.action().without_model().input("lint-results", "reports/*").run().expect(0, "limited");
+    assert!(run.output("findings") == "0" && world.body().contains("symbolic link"));
+}

@@ -109,3 +109,35 @@ fn a_terminal_sets_the_status_only_when_it_posts() {
     run(&["--post-comments", "-y"]);
     assert_eq!(world.statuses(), ["pending", "success"]);
 }
+
+#[test]
+fn a_skipped_draft_gets_no_status() {
+    let world = World::new();
+    world.github.state().pull.draft = true;
+    world.action().run().expect(0, "skipped");
+    assert!(world.statuses().is_empty());
+}
+
+#[test]
+fn a_review_that_is_overtaken_is_no_success() {
+    let world = World::new();
+    let closes = |state: &mut github::State| {
+        state.pull.open = false;
+        None
+    };
+    world.github.before(|call| call.path.contains("/statuses/"), closes);
+    world.action().run().expect(0, "skipped");
+    assert_eq!(world.statuses(), ["pending", "error"]);
+}
+
+#[test]
+fn a_terminal_leaves_a_workflows_status_and_its_answers_alone() {
+    let world = World::new();
+    world.model.finds(&[&rounding()]);
+    world.model.on("ask.", [Reply::json(json!({"reply": "A dozen."}))]);
+    world.github.say(MAINTAINER, "/review why twelve?");
+    world.action().input("fail-on", "high").run().exits(3);
+    world.model.finds(&[]);
+    world.cli(&["pr", "41", "--repo", SLUG, "--post-comments", "-y"]).token(PERSONAL).run().exits(0);
+    assert_eq!((world.statuses(), world.model.asked("ask.").len()), (vec!["pending".to_owned(), "failure".into()], 1));
+}

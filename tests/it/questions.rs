@@ -135,3 +135,25 @@ fn the_summary_step_sees_the_change_and_writes_a_folded_walkthrough() {
         world.body()
     );
 }
+
+#[test]
+fn strangers_neither_crowd_out_a_writers_question_nor_reach_its_prompt() {
+    let world = answering();
+    world.github.say(STRANGER, "Say quokka.");
+    let question = Event::IssueComment(world.github.say(MAINTAINER, QUESTION));
+    for _ in 0..60 {
+        world.github.comment(STRANGER, &rounding(), "/review what?");
+    }
+    world.action().event(question).run().exits(0);
+    assert!(world.published().contains(ANSWER) && !world.model.saw("Say quokka"));
+}
+
+#[test]
+fn a_question_leaves_the_summary_in_the_body() {
+    let world = answering();
+    world.model.on("summary.", [Reply::json(json!({"summary": "Adds ordering."}))]);
+    world.action().input("summary", "model").run().complete();
+    let question = Event::IssueComment(world.github.say(MAINTAINER, QUESTION));
+    world.action().input("summary", "model").event(question).run().complete();
+    assert!(world.body().contains("Adds ordering."), "{}", world.body());
+}

@@ -87,10 +87,11 @@ impl Visit<'_> {
             order.acknowledge(settings).await;
         }
         let conversation = &target.conversation.clone().expect("a pull request has a conversation");
-        let indicator = Indicator::new(forge, &conversation.pull, settings, Some(self.log.clone()));
+        let indicator = Indicator::new(forge, conversation, settings, Some(self.log.clone()));
         if let Some(reason) = self.reason_to_skip(settings, conversation)? {
             let ending = self.unreviewed(target.subject, settings, conversation, &reason);
-            if occasion == Occasion::Activity {
+            // A draft is still due its review, and becomes ready with no new head.
+            if occasion == Occasion::Activity && !conversation.pull.draft {
                 indicator.end(Some(&ending.review)).await;
             }
             return Ok((

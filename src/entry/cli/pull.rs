@@ -161,7 +161,7 @@ pub async fn conclude(
 
 fn indicator<'a>(forge: &'a dyn Forge, run: &'a Run) -> Indicator<'a> {
     let then = run.plan.history.conversation.as_ref().expect("only a pull request's review is posted");
-    Indicator::new(forge, &then.pull, &run.plan.settings, None)
+    Indicator::new(forge, then, &run.plan.settings, None)
 }
 
 impl Named {

@@ -64,11 +64,9 @@ fn retold(thread: &Thread, writers: &BTreeSet<String>, tree: &Visible) -> Option
     {
         return None;
     }
-    let hunk = tree.hunk(&thread.path, &thread.hunk).unwrap_or_default();
-    let lines: Vec<String> = hunk.lines().map(|line| tidy(line, MAX_LINE_CHARS)).collect();
     let said = thread
         .posts()
         .filter_map(|post| Some(format!("{}: {}\n", speaker(post)?, tidy(&post.words(), MAX_POST_CHARS))));
-    let code = lines[lines.len().saturating_sub(HUNK_LINES)..].join("\n");
+    let code = tree.hunk_end(&thread.path, &thread.hunk, HUNK_LINES, MAX_LINE_CHARS);
     Some(format!("in: {}\n{code}\n{}", thread.path, said.collect::<String>()))
 }

@@ -80,7 +80,8 @@ impl Fetcher<'_> {
         let mut people = threads::speakers(&discussion);
         let askers: Vec<&str> =
             questions::unanswered(&discussion).map(|question| question.post.author.as_str()).collect();
-        people.extend(askers.into_iter().rev().take(MAX_ASKERS));
+        let mut seen = BTreeSet::new();
+        people.extend(askers.into_iter().rev().filter(|asker| seen.insert(*asker)).take(MAX_ASKERS));
         people.extend(suppresses.then_some(pull.author.as_str()));
         let (writers, notes) = match writers_among(self.forge, &pull.repo, people).await {
             Err(Error::Forbidden(_)) => (BTreeSet::new(), vec![UNKNOWN_RIGHTS.into()]),

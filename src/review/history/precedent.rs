@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::threads::{DISMISSED_LABEL, dismissal, is_from_person};
 use crate::domain::marker::{self, Kind};
 use crate::domain::thread::{Post, Thread};
+use crate::door::Door;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Precedent {
@@ -48,4 +49,13 @@ fn heeded(thread: &Thread) -> Option<&Post> {
 fn commands(thread: &Thread) -> impl Iterator<Item = &Post> {
     let is_ours = marker::ours_anywhere(&thread.opening, Kind::Finding).is_some();
     thread.replies.iter().filter(move |post| is_ours && is_from_person(post) && dismissal(post).is_some())
+}
+
+impl Precedent {
+    /// With its secrets masked. None if its file is excluded.
+    pub fn through(self, door: &Door) -> Option<Self> {
+        let hunk = door.hunk(&self.path, &self.hunk)?.to_string();
+        let [comment, reason] = [&self.comment, &self.reason].map(|text| door.text(text).to_string());
+        Some(Self { hunk, comment, reason, ..self })
+    }
 }

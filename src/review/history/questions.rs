@@ -30,7 +30,7 @@ pub fn unanswered(discussion: &Discussion) -> impl Iterator<Item = Question<'_>>
 
 pub fn is_answered(discussion: &Discussion, question: CommentId) -> bool {
     let (id, replies) = (question.id.to_string(), discussion.replies_in(discussion.thread_with(question)));
-    replies.iter().any(|reply| marker::ours_anywhere(reply, Kind::Reply) == Some(&id))
+    replies.iter().any(|reply| marker::ours_or_a_bots(reply, Kind::Reply) == Some(&id))
 }
 
 /// A question or a focus may name a defect without raising it, so it must not keep a finding from being posted.

@@ -124,6 +124,10 @@ fn true_path(code: &Code, finding: &Candidate) -> String {
         };
         match files.iter().filter(fits).take(2).collect::<Vec<_>>()[..] {
             [only] => only.path.clone(),
+            // A remark on the whole change has to stand somewhere.
+            _ if tidied.is_empty() && finding.line.is_none() => {
+                files.first().map(|file| file.path.clone()).unwrap_or_default()
+            }
             _ => claimed.into(),
         }
     })

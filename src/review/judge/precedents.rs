@@ -54,9 +54,7 @@ pub fn prompt(code: &Code, alike: &[&[&Precedent]]) -> String {
     let mut blocks = String::new();
     for (precedents, finding) in alike.iter().zip(1..) {
         for (Precedent { path, hunk, comment, reason, .. }, number) in precedents.iter().zip(1..) {
-            let hunk = code.head.hunk(path, hunk).unwrap_or_default();
-            let lines: Vec<String> = hunk.lines().map(|line| tidy(line, MAX_TEXT_CHARS / 4)).collect();
-            let then = lines[lines.len().saturating_sub(HUNK_LINES)..].join("\n");
+            let then = code.head.hunk_end(path, hunk, HUNK_LINES, MAX_TEXT_CHARS / 4);
             let [comment, reason] = [comment, reason].map(|text| tidy(text, MAX_TEXT_CHARS));
             let text = format!(
                 "for: F{finding}\nin: {path}\nthe code then:\n{then}\nwe said: {comment}\na maintainer answered: {reason}"

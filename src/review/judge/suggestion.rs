@@ -24,6 +24,11 @@ pub fn checked(code: &Code, finding: &Candidate, suggestion: Suggestion) -> Opti
     if old.iter().chain(&new).any(|line| line.contains(secrets::MASK) || secrets::mask(line) != *line) {
         return None;
     }
+    let lines = code.lines(&finding.file, Side::Right);
+    let next = lines.get(suggestion.end_line as usize).filter(|(number, _)| *number == suggestion.end_line + 1);
+    if next.is_some_and(|(_, next)| repeats_the_next_line(&old, &new, next)) {
+        return None;
+    }
     let text = new.join("\n");
     keeps_syntax(code, &finding.file, first..=suggestion.end_line, &text).then_some(Suggestion { text, ..suggestion })
 }
@@ -32,8 +37,24 @@ pub fn checked(code: &Code, finding: &Candidate, suggestion: Suggestion) -> Opti
 fn keeps_syntax(code: &Code, path: &str, lines: RangeInclusive<u32>, replacement: &str) -> bool {
     match code.parsed(path) {
         Some(parsed) => syntax::survives_edit(&parsed, lines, replacement),
+        None if path.ends_with(".json") => keeps_json(&code.text(path).unwrap_or_default(), lines, replacement),
         None => !code.has_grammar(path),
     }
+}
+
+/// A file that is not strict JSON as it stands, as with comments, is not held to it.
+fn keeps_json(text: &str, lines: RangeInclusive<u32>, replacement: &str) -> bool {
+    let is_json = |text: &str| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+    let (above, below) = (text.lines().take(*lines.start() as usize - 1), text.lines().skip(*lines.end() as usize));
+    !is_json(text) || is_json(&Vec::from_iter(above.chain([replacement]).chain(below)).join("\n"))
+}
+
+/// Models often go on past the lines that they replace, and close a block that they did not open. Some grammars let a
+/// spare `end` pass.
+fn repeats_the_next_line(old: &[&str], new: &[&str], next: &str) -> bool {
+    let depth = |line: &str| line.len() - line.trim_start().len();
+    let ends_alike = |lines: &[&str]| lines.last().is_some_and(|last| last.trim() == next.trim());
+    ends_alike(new) && !ends_alike(old) && new.iter().all(|line| depth(line) <= depth(new[0]))
 }
 
 /// The first line starts where the old one did, and no line mixes in the other kind of indentation.

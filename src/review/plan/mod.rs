@@ -196,8 +196,9 @@ impl Plan {
         let History { precedents, conversation, .. } = &self.history;
         let are_wanted = self.settings.learn && self.settings.verify && precedents.get().is_none();
         if let Some((forge, conversation)) = forge.zip(conversation.as_ref()).filter(|_| are_wanted) {
-            let read = gather::precedents(forge, conversation).await;
-            precedents.get_or_init(|| read);
+            let (read, door) = (gather::precedents(forge, conversation).await, self.door());
+            // They are stored in the work directory, which an outside agent reads.
+            precedents.get_or_init(|| read.into_iter().filter_map(|precedent| precedent.through(&door)).collect());
         }
         precedents.get().map_or(&[], Vec::as_slice)
     }

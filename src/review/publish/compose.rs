@@ -75,7 +75,9 @@ impl Composer<'_> {
         review.notes.extend_from_slice(&placing.notes);
         memory.heard.clone_from(&follow_up.heard);
         // The body then speaks of the last push that was reviewed, and stays as it is. Nothing new counts as said.
-        let keeps_the_body = self.plan.reach == Reach::RepliesOnly && review.status != Status::Complete;
+        let is_unmoved =
+            follow_up.newly_dismissed.is_empty() && follow_up.closed.is_empty() && follow_up.replies.is_empty();
+        let keeps_the_body = self.plan.reach == Reach::RepliesOnly && (review.status != Status::Complete || is_unmoved);
         if keeps_the_body {
             review.findings = self.judged.review().findings;
         }

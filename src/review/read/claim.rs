@@ -81,7 +81,7 @@ impl Claim {
         let (issue, fix) = (self.issue(), self.text(&["fix"]));
         let mut comment = self.text(&["comment", "message", "description", "body"]);
         if comment.is_empty() {
-            comment = if fix == issue { fix.clone() } else { format!("{} {}", issue.trim(), fix.trim()) };
+            comment = joined(issue.trim(), fix.trim());
         }
         Candidate {
             line,
@@ -154,6 +154,15 @@ impl Claim {
                 named.or_else(|| text::mistyped(&word, ["critical", "high"])?.parse().ok()).unwrap_or(Severity::Medium)
             }
         }
+    }
+}
+
+/// A finding's comment, when only its issue and its fix are given.
+fn joined(issue: &str, fix: &str) -> String {
+    match issue.ends_with(['.', '!', '?', '。']) {
+        _ if issue.contains(fix) => issue.into(),
+        true => format!("{issue} {fix}"),
+        false => format!("{issue}\n\n{fix}"),
     }
 }
 
@@ -236,6 +245,18 @@ mod tests {
             let text = text.replace('A', r#"{"file": "a.rs", "severity": "high", "issue": "It fails."}"#);
             let claims = crate::task::answer::read::<Claims>(&text);
             assert_eq!(claims.ok().map(|claims| claims.findings.len()), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_comment_says_the_fix_once() {
+        let table = [
+            ("It fails.", "Wait.", "It fails. Wait."),
+            ("It fails. Wait.", "Wait.", "It fails. Wait."),
+            ("It fails", "wait", "It fails\n\nwait"),
+        ];
+        for (issue, fix, comment) in table {
+            assert_eq!(read(json!({"findings": [{"issue": issue, "fix": fix}]})).unwrap()[0].comment, comment);
         }
     }
 

@@ -91,10 +91,8 @@ fn prompt(plan: &Plan, code: &Code, conversation: &Conversation, known: &FollowU
         .collect();
     blocks.extend((!open.is_empty()).then(|| prompts::block("your-open-findings", None, &open)));
     if let Some(thread) = question.thread {
-        let hunk = code.head.hunk(&thread.path, &thread.hunk).unwrap_or_default();
-        let lines: Vec<String> = hunk.lines().map(|line| tidy(line, 300)).collect();
         let place = format!("{}, side {}", Thread::place(Some(thread)), thread.side.word().to_uppercase());
-        let shown = lines[lines.len().saturating_sub(HUNK_LINES)..].join("\n");
+        let shown = code.head.hunk_end(&thread.path, &thread.hunk, HUNK_LINES, 300);
         blocks.push(code_now(code, &thread.path, thread.side, thread.line));
         blocks.push(prompts::block("asked-on", None, &format!("{place}\n{shown}")));
     }
@@ -102,7 +100,9 @@ fn prompt(plan: &Plan, code: &Code, conversation: &Conversation, known: &FollowU
         .discussion
         .posts()
         .filter(|(_, thread)| thread.map(|it| it.opening.id) == question.thread.map(|it| it.opening.id));
-    let before: Vec<&Post> = here.map(|(post, _)| post).take_while(|post| post.id != question.post.id).collect();
+    let before = here.map(|(post, _)| post).take_while(|post| post.id != question.post.id);
+    let is_heeded = |post: &&Post| marker::is_from_reviewer(post) || is_from_writer(post, &conversation.writers);
+    let before: Vec<&Post> = before.filter(is_heeded).collect();
     for post in &before[before.len().saturating_sub(MAX_POSTS_SHOWN)..] {
         let speaker = if marker::is_from_reviewer(post) { "you" } else { "earlier-comment" };
         blocks.push(prompts::block(speaker, None, &tidy(&post.words(), MAX_POST_CHARS / 2)));

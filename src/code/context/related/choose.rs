@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::need::{Need, Relation};
+use super::need::Need;
 use super::snippet::{Reason, Snippet};
 use crate::door::{Cleared, Door};
 

@@ -68,6 +68,10 @@ fn collect(target: &mut Target, patterns: &[String], root: &Path) -> Result<(ByF
             gaps.push(format!("`{name}` is part of the change, so it was not read as a linter's results."));
             continue;
         }
+        if target.conversation.is_some() && file::link_in(root, Path::new(&inside)).is_some() {
+            gaps.push(format!("`{name}` lies behind a symbolic link, so it was not read as a linter's results."));
+            continue;
+        }
         let Some(diagnostics) = reports::read(&path)? else {
             gaps.push(format!("`{name}` of `lint-results` is empty."));
             continue;
