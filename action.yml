@@ -74,7 +74,7 @@ inputs:
   lint-results:
     description: "Paths or globs of linters' results, as SARIF, rdjson, Checkstyle or Cargo's JSON. Those on changed lines join the review."
   min-severity:
-    description: "The least severity that is posted. Reports keep everything. Default: `medium`."
+    description: "The least severity that is posted. At medium, confirmed lows are listed in the body. Reports keep everything. Default: `medium`."
   max-inline:
     description: "The most inline comments in one review. Further findings are listed in its body. Default: `50`."
   fail-on:
