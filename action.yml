@@ -126,7 +126,7 @@ inputs:
   oidc-audience:
     description: "The audience of GitHub's OIDC token, if the provider expects another than its API's address."
   token-url:
-    description: "Where GitHub's OIDC token is exchanged, if not at the provider's usual address."
+    description: "Where GitHub's OIDC token is exchanged, if not below `base-url` (Anthropic) or at OpenAI's own address."
   ca-file:
     description: "A PEM file of further certificate authorities to trust."
   # End of the generated part.

@@ -47,7 +47,7 @@ pub struct Access {
     pub workspace_id: Option<String>,
     /// The audience of GitHub's OIDC token, if the provider expects another than its API's address.
     pub oidc_audience: Option<String>,
-    /// Where GitHub's OIDC token is exchanged, if not at the provider's usual address.
+    /// Where GitHub's OIDC token is exchanged, if not below `base-url` (Anthropic) or at OpenAI's own address.
     pub token_url: Option<String>,
     /// The token for GitHub. Also read from `GITHUB_TOKEN`.
     #[schemars(with = "Option<String>")]

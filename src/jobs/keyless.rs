@@ -13,6 +13,25 @@ pub fn named(access: &Access) -> Option<Provider> {
     anthropic.or(access.identity_provider_id.as_ref().map(|_| Provider::OpenAi))
 }
 
+/// What is wrong if the caller gave ids that do not sign in to this provider.
+pub fn stray_ids(provider: Provider, access: &Access) -> Option<Misuse> {
+    let ids = [
+        ("federation-rule-id", &access.federation_rule_id),
+        ("identity-provider-id", &access.identity_provider_id),
+        ("organization-id", &access.organization_id),
+        ("workspace-id", &access.workspace_id),
+        ("service-account-id", &access.service_account_id),
+    ];
+    let (given, _) = ids.into_iter().find(|(_, id)| id.is_some())?;
+    let (name, needed) = match provider {
+        Provider::Anthropic => ("anthropic", "federation-rule-id"),
+        Provider::OpenAi => ("openai", "identity-provider-id"),
+    };
+    Some(Misuse(format!(
+        "{given} is given, but signing in to {name} needs {needed}; copy it from the provider's console, or correct provider"
+    )))
+}
+
 /// None if nothing asks for federation with this provider. Each id may also come from the provider's own variable.
 pub fn account(provider: Provider, access: &Access, environment: &Environment) -> Result<Option<Account>> {
     let id = |given: &Option<String>, variable| given.clone().or(environment.get(variable).map(Into::into));

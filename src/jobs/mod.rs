@@ -6,6 +6,7 @@ pub mod commit_status;
 pub mod consent;
 pub mod eval;
 pub mod fix;
+pub mod interruption;
 mod keyless;
 pub mod launch;
 mod model_choice;

@@ -45,6 +45,13 @@ pub fn choose(
     };
     let headers = access.headers()?;
     let has_key = api_key.is_some() || auth_token.is_some();
+    if access.api_key.is_none()
+        && access.auth_token.is_none()
+        && let Some(problem) = keyless::stray_ids(provider, access)
+        && keyless::account(provider, access, environment)?.is_none()
+    {
+        return Ok(ModelChoice::LacksKey(problem));
+    }
     let mut federation = None;
     if !has_key && let Some(account) = keyless::account(provider, access, environment)? {
         federation = keyless::federation(account, access, environment)?.map(Arc::new);
@@ -89,6 +96,8 @@ fn detect(access: &Access, settings: &Settings, environment: &Environment) -> Pr
         None if has("ANTHROPIC_API_KEY") || has("ANTHROPIC_AUTH_TOKEN") => Provider::Anthropic,
         None if has("ANTHROPIC_FEDERATION_RULE_ID") => Provider::Anthropic,
         None if has("OPENAI_IDENTITY_PROVIDER_ID") => Provider::OpenAi,
+        None if access.organization_id.is_some() || access.workspace_id.is_some() => Provider::Anthropic,
+        None if access.service_account_id.is_some() => by_hint,
         None if access.base_url.is_some() || has("OPENAI_BASE_URL") || settings.model.is_some() => by_hint,
         None => Provider::None,
     }

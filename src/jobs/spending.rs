@@ -7,31 +7,36 @@ use futures::future::{Either, select};
 use tokio::sync::Notify;
 use tracing::warn;
 
+use super::interruption::Reprieve;
 use crate::domain::marker::{self, Kind};
+use crate::domain::pull::PullRequest;
 use crate::domain::review::{Review, Status};
 use crate::domain::text;
-use crate::domain::thread::Conversation;
+use crate::domain::thread::{Conversation, Discussion};
 use crate::outside::forge::{self, Forge, Outgoing, Update};
 use crate::report::body;
 use crate::review::history::{Memory, state};
 use crate::review::{Judged, Round, Run};
+use crate::task::Cap;
 
 /// A little more is recorded than is needed, so that not every request costs a write.
 const MARGIN: f64 = 1.25;
-const PLACEHOLDER: &str = "A review was started. This note holds what it may spend, toward `max-cost-per-pr`.";
+/// In US dollars. Sums of the same amounts differ by less.
+const ROUNDING: f64 = 1e-9;
+const TAKEN: &str =
+    "other runs took the rest of max-cost-per-pr meanwhile; raise it, or run again once they have ended";
+const PLACEHOLDER: &str = "This note keeps count of spending toward `max-cost-per-pr`. It says nothing of the change.";
 const SAID_ONCE: &str = "Later pushes that the same cap stops get no new comment.";
 
 /// Judges a run that will post unasked. With `max-cost-per-pr`, no request is sent before its worst case is on record.
 pub async fn judge(forge: &dyn Forge, run: &Run, focus: Option<&str>) -> Result<Judged> {
     let round = Round { focus, ..Round::on(forge) };
-    let Some(books) = Books::of(forge, run) else { return Ok(run.judge(round).await??) };
+    let books = Books::of(forge, run).filter(|_| run.plan.settings.pull_cap().is_some());
+    let Some(books) = books else { return Ok(run.judge(round).await??) };
     let judged = books.judge_with_advances(round).await;
     // After an error, no review follows to replace the advance.
-    if judged.is_err()
-        && run.runner.advance().recorded() > 0.0
-        && let Err(error) = books.record(run.runner.spent().cost.unwrap_or_default()).await
-    {
-        warn!("this run counts toward max-cost-per-pr with all that it might have spent: {error}");
+    if judged.is_err() {
+        books.settle().await;
     }
     judged
 }
@@ -60,9 +65,13 @@ impl<'a> Books<'a> {
 
     async fn judge_with_advances(&self, round: Round<'_>) -> Result<Judged> {
         let (advance, done) = (self.run.runner.advance(), Notify::new());
-        advance.require(self.run.plan.settings.pull_cap().is_some());
+        advance.require(true);
+        let mut reprieve = Reprieve::take();
         let judging = async {
-            let judged = self.run.judge(round).await;
+            let judged = tokio::select! {
+                judged = self.run.judge(round) => Some(judged),
+                () = reprieve.interrupted() => None,
+            };
             done.notify_one();
             judged
         };
@@ -72,14 +81,38 @@ impl<'a> Books<'a> {
                 self.record_advance(needed).await;
             }
         };
-        Ok(tokio::join!(judging, recording).0??)
+        if let (Some(judged), ()) = tokio::join!(judging, recording) {
+            return Ok(judged??);
+        }
+        self.settle().await;
+        // Whoever caught the signal ends the run.
+        drop(reprieve);
+        std::future::pending().await
+    }
+
+    /// Replaces the advance with what the run spent, where no review will do so.
+    async fn settle(&self) {
+        let spent = self.run.runner.spent();
+        let settling = async {
+            let (pull, discussion, mut memory) = self.read_without_this_run().await?;
+            match spent.assumed {
+                true => memory.hold(spent.known_cost()),
+                false => memory.spent += spent.known_cost(),
+            }
+            self.write(&pull, &discussion, memory).await
+        };
+        if self.run.runner.advance().recorded() > 0.0
+            && let Err(error) = settling.await
+        {
+            warn!("this run counts toward max-cost-per-pr with all that it might have spent: {error}");
+        }
     }
 
     async fn record_advance(&self, needed: f64) {
         let advance = self.run.runner.advance();
-        let dollars = (needed * MARGIN).min(self.run.plan.cap().cost.unwrap_or(f64::MAX)).max(needed);
-        match self.record(dollars).await {
-            Ok(()) => advance.record(dollars),
+        match self.hold(needed).await {
+            Ok(Some(dollars)) => advance.record(dollars),
+            Ok(None) => advance.fail(TAKEN.into()),
             Err(forge::Error::Forbidden(_)) => {
                 warn!("the token may not post, so this run will not count toward max-cost-per-pr");
                 advance.require(false);
@@ -90,21 +123,39 @@ impl<'a> Books<'a> {
         }
     }
 
-    /// Makes this run count with so many US dollars in all. It needs a review to hold the state.
-    async fn record(&self, dollars: f64) -> Result<(), forge::Error> {
+    /// Gives the US dollars that now count for this run. None if other runs have left less than is needed.
+    async fn hold(&self, needed: f64) -> Result<Option<f64>, forge::Error> {
+        let (pull, discussion, mut memory) = self.read_without_this_run().await?;
+        let left = Cap::of(&self.run.plan.settings, memory.spent).cost.unwrap_or(f64::MAX);
+        if needed > left + ROUNDING {
+            return Ok(None);
+        }
+        let dollars = (needed * MARGIN).min(left).max(needed);
+        memory.hold(dollars);
+        self.write(&pull, &discussion, memory).await.map(|()| Some(dollars))
+    }
+
+    /// The pull request as it is now, and its state with this run's advance taken out.
+    async fn read_without_this_run(&self) -> Result<(PullRequest, Discussion, Memory), forge::Error> {
         let (plan, instance) = (&self.run.plan, self.run.plan.instance());
         let (pull, discussion) = self.forge.prepare_to_post(&self.conversation.pull, instance).await?;
-        let (latest, memory) = state::latest(&discussion, instance).unzip();
-        let mut memory = memory.and_then(Result::ok).unwrap_or(Memory { reviews: 1, ..Memory::default() });
-        memory.charge(dollars, self.run.runner.advance().recorded(), plan.history.spent());
+        let memory = state::latest(&discussion, instance).and_then(|(_, memory)| memory.ok());
+        let mut memory = memory.unwrap_or(Memory { reviews: 1, ..Memory::default() });
+        memory.charge(0.0, self.run.runner.advance().recorded(), plan.history.spent());
+        Ok((pull, discussion, memory))
+    }
+
+    /// It needs a review to hold the state.
+    async fn write(&self, pull: &PullRequest, discussion: &Discussion, memory: Memory) -> Result<(), forge::Error> {
+        let instance = self.run.plan.instance();
         let (state, _) = state::pack(memory, instance);
-        if let Some(latest) = latest {
+        if let Some((latest, _)) = state::latest(discussion, instance) {
             let body = format!("{}{state}", marker::without_state(&latest.body));
-            return self.forge.update(&pull, &Update::EditReview(latest, body)).await;
+            return self.forge.update(pull, &Update::EditReview(latest, body)).await;
         }
         let stamp = &marker::write(Kind::Attempt, instance, &format!("{:016x}", RandomState::new().hash_one(0)));
         let body = &|_: &[usize]| format!("{PLACEHOLDER}\n\n{stamp}\n{state}");
-        self.forge.submit(&pull, Outgoing { stamp, drafts: &[], body }).await.map(drop)
+        self.forge.submit(pull, Outgoing { stamp, drafts: &[], body }).await.map(drop)
     }
 
     /// In a comment, so that the latest review goes on speaking of the push that it read. One comment serves until the

@@ -22,6 +22,11 @@ pub fn error(message: &str) -> String {
     format!("::error::{}", data(&shorten(message, MESSAGE_CHARS)))
 }
 
+/// Something that went wrong without failing the run.
+pub fn warning(message: &str) -> String {
+    format!("::warning::{}", data(&shorten(message, MESSAGE_CHARS)))
+}
+
 fn command(finding: &Finding, scope: &str) -> String {
     let level = match finding.severity {
         Severity::Critical | Severity::High => "error",

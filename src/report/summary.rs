@@ -118,7 +118,7 @@ fn spending(review: &Review) -> String {
     let Some(model) = &review.model else { return String::new() };
     let row = |name: &str, usage: &Usage| {
         let tokens = [usage.input_tokens, usage.cached_tokens, usage.output_tokens].map(wording::number).join(" | ");
-        format!("| {name} | {tokens} | {} |", wording::cost(usage.cost))
+        format!("| {name} | {tokens} | {} |", wording::cost_of(usage))
     };
     let model = defuse::escape_pipes(&layout::name(model));
     let header = format!("| {model} | Input tokens | Read from cache | Output tokens | Cost |\n|:--|--:|--:|--:|--:|");
@@ -129,8 +129,8 @@ fn spending(review: &Review) -> String {
 }
 
 fn pull_request_cost(review: &Review) -> String {
-    let total = review.pull_request_cost.filter(|_| review.model.is_some());
-    total.map(|total| format!("This pull request has cost {} so far.", wording::cost(Some(total)))).unwrap_or_default()
+    let total = wording::total_cost(review).filter(|_| review.model.is_some());
+    total.map(|total| format!("Spent: {total}.")).unwrap_or_default()
 }
 
 /// Shares of the cost, or of the tokens if a price is unknown.
@@ -147,7 +147,7 @@ fn agent_chart(review: &Review) -> String {
             None => bar(agent.usage.tokens() as f64, tokens.tokens() as f64),
         };
         let (name, tokens) = (defuse::escape_pipes(&layout::name(&agent.name)), wording::number(agent.usage.tokens()));
-        format!("| {name} | {} | {tokens} | {} | {bar} |", result(review, agent), wording::cost(agent.usage.cost))
+        format!("| {name} | {} | {tokens} | {} | {bar} |", result(review, agent), wording::cost_of(&agent.usage))
     };
     let measure = if costs.is_some() { "cost" } else { "tokens" };
     let header = format!("| Agent | Result | Tokens | Cost | Share of {measure} |\n|:--|:--|--:|--:|:--|");

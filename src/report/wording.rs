@@ -6,6 +6,7 @@ use crate::domain::finding::{Finding, Outcome};
 use crate::domain::review::{AgentRun, AgentState, Review, Status};
 use crate::domain::severity::Severity;
 use crate::domain::text::count;
+use crate::domain::usage::Usage;
 
 /// The result in a few words, without a full stop.
 pub fn verdict(review: &Review) -> String {
@@ -83,11 +84,30 @@ pub fn coverage(review: &Review) -> Option<String> {
     })
 }
 
-/// `12,300 tokens, cost $0.04; $0.31 on this pull request so far`.
+/// `12,300 tokens, cost $0.04; $0.31 on this pull request so far, in the runs that posted`.
 pub fn spending(review: &Review) -> String {
-    let own = format!("{} tokens, cost {}", number(review.usage.tokens()), cost(review.usage.cost));
-    let total = review.pull_request_cost.map(|total| format!("; {} on this pull request so far", cost(Some(total))));
-    own + &total.unwrap_or_default()
+    let own =
+        format!("{}{} tokens, cost {}", bound(&review.usage), number(review.usage.tokens()), cost_of(&review.usage));
+    own + &total_cost(review).map(|total| format!("; {total}")).unwrap_or_default()
+}
+
+/// A run that posted nothing left no record, so without an earlier record there is no total to speak of.
+pub fn total_cost(review: &Review) -> Option<String> {
+    let total = review.pull_request_cost.filter(|total| *total > review.usage.known_cost() + 1e-9)?;
+    Some(format!("{}{} on this pull request so far, in the runs that posted", bound(&review.usage), cost(Some(total))))
+}
+
+/// With as much as is known of it.
+pub fn cost_of(usage: &Usage) -> String {
+    match (usage.cost, usage.partial_cost) {
+        (None, None) => cost(None),
+        (None, known) => format!("{}{} for the models that have a price", bound(usage), cost(known)),
+        (whole, _) => format!("{}{}", bound(usage), cost(whole)),
+    }
+}
+
+fn bound(usage: &Usage) -> &'static str {
+    if usage.assumed { "at most " } else { "" }
 }
 
 pub fn cost(dollars: Option<f64>) -> String {

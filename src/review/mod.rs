@@ -96,6 +96,11 @@ impl Run {
     /// Goes as far as the answers allow. Fails if the model was never usable, which is the user's to correct.
     pub async fn judge(&self, round: Round<'_>) -> Result<Result<Judged, Waiting>> {
         let Self { plan, estimate, .. } = self;
+        if self.runner.model().is_some()
+            && let Some(refusal) = plan.assignment.window_refusal(&plan.settings)
+        {
+            misuse!("{refusal}");
+        }
         if let Some(refusal) = estimate.refusal(&plan.assignment, &plan.settings, &plan.cap()) {
             self.work.withdraw_plan();
             let review = Review::without_findings(plan.subject.clone(), Status::OverBudget, refusal);

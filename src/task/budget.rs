@@ -5,7 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use tokio::sync::Notify;
 
 use super::advance::Advance;
-use super::cap::{Cap, Limit, priced_part};
+use super::cap::{Cap, Limit};
+use super::record::Failure;
 use crate::domain::usage::Usage;
 use crate::outside::llm::Model;
 
@@ -22,10 +23,12 @@ pub struct Budget {
 #[derive(Default)]
 struct Books {
     spent: Usage,
-    /// The same, with the dollars that are known even if one model has no price.
-    counted: Usage,
-    /// How many requests wrote the output that is counted.
+    /// How many requests reported their output, and how much in all. A worst case says nothing of the model's habits.
     replies: u64,
+    reported_output: u64,
+    /// The output that is counted for requests which failed, and the latest one's error.
+    lost_output: u64,
+    loss: Option<String>,
     /// Worst cases of the requests under way.
     reserved: Vec<Usage>,
     /// Expected costs of answers still to come. Only tool turns give way to these.
@@ -86,7 +89,7 @@ impl Budget {
 
     /// Waits until all that is spent and reserved would count even if the run were killed.
     pub async fn secure(&self) -> Result<(), String> {
-        let dollars = self.books().taken().cost.unwrap_or_default();
+        let dollars = self.books().taken().known_cost();
         self.advance.cover(dollars).await
     }
 
@@ -95,19 +98,42 @@ impl Budget {
         Promise { budget: self, amount }
     }
 
-    /// Whether a conversation of this size can take tool results and still answer, with every promise kept.
-    pub fn affords_tool_turn(&self, model: &Model, bytes: usize) -> bool {
+    /// The limit, if any, that keeps a conversation of this size from answering with every promise kept.
+    pub fn bars_results(&self, model: &Model, bytes: usize) -> Option<Limit> {
+        let books = self.books();
+        self.cap.passed_by(books.promised.iter().copied().chain([books.spent, model.worst_case(bytes, MIN_OUTPUT)]))
+    }
+
+    /// The limit, if any, that keeps it from calling tools once more before it answers.
+    pub fn bars_another_turn(&self, model: &Model, bytes: usize) -> Option<Limit> {
         let books = self.books();
         // A model that thinks at length makes every answer dearer than was estimated. Each takes two replies, since the
         // first may only ask for tools.
-        let reply = books.counted.output_tokens / books.replies.max(1);
+        let reply = books.reported_output / books.replies.max(1);
         let dearer = books
             .promised
             .iter()
             .map(|answer| model.worst_case(0, reply.saturating_mul(2).saturating_sub(answer.output_tokens)));
         let turn_and_answer = [model.worst_case(bytes, reply.max(MIN_OUTPUT)); 2];
-        let amounts = books.promised.iter().copied().chain(dearer).chain(turn_and_answer).chain([books.counted]);
-        self.cap.passed_by(amounts).is_none()
+        self.cap.passed_by(books.promised.iter().copied().chain(dearer).chain(turn_and_answer).chain([books.spent]))
+    }
+
+    /// Notes that a request was counted although the host failed it.
+    pub fn note_loss(&self, usage: Usage, error: String) {
+        let mut books = self.books();
+        books.lost_output = books.lost_output.saturating_add(usage.output_tokens);
+        books.loss = Some(error);
+    }
+
+    /// Why there is no room under this limit. A higher cap is no remedy if failed requests took much of it.
+    pub fn shortage(&self, limit: Limit) -> Failure {
+        let books = self.books();
+        match &books.loss {
+            Some(error) if books.lost_output >= books.spent.output_tokens / 3 => {
+                Failure::BudgetLost(limit, error.clone())
+            }
+            _ => Failure::OutOfBudget(limit),
+        }
     }
 
     pub fn spent(&self) -> Usage {
@@ -121,7 +147,7 @@ impl Budget {
 
 impl Books {
     fn taken(&self) -> Usage {
-        priced_part(self.reserved.iter().copied().chain([self.counted]))
+        self.reserved.iter().copied().chain([self.spent]).sum()
     }
 }
 
@@ -133,7 +159,7 @@ impl Reservation<'_> {
     /// The request goes out. Dropped unsettled from now on, as at the deadline, it is spent in full, since the host
     /// may bill it all.
     pub fn begin(&mut self) {
-        self.owed = self.reserved;
+        self.owed = Usage { assumed: true, ..self.reserved };
     }
 
     pub fn settle(mut self, usage: Usage) {
@@ -146,8 +172,10 @@ impl Drop for Reservation<'_> {
         let mut books = self.budget.books();
         remove_one(&mut books.reserved, self.reserved);
         books.spent += self.owed;
-        books.counted += priced_part([self.owed]);
-        books.replies += u64::from(self.owed.output_tokens > 0);
+        if self.owed.output_tokens > 0 && !self.owed.assumed {
+            books.replies += 1;
+            books.reported_output = books.reported_output.saturating_add(self.owed.output_tokens);
+        }
         self.budget.settled.notify_waiters();
     }
 }

@@ -10,6 +10,8 @@ pub struct Cap {
     pub cost: Option<f64>,
     /// Which of the two limits on dollars is the tighter.
     pub cost_limit: Limit,
+    /// The US dollars of the pull request's cap that unfinished runs have taken, and may not have spent.
+    pub held: f64,
 }
 
 /// A setting that caps the bill.
@@ -28,23 +30,23 @@ impl Cap {
             (own, Some(left)) if own.is_none_or(|own| left < own) => (Some(left), Limit::PullRequest),
             (own, _) => (own, Limit::Run),
         };
-        Self { tokens: settings.max_total_tokens, cost, cost_limit }
+        Self { tokens: settings.max_total_tokens, cost, cost_limit, held: 0.0 }
     }
 
     /// The limit that these amounts pass together, if any. One that has no price counts in tokens only.
     pub fn passed_by(&self, amounts: impl IntoIterator<Item = Usage>) -> Option<Limit> {
-        let total = priced_part(amounts);
+        let total = amounts.into_iter().sum::<Usage>();
         if total.tokens() > self.tokens {
             return Some(Limit::Tokens);
         }
-        self.cost.is_some_and(|cap| total.cost > Some(cap)).then_some(self.cost_limit)
+        self.cost.is_some_and(|cap| total.known_cost() > cap).then_some(self.cost_limit)
     }
 
     /// One of `parts` equal shares of what is left after `spent`.
     pub fn share(&self, spent: &Usage, parts: usize) -> Self {
         Self {
             tokens: self.tokens.saturating_sub(spent.tokens()) / parts as u64,
-            cost: self.cost.map(|cap| (cap - spent.cost.unwrap_or_default()).max(0.0) / parts as f64),
+            cost: self.cost.map(|cap| (cap - spent.known_cost()).max(0.0) / parts as f64),
             ..*self
         }
     }
@@ -58,9 +60,4 @@ impl Limit {
             Self::PullRequest => "max-cost-per-pr",
         }
     }
-}
-
-/// All the tokens, and the dollars that are known.
-pub(super) fn priced_part(amounts: impl IntoIterator<Item = Usage>) -> Usage {
-    amounts.into_iter().map(|amount| Usage { cost: amount.cost.or(Some(0.0)), ..amount }).sum()
 }

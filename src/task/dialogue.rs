@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tracing::{debug, info};
 
 use super::answer::Answer;
+use super::cap::Limit;
 use super::prompts;
 use super::record::{Failure, Record};
 use super::request::Requests;
@@ -28,6 +29,25 @@ pub struct Dialogue<'a> {
     pub record: &'a mut Record,
 }
 
+/// Why tool calls are not run.
+#[derive(Clone, Copy)]
+enum Bar {
+    Turns,
+    Window,
+    Cap(Limit),
+}
+
+impl Bar {
+    /// What the model gets in place of a result.
+    fn refusal(self) -> &'static str {
+        match self {
+            Self::Turns => "Not run: too many tool calls.",
+            Self::Window => "Not run: the conversation has no room for the result.",
+            Self::Cap(_) => "Not run: the review's budget has no room for the result.",
+        }
+    }
+}
+
 impl Dialogue<'_> {
     pub async fn hold<A: Answer>(mut self) -> Result<A, Failure> {
         let task = self.requests.task;
@@ -41,7 +61,7 @@ impl Dialogue<'_> {
             schema: task.step.schema(),
             cache: !task.shared.is_empty(),
         });
-        let mut turns_left = self.max_tool_turns;
+        let (mut turns_taken, mut bar) = (0, (self.max_tool_turns == 0).then_some(Bar::Turns));
         let (mut asked_again, mut refused_tools) = (false, false);
         loop {
             let problem = match self.requests.reply(&mut conversation, self.record).await? {
@@ -57,14 +77,28 @@ impl Dialogue<'_> {
                     return Err(Failure::Other("the model kept calling tools and gave no answer".into()));
                 }
                 Some(Reply::ToolCalls(calls)) => {
-                    let room = self.room_for_results(&conversation, calls.len()).filter(|_| turns_left > 0);
-                    refused_tools = room.is_none();
-                    let mut results = self.call_tools(calls, if refused_tools { 0 } else { MAX_CALLS_A_TURN }).await?;
-                    let were_whole = room.is_some_and(|room| fit(&mut results, room));
-                    turns_left = if were_whole { turns_left - 1 } else { 0 };
-                    let note = (turns_left == 0).then(|| Cleared::literal(prompts::text("last-turn")));
+                    let room = bar.map_or_else(|| self.room_for_results(&conversation, calls.len()), Err);
+                    refused_tools = room.is_err();
+                    let mut results = self.call_tools(calls, room.err()).await?;
+                    turns_taken += 1;
+                    bar = match room.map(|room| fit(&mut results, room)) {
+                        Err(bar) => Some(bar),
+                        Ok(false) => Some(Bar::Window),
+                        Ok(true) if turns_taken == self.max_tool_turns => Some(Bar::Turns),
+                        Ok(true) => self.cap_on_another_turn(&conversation, &results).map(Bar::Cap),
+                    };
+                    if let Some(Bar::Cap(limit)) = bar {
+                        self.record.tools_capped_by = Some(limit);
+                    }
+                    let note = bar.map(|_| Cleared::literal(prompts::text("last-turn")));
                     conversation.add_results(results, note.as_ref());
                     None
+                }
+                None if asked_again => {
+                    let remedy = self.requests.remedy_for_cut();
+                    return Err(Failure::Other(format!(
+                        "the model's answer was cut off at the output limit; {remedy}"
+                    )));
                 }
                 None => Some("it was cut off at the output limit".into()),
             };
@@ -77,28 +111,37 @@ impl Dialogue<'_> {
                 conversation
                     .add_message(&self.tools.tree.door.text(&prompts::fill("ask-again", &[("problem", &problem)])));
             }
-            // Some hosts do not refuse what outgrows the window. They drop its beginning, which is the change.
-            if conversation.room(self.requests.host.client.model().window).is_none() {
-                return Err(Failure::TooLong);
-            }
         }
     }
 
-    /// The bytes that the results may have together, leaving the answer its room. None if no tool is to be run.
-    fn room_for_results(&self, conversation: &Transcript<'_>, calls: usize) -> Option<usize> {
+    /// The bytes that the results may have together, leaving the answer its room.
+    fn room_for_results(&self, conversation: &Transcript<'_>, calls: usize) -> Result<usize, Bar> {
         let model = self.requests.host.client.model();
-        let room = conversation.room(model.window.saturating_sub(self.requests.max_output()))?;
-        let room = room.checked_sub(calls * RESULT_FRAME_BYTES).filter(|room| *room >= MIN_RESULT_BYTES)?;
+        let room = conversation.room(model.window.saturating_sub(self.requests.max_output())).unwrap_or_default();
+        let room = room.saturating_sub(calls * RESULT_FRAME_BYTES);
+        if room < MIN_RESULT_BYTES {
+            return Err(Bar::Window);
+        }
+        // A reply must follow whether or not the calls are run, so refusing them saves only the results.
         let expected = room.min(calls.min(MAX_CALLS_A_TURN) * tools::MAX_RESULT_BYTES / 2);
-        self.requests.budget.affords_tool_turn(model, conversation.bytes() + expected).then_some(room)
+        match self.requests.budget.bars_results(model, conversation.bytes() + expected) {
+            Some(limit) => Err(Bar::Cap(limit)),
+            None => Ok(room),
+        }
     }
 
-    /// Every call gets a result, and those past `allowed` get a refusal.
-    async fn call_tools(&mut self, calls: Vec<ToolCall>, allowed: usize) -> Result<Vec<ToolResult>, Failure> {
+    fn cap_on_another_turn(&self, conversation: &Transcript<'_>, results: &[ToolResult]) -> Option<Limit> {
+        let bytes = conversation.bytes() + results.iter().map(|result| result.text.len()).sum::<usize>();
+        self.requests.budget.bars_another_turn(self.requests.host.client.model(), bytes)
+    }
+
+    /// Every call gets a result, and those that are barred or too many get a refusal.
+    async fn call_tools(&mut self, calls: Vec<ToolCall>, bar: Option<Bar>) -> Result<Vec<ToolResult>, Failure> {
+        let (allowed, bar) = bar.map_or((MAX_CALLS_A_TURN, Bar::Turns), |bar| (0, bar));
         self.record.tool_calls += calls.len().min(allowed);
         let (tools, id) = (self.tools.clone(), self.requests.task.id.clone());
         let answer = move |(index, call): (usize, ToolCall)| {
-            let result = if index < allowed { tools.call(&call) } else { Err("Not run: too many tool calls.".into()) };
+            let result = if index < allowed { tools.call(&call) } else { Err(bar.refusal().into()) };
             let (is_error, text) = (result.is_err(), tools.clear(&result.unwrap_or_else(|problem| problem)));
             let arguments = call.arguments.to_string();
             let shown = [arguments.as_str(), &text].map(|text| text::shorten(text, LOGGED_CHARACTERS));

@@ -8,6 +8,7 @@ mod cap;
 mod definition;
 mod dialogue;
 mod gate;
+mod health;
 mod models;
 mod pace;
 mod probe;

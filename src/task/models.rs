@@ -7,6 +7,7 @@ use anyhow::Result;
 use tracing::warn;
 
 use super::gate::Gate;
+use super::health::Health;
 use super::pace::Pace;
 use super::probe;
 use super::record::Failure;
@@ -28,6 +29,7 @@ pub(super) struct Host {
     pub client: llm::Client,
     /// Set by a failure that every further request would meet too.
     pub halted: OnceLock<Failure>,
+    pub health: Health,
     /// Hosts limit each model by itself, so the fallback is free while the first one waits.
     pub pace: Pace,
     gates: Mutex<HashMap<Arc<Cleared>, Arc<Gate>>>,
@@ -51,7 +53,13 @@ impl Models {
                     model.name
                 );
             }
-            Ok(Host { client, halted: OnceLock::new(), pace: Pace::default(), gates: Mutex::default() })
+            Ok(Host {
+                client,
+                halted: OnceLock::new(),
+                health: Health::default(),
+                pace: Pace::default(),
+                gates: Mutex::default(),
+            })
         };
         // The configured price and window describe the main model, and serve another only if it has none of its own.
         let other = |name: &String| {

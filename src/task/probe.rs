@@ -34,7 +34,7 @@ pub(super) async fn ask(client: &Client) -> Result<(), String> {
     let attempt = tokio::time::timeout(PATIENCE, client.send(&mut conversation, MAX_OUTPUT, &|| ())).await;
     match attempt.map(|attempt| attempt.result) {
         // A model that runs out of room has answered all the same.
-        Ok(Ok(_) | Err(Error::Truncated)) => Ok(()),
+        Ok(Ok(_) | Err(Error::Truncated | Error::OnlyReasoned)) => Ok(()),
         Ok(Err(error @ (Error::Misconfigured(_) | Error::Quota(_)))) => Err(error.to_string()),
         Ok(Err(error @ (Error::Transient { .. } | Error::Throttled(_)))) => {
             Err(format!("{error}; this may pass, so try again later"))

@@ -14,6 +14,12 @@ pub struct Record {
     pub failure: Option<Failure>,
     /// The fallback model, if it gave the answer.
     pub fallback: Option<String>,
+    /// A model without a price that worked on it.
+    pub unpriced: Option<String>,
+    /// The cap that ended its tool calls early.
+    pub tools_capped_by: Option<Limit>,
+    /// Whether it made the model's effort be lowered.
+    pub lowered_effort: bool,
 }
 
 /// Why a task has no answer.
@@ -21,10 +27,13 @@ pub struct Record {
 pub enum Failure {
     #[error("it waits for an answer")]
     Waiting,
-    #[error("the prompt is too long for the model; set context-window to the model's real limit")]
-    TooLong,
+    #[error("the prompt is too long for {0}")]
+    TooLong(Bound),
     #[error("the budget ran out; raise {}", .0.setting())]
     OutOfBudget(Limit),
+    /// With the host's error.
+    #[error("failed requests, which the host may bill, used up {cap}: {1}", cap = .0.setting())]
+    BudgetLost(Limit, String),
     #[error("the deadline passed; raise deadline")]
     PastDeadline,
     /// With the host's words.
@@ -36,10 +45,26 @@ pub enum Failure {
     Other(String),
 }
 
+/// What a prompt is too long for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Bound {
+    /// The host has less room than was assumed.
+    #[error("the model; set context-window to the model's real limit")]
+    Host,
+    #[error("a window of {0} tokens; raise context-window if the model holds more, or choose a model that does")]
+    Window(u64),
+    #[error("the account's limit of {0} tokens a minute; raise that limit with the provider")]
+    Account(u64),
+}
+
 impl Failure {
+    pub fn is_too_long(&self) -> bool {
+        matches!(self, Self::TooLong(_))
+    }
+
     /// Whether money or time ran out, so that not even a step with a fallback has done what was asked.
     pub fn is_shortage(&self) -> bool {
-        matches!(self, Self::OutOfBudget(_) | Self::PastDeadline | Self::HeldTooLong(_))
+        matches!(self, Self::OutOfBudget(_) | Self::BudgetLost(..) | Self::PastDeadline | Self::HeldTooLong(_))
     }
 
     /// A host words one failure anew for each request, with its own ids, counts and times.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
-use tracing::{info, warn};
+use tracing::{debug, info, warn};
 
 use super::advance::Advance;
 use super::answer::Answer;
@@ -95,12 +95,14 @@ impl Runner {
         let mut record = Record { worker: worker.into(), ..Record::default() };
         self.progress.begin(worker);
         let result = self.answer(task, position, &mut record).await.map_err(|failure| self.as_first_worded(failure));
-        self.progress.end(worker, matches!(result, Ok(_) | Err(Failure::Waiting | Failure::TooLong)));
+        self.progress.end(worker, matches!(result, Ok(_) | Err(Failure::Waiting | Failure::TooLong(_))));
         match &result {
             Ok(_) => info!("{}: {} answer bytes, {} tool calls", task.id, record.answer_bytes, record.tool_calls),
             Err(Failure::Waiting) => self.log.borrow_mut().waiting.push(task.id.clone()),
             Err(failure) => {
-                info!("{}: {failure}", task.id);
+                // The run's report gives each cause once, however many tasks share it.
+                info!("{}: {}", task.id, if failure.is_too_long() { "too long" } else { "failed" });
+                debug!("{}: {failure}", task.id);
                 record.failure = Some(failure.clone());
             }
         }
@@ -112,7 +114,7 @@ impl Runner {
     pub fn settle<A: Answer>(&self, task: &Task, answer: &A) {
         let mut log = self.log.borrow_mut();
         let parts = log.records.iter_mut().filter(|record| record.worker == task.worker());
-        parts.for_each(|record| drop(record.failure.take_if(|failure| *failure == Failure::TooLong)));
+        parts.for_each(|record| drop(record.failure.take_if(|failure| failure.is_too_long())));
         let model = self.model().map(|model| model.name.clone()).unwrap_or_default();
         self.save(task, answer, &Receipt { model, usage: Usage::default() });
     }
@@ -256,7 +258,12 @@ impl Runner {
                     self.save(task, &answer, &Receipt { model: host.name().into(), usage: record.usage });
                     return Ok(answer);
                 }
-                Err(failure @ (Failure::TooLong | Failure::OutOfBudget(_) | Failure::PastDeadline)) => {
+                Err(
+                    failure @ (Failure::TooLong(_)
+                    | Failure::OutOfBudget(_)
+                    | Failure::BudgetLost(..)
+                    | Failure::PastDeadline),
+                ) => {
                     return Err(failure);
                 }
                 Err(failure) => first_failure = first_failure.or(Some(failure)),

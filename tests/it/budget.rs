@@ -91,7 +91,20 @@ fn a_model_that_thinks_at_length_gets_fewer_tool_turns_and_finishes_within_five_
         });
         let run = world.action().checkout(Checkout::Absent).input("max-cost", cap).run().complete();
         assert_eq!(world.model.bill().dollars() <= 5.0, cap.is_empty(), "{run}");
+        assert_eq!(world.body().contains("To stay within `max-cost`"), cap.is_empty(), "{}", world.body());
+        let results: Vec<_> = world.model.asked("review.").into_iter().flat_map(|prompt| prompt.tool_results).collect();
+        assert!(results.iter().all(|result| !result.contains("too many tool calls")), "{results:?}");
+        assert!(results.iter().filter(|result| result.contains("fn ")).count() >= 4, "{results:?}");
     }
+}
+
+#[test]
+fn a_broken_stream_takes_nobodys_tools_away() {
+    let world = World::new();
+    let reads = || Reply::read_files(&[STOCK]);
+    world.model.on("review.errors.", [Reply::broken(Ending::Cut), reads(), reads(), Reply::findings(&[])]);
+    let run = world.action().checkout(Checkout::Absent).input("model", "claude-opus-5-6").run().complete();
+    assert!(run.report()["agents"][0]["tool_calls"] == 2 && !world.body().contains("To stay within"), "{run}");
 }
 
 #[test]
@@ -131,6 +144,11 @@ fn a_model_with_no_price_leaves_the_default_cap_on_the_others() {
     let priced = world.model.asked("").into_iter().filter(|prompt| prompt.model() == DEAR);
     let dollars: f64 = priced.map(|prompt| 4.0 * prompt.bill.unwrap().dollars()).sum();
     assert!((3.0..=5.0).contains(&dollars) && run.log().contains("has no known price"), "{dollars}\n{run}");
+    let (report, body) = (run.report(), world.body());
+    for known in [&report["usage"]["partial_cost"], &report["pull_request_cost"]] {
+        assert!((known.as_f64().unwrap() - dollars).abs() < 0.1, "{known} against {dollars}");
+    }
+    assert!(body.contains("`max-cost` did not apply") && body.contains("for the models that have a price"), "{body}");
 }
 
 #[test]
@@ -168,5 +186,10 @@ fn an_audit_is_estimated_without_a_key_and_leaves_nothing_behind() {
     assert!(report["agents"][0]["name"] == "no-rotation" && report["total"]["cost"].as_f64() > Some(0.0), "{run}");
     assert!(git::files_below(&run.folder.join("home")).is_empty() && !clone.path.join(".agents").exists());
     estimate(&["--max-cost", "0.001"]).exits(2);
+    let in_words = |flags: &[&str]| {
+        world.cli(&[&["audit", "--estimate"], flags].concat()).without_model().within(&clone.path).run().exits(0).stdout
+    };
+    assert!(in_words(&["--model", UNLISTED]).contains("input-price"));
+    assert!(in_words(&["--exclude", "src/**"]).contains("nothing would be spent"));
     assert!(world.model.asked("").is_empty());
 }

@@ -66,3 +66,11 @@ fn an_audit_is_a_tool_of_its_own() {
     let uploads: Vec<Value> = world.github.state().uploads.iter().map(series).collect();
     assert_eq!(uploads, [json!(["reviewer-audit", "reviewer-audit/"]), json!(["reviewer", "reviewer/"])]);
 }
+
+#[test]
+fn a_forbidden_upload_is_a_warning_that_names_its_own_permission() {
+    let world = World::new();
+    let run = world.action().token(READ_ONLY).input("upload-sarif", "true").run().complete();
+    let warning = run.commands().into_iter().find(|line| line.starts_with("::warning::SARIF")).unwrap();
+    assert!(warning.contains("security-events: write") && !warning.contains("pull-requests"), "{warning}");
+}

@@ -98,3 +98,23 @@ fn a_plain_review_takes_few_requests() {
     assert_eq!(calls.iter().filter(|call| call.writes() && call.path.contains("/reviews")).count(), 2);
     assert!(calls.len() <= 15, "{} requests", calls.len());
 }
+
+#[test]
+fn a_published_review_counts_as_posted_although_it_cannot_be_read_back() {
+    let (world, defects) = world_with(2);
+    let reads_back =
+        |call: &Call| call.body["query"].as_str().is_some_and(|query| query.contains("id body line outdated"));
+    world.github.before(reads_back, |_: &mut github::State| Some(wiremock::ResponseTemplate::new(404)));
+    let run = world.action().run().complete();
+    assert_said_once(&world, &run, &defects, 2);
+    assert!(!run.output("review-url").is_empty() && run.log().contains("could not be read back"), "{run}");
+}
+
+#[test]
+fn a_published_review_counts_as_posted_although_its_body_cannot_be_mended() {
+    let (world, _) = world_with(3);
+    world.github.after(Call::brings_comments, fault::break_off(2, |_: &mut github::State| None));
+    world.github.before(|call| call.method == "PUT", fault::refuse_anchor());
+    let run = world.action().run().complete();
+    assert!(!run.output("review-url").is_empty() && run.log().contains("may lack findings"), "{run}");
+}

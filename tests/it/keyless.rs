@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use wiremock::{Request, ResponseTemplate};
 
 use crate::harness::job::Action;
@@ -38,7 +40,10 @@ impl Office {
                 return json(403, json!({"message": "Not allowed."}));
             }
             self.audiences.push(request.url.query().unwrap().into());
-            self.unused.push(format!("oidc-secret-{}", self.audiences.len()));
+            let claims =
+                BASE64_URL_SAFE_NO_PAD.encode(json!({"sub": "repo:a/b:pull_request", "aud": "depot"}).to_string());
+            let claims = if self.distrusts { format!(".{claims}.signed") } else { String::new() };
+            self.unused.push(format!("oidc-secret-{}{claims}", self.audiences.len()));
             return json(200, json!({"value": self.unused.last()}));
         }
         let grant: Value = request.body_json().unwrap();
@@ -134,7 +139,7 @@ fn a_revoked_token_is_replaced_once_and_never_shown() {
 
     model.on("", [Reply::failure(Failure::BadKey)]);
     let run = federated.anthropic().input("full", "true").run().exits(64);
-    assert!(run.log().contains("invalid key Bearer ***"), "{run}");
+    assert!(run.log().contains("invalid key Bearer ***") && !run.log().contains("check api-key"), "{run}");
     federated.assert_nothing_leaked(&run);
 }
 
@@ -146,6 +151,9 @@ fn each_mistake_is_named_with_its_remedy() {
         (federated.anthropic(), "that the provider trusts this repository"),
         (federated.anthropic().env("ACTIONS_ID_TOKEN_REQUEST_URL", ""), "id-token: write"),
         (federated.anthropic().env("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "stale-0123456789"), "id-token: write"),
+        (federated.anthropic(), r#"the subject "repo:a/b:pull_request" and the audience "depot""#),
+        (federated.anthropic().input("federation-rule-id", ""), "needs federation-rule-id"),
+        (federated.anthropic().openai(), "needs identity-provider-id"),
         (federated.anthropic().input("organization-id", ""), "needs organization-id"),
         (federated.anthropic().input("token-url", "auth.test"), "token-url is not a web address"),
     ] {

@@ -50,5 +50,6 @@ mod spending;
 mod stored_formats;
 mod trust;
 mod verifier;
+mod waste;
 mod waves;
 mod when_to_run;

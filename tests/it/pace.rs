@@ -38,7 +38,9 @@ fn a_wait_past_the_deadline_ends_the_run_at_once_and_is_said_once() {
     let run = world.action().checkout(Checkout::Absent).run().expect(1, "failed");
     assert_eq!(world.model.asked("").len(), 1);
     assert!(
-        run.summary.contains("raise deadline") && run.summary.matches("came too soon").count() == 1,
+        run.summary.contains("the wait is 3h")
+            && run.summary.contains("raise deadline")
+            && run.summary.matches("came too soon").count() == 1,
         "{}",
         run.summary
     );
@@ -66,5 +68,15 @@ fn a_failure_of_several_agents_and_steps_is_said_once_in_each_report() {
     for report in [world.body(), action.summary, local.stdout] {
         assert_eq!(report.matches("quota").count(), 1, "{report}");
         assert!(report.contains("security") && report.contains("Verification failed"), "{report}");
+    }
+}
+
+#[test]
+fn a_failure_that_all_tasks_share_is_logged_once() {
+    for (failure, words) in [(Failure::BadKey, "invalid key"), (Failure::Quota, "spend limit is reached")] {
+        let world = World::new();
+        world.model.on("", [Reply::failure(failure)]);
+        let run = world.action().checkout(Checkout::Absent).run();
+        assert_eq!(run.log().matches(words).count(), 1, "{run}");
     }
 }

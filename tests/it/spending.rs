@@ -1,5 +1,7 @@
 //! What a pull request records and is told about money.
 
+use std::time::Duration;
+
 use crate::harness::job::Action;
 use crate::harness::world::visible;
 use crate::harness::*;
@@ -47,7 +49,9 @@ fn killed_runs_count_toward_the_cap_of_the_pull_request() {
             Reply::findings(&[]).thinking(30_000)
         });
         let refused = (0..5).map(|_| capped(&world, "1").input("depth", "quick").run()).find(|run| run.code.is_some());
-        refused.unwrap().expect(2, "over-budget");
+        let log = refused.unwrap().expect(2, "over-budget").log();
+        assert!(log.contains("held for runs that were cancelled"), "{log}");
+        assert!(reviewed_before || world.body().contains("keeps count of spending"), "{}", world.body());
         // One kill does not use the whole cap up.
         assert!((0.6..=1.0).contains(&world.model.bill().dollars()), "{:?}", world.model.bill());
         assert_eq!((world.reviews().len(), world.claims_clean()), (1, reviewed_before));
@@ -107,4 +111,46 @@ fn a_refusal_is_told_once_for_pushes_and_once_for_each_command() {
     world.push(&[file("src/more.rs", module("src/more.rs", 1).0)]);
     refuse(world.action());
     assert_eq!(comments(&world).len(), 4, "the push after a clean review seems reviewed");
+}
+
+#[test]
+fn an_interrupted_run_gives_back_what_it_did_not_send() {
+    let world = World::new();
+    let process = world.process();
+    // The advance is on record, and its request has not left yet.
+    world.github.after(Call::publishes, move |_: &mut github::State| {
+        process.interrupt();
+        std::thread::sleep(Duration::from_millis(500));
+        None
+    });
+    assert!(capped(&world, "5").run().code != Some(0) && world.model.asked("").is_empty());
+    let run = capped(&world, "5").run().complete();
+    assert!((total(&run) - world.model.bill().dollars()).abs() < 1e-9, "{run}");
+}
+
+#[test]
+fn what_an_overlapping_run_took_meanwhile_is_not_spent_again() {
+    let world = World::new();
+    world.model.answer("review.", |_| Reply::findings(&[]).thinking(30_000));
+    capped(&world, "50").input("depth", "quick").run().complete();
+    // The other run's review appears only after this one has read the pull request and planned.
+    let others = std::mem::take(&mut world.github.state().talk.reviews);
+    world.github.after(Call::fetches, move |state: &mut github::State| {
+        state.talk.reviews = others;
+        None
+    });
+    let run = capped(&world, "0.5").input("depth", "quick").run().exits(1);
+    assert!(world.model.bill().dollars() <= 0.5 && run.log().contains("other runs took the rest"), "{run}");
+}
+
+#[test]
+fn no_total_is_shown_that_leaves_out_an_overtaken_run_unsaid() {
+    let world = World::new();
+    let action = || world.action().checkout(Checkout::Absent).input("full", "true");
+    world.github.after(Call::fetches, fault::push(vec![file("README.md", "# Depot, again\n")]));
+    action().run().expect(0, "skipped");
+    action().run().complete();
+    assert!(!world.body().contains("so far"), "{}", world.body());
+    action().run().complete();
+    assert!(world.body().contains("so far, in the runs that posted"), "{}", world.body());
 }

@@ -42,6 +42,7 @@ impl Step {
     pub async fn conclude(&self, Ending { mut review, settings, git_ref, needs_annotations }: Ending) -> Result<Exit> {
         let sarif_file = settings.sarif_file.as_deref().unwrap_or(SARIF_FILE);
         let sarif = launch::write_sarif(&review, &settings, Some(&self.workspace.own_path(sarif_file)?))?;
+        let own_notes = review.notes.len();
         if settings.upload_sarif
             && !settings.dry_run
             && let (Some(sarif), Some(git_ref)) = (&sarif, &git_ref)
@@ -52,7 +53,9 @@ impl Step {
         if needs_annotations {
             annotations::render(&review, settings.min_severity).iter().for_each(|line| runner::command(line));
         }
-        review.notes.iter().for_each(|note| log::say(note));
+        let (notes, on_upload) = review.notes.split_at(own_notes);
+        notes.iter().for_each(|note| log::say(note));
+        on_upload.iter().for_each(|note| runner::command(&annotations::warning(&log::redact(note))));
         let exit = Exit::of_review(&review, settings.fail_on.0);
         let verdict = format!(
             "{}: {}",

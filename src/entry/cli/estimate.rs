@@ -38,6 +38,8 @@ pub fn print_plan(format: Format, plan: &Plan, model: &Model) -> Result<Exit> {
         let (total, steps) = (estimate.total(), &rows[..rows.len() - 1]);
         let agents: Vec<_> = steps.iter().map(|(name, usage)| json!({ "name": name, "usage": usage })).collect();
         output::print_json(&json!({ "model": model.name, "agents": agents, "total": total, "refusal": refusal }))?;
+    } else if plan.assignment.readings.is_empty() {
+        output::print("There is nothing for a model to read, so nothing would be spent.\n")?;
     } else {
         output::print(&defuse::terminal(&format!(
             "{}\n{}",
@@ -60,6 +62,9 @@ fn table(model: &Model, rows: &[(&str, Usage)]) -> String {
             "{name:width$}{:>10}{:>10}{:>10}{cost:>10}\n",
             usage.input_tokens, usage.cached_tokens, usage.output_tokens
         );
+    }
+    if model.price.is_none() {
+        table += "\nThe model has no known price. Set input-price and output-price to see the cost.\n";
     }
     format!("{table}\n{}\n", Estimate::assumptions())
 }

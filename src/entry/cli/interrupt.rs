@@ -7,10 +7,12 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 
 use crate::entry::exit::Exit;
+use crate::jobs::interruption;
 use crate::outside::ui::log;
 
-/// The runner allows 7.5 s between its signals.
+/// The runner allows 7.5 s between its signals, which must cover both of these.
 const GRACE: Duration = Duration::from_secs(2);
+const REPRIEVE: Duration = Duration::from_secs(5);
 
 /// Dropping `work` removes its temporary files. Nothing more is needed, since a re-run is safe after any stop.
 pub async fn or_else_finish(work: impl Future<Output = Result<Exit>>) -> Result<Exit> {
@@ -22,6 +24,7 @@ pub async fn or_else_finish(work: impl Future<Output = Result<Exit>>) -> Result<
             _ = terminate.recv() => {}
         }
         log::say("error: interrupted; run again to finish");
+        let _ = tokio::time::timeout(REPRIEVE, interruption::announce()).await;
         let _ = tell.send(());
         // The work may be computing, or waiting for input, and never notice.
         tokio::time::sleep(GRACE).await;

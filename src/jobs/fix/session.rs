@@ -67,7 +67,9 @@ impl Session<'_> {
             self.tasks += 1;
             let proposal = match attempts.propose(&self.run.runner, self.workspace, self.tasks).await {
                 Ok(proposal) => proposal,
-                Err(failure @ (Failure::OutOfBudget(_) | Failure::Misconfigured(_))) => return Err(failure.into()),
+                Err(failure @ (Failure::OutOfBudget(_) | Failure::BudgetLost(..) | Failure::Misconfigured(_))) => {
+                    return Err(failure.into());
+                }
                 Err(failure) => Proposal { explanation: String::new(), patch: Err(failure.into()) },
             };
             let mut choice = self.offer(&proposal)?;

@@ -107,6 +107,8 @@ pub struct Submitted {
     pub url: String,
     /// Indexes of the drafts that people cannot see, and that the body therefore lists.
     pub refused: Vec<usize>,
+    /// A sentence on what went wrong after the review was published.
+    pub note: Option<String>,
 }
 
 /// One write to the discussion.

@@ -8,12 +8,12 @@ use crate::domain::usage::Usage;
 /// host goes on writing after the connection is lost. Not yet priced.
 pub fn of(progress: &Progress, request: &Request<'_>) -> Usage {
     let Some(reported) = progress.usage else {
-        return request.model.worst_case(request.transcript.bytes(), request.max_output);
+        return Usage { assumed: true, ..request.model.worst_case(request.transcript.bytes(), request.max_output) };
     };
-    let is_final = progress.ending.is_some() || progress.closed;
+    let is_final = progress.output_is_counted && (progress.ending.is_some() || progress.closed);
     let is_placeholder = reported.output_tokens == 0 && progress.output_bytes > 0;
     if is_final && !is_placeholder {
         return reported;
     }
-    Usage { output_tokens: reported.output_tokens.max(request.max_output), ..reported }
+    Usage { output_tokens: reported.output_tokens.max(request.max_output), assumed: true, ..reported }
 }

@@ -1,5 +1,6 @@
 //! One attempt at a reply, with its bill.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -40,6 +41,9 @@ pub struct Client {
     /// The same model at a regional price, once the host has said that the account is bound to a region.
     regional: OnceLock<Model>,
     effort: Option<Effort>,
+    thinks_less: AtomicBool,
+    /// The account's tokens a minute, once a request has been above them.
+    account_limit: OnceLock<u64>,
     dialect: Mutex<Dialect>,
     pub(super) idle_limit: Duration,
 }
@@ -67,6 +71,8 @@ impl Client {
             model,
             regional: OnceLock::new(),
             effort: config.effort,
+            thinks_less: AtomicBool::new(false),
+            account_limit: OnceLock::new(),
             dialect,
             idle_limit: IDLE_LIMIT,
         })
@@ -74,6 +80,24 @@ impl Client {
 
     pub fn model(&self) -> &Model {
         self.regional.get().unwrap_or(&self.model)
+    }
+
+    pub fn account_limit(&self) -> Option<u64> {
+        self.account_limit.get().copied()
+    }
+
+    /// Makes every later request ask for a lower effort than the configured one, or than the model's default.
+    pub fn think_less(&self) {
+        self.thinks_less.store(true, Ordering::Relaxed);
+    }
+
+    fn effort(&self) -> Option<Effort> {
+        match self.effort {
+            configured if !self.thinks_less.load(Ordering::Relaxed) => configured,
+            Some(Effort::None | Effort::Minimal) => Some(Effort::None),
+            Some(Effort::Low) => Some(Effort::Minimal),
+            _ => Some(Effort::Low),
+        }
     }
 
     /// Appends a reply to the conversation; a failure leaves it unchanged. `on_first_token` runs at most once, when
@@ -92,7 +116,7 @@ impl Client {
                 Ok(signed) => signed,
                 Err(error) => return Attempt { usage: Usage::default(), result: Err(error) },
             };
-            let request = Request::new(transcript, &self.model, &dialect, self.effort, max_output);
+            let request = Request::new(transcript, &self.model, &dialect, self.effort(), max_output);
             // A concession is remembered only once it has worked, since its cause is read from a message.
             let on_accepted = || {
                 self.dialect().merge(&dialect);
@@ -112,6 +136,9 @@ impl Client {
                 && let Some(concession) = negotiation::concession(fault, &request)
             {
                 tracing::debug!(task = transcript.prompt.task, ?concession, "the model host refused; asking again");
+                if let Some(size) = fault.oversize() {
+                    self.account_limit.get_or_init(|| size.limit);
+                }
                 if let Concession::RoomForPrompt(limit) = concession {
                     max_output = limit;
                 }
@@ -124,13 +151,16 @@ impl Client {
             let usage =
                 if progress.billable { self.model().priced(bill::of(&progress, &request)) } else { Usage::default() };
             let output = match exchanged {
-                Ok(decoder) => self.check(&progress, &request).map(|()| decoder.finish()),
-                Err(Failure::Host(fault)) => Err(fault.classify(&self.endpoint.redact(&fault.message))),
+                Ok(decoder) => match (self.check(&progress, &request), decoder.finish()) {
+                    (Err(Error::Truncated), output) if output.is_empty() => Err(Error::OnlyReasoned),
+                    (checked, output) => checked.map(|()| output),
+                },
+                Err(Failure::Host(fault)) => Err(fault.classify(&self.endpoint, progress.billable)),
                 Err(Failure::Local(error)) => Err(error),
             };
             let protocol = request.protocol;
             let result = output.map(|Output { text, calls, items }| {
-                transcript.add_reply(protocol, items, progress.usage);
+                transcript.add_reply(protocol, items, progress.usage.filter(|_| progress.output_is_counted));
                 if calls.is_empty() { Reply::Answer(text) } else { Reply::ToolCalls(calls) }
             });
             return Attempt { usage, result };

@@ -64,6 +64,11 @@ impl Endpoint {
         url
     }
 
+    /// Whether a short-lived token stands in for a key.
+    pub fn is_keyless(&self) -> bool {
+        self.federation.is_some()
+    }
+
     /// The headers of a short-lived token that is good now. Empty where a key is used.
     pub async fn sign_in(&self, http: &reqwest::Client) -> Result<HeaderMap, Error> {
         let Some(federation) = &self.federation else { return Ok(HeaderMap::new()) };

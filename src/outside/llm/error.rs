@@ -16,6 +16,9 @@ pub enum Error {
     Misconfigured(String),
     #[error("the prompt is too long for the model")]
     TooLong,
+    /// With the tokens that the account may use in a minute.
+    #[error("the prompt is above the account's limit of {0} tokens a minute")]
+    AboveAccountLimit(u64),
     #[error("the model refused to answer")]
     Refused,
     #[error(
@@ -24,6 +27,9 @@ pub enum Error {
     Blocked(String),
     #[error("the model's answer was cut off at its output limit")]
     Truncated,
+    /// Cut off before any of the answer was written.
+    #[error("the model spent its whole output limit on reasoning")]
+    OnlyReasoned,
     /// The request or the response was malformed, and would be again.
     #[error("{0}")]
     Invalid(String),
@@ -36,6 +42,15 @@ pub struct Throttle {
     /// How long, if the host said.
     pub wait: Option<Duration>,
     pub message: String,
+}
+
+impl Throttle {
+    pub(super) const OVERLOADED: &str = "is overloaded";
+
+    /// Whether the trouble is the host's, and not a limit of the account's.
+    pub fn is_overload(&self) -> bool {
+        self.cause == Self::OVERLOADED
+    }
 }
 
 impl Error {

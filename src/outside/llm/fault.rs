@@ -7,6 +7,7 @@ use regex::Regex;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
+use super::endpoint::Endpoint;
 use super::error::{Error, Throttle};
 use super::wait;
 
@@ -78,7 +79,9 @@ impl Fault {
             Err(_) => Self::from_json(&body.into()),
         };
         let should_retry = headers.get("x-should-retry").and_then(|value| value.to_str().ok()?.parse().ok());
-        Self { status, wait: wait::in_headers(headers).or(fault.wait), should_retry, ..fault }
+        // Every response says when the limits refill, which matters only once one is reached.
+        let refill = wait::until_refilled(headers).filter(|_| status == 429);
+        Self { status, wait: wait::in_headers(headers).or(fault.wait).or(refill), should_retry, ..fault }
     }
 
     /// An error that arrived under status 200, and is given the status that it stands for.
@@ -136,25 +139,31 @@ impl Fault {
             && ![QUOTA, POLICY, BAD_KEY].iter().any(|phrases| self.mentions(phrases))
     }
 
-    /// `shown` is the message without credentials.
-    pub fn classify(&self, shown: &str) -> Error {
-        let said = format!("the model host answered {}: {shown}", self.status);
+    pub fn classify(&self, endpoint: &Endpoint, is_billed: bool) -> Error {
+        let said = format!("the model host answered {}: {}", self.status, endpoint.redact(&self.message));
+        let is_overloaded = self.status == 529 || self.mentions(&["overloaded"]);
         let remedy = |remedy| Error::Misconfigured(format!("{}; {remedy}", said.trim_end_matches(['.', ':', ' '])));
         let throttled = |cause| Error::Throttled(Throttle { cause, wait: self.wait, message: said.clone() });
         let retryable = self.should_retry.unwrap_or(matches!(self.status, 408 | 409 | 425 | 429 | 500 | 502..));
         match self.status {
             _ if self.mentions(CREDIT_HELD) => throttled("holds the account's credit for other requests"),
             _ if self.status == 402 || self.mentions(QUOTA) => Error::Quota(said),
-            _ if self.is_too_long() => Error::TooLong,
+            _ if self.is_too_long() => {
+                self.oversize().map_or(Error::TooLong, |size| Error::AboveAccountLimit(size.limit))
+            }
             _ if self.is_policy_block() => Error::Blocked(said),
+            401 | 403 if endpoint.is_keyless() => remedy(
+                "the token exchange worked, so check that the service account and its workspace may use this model",
+            ),
             _ if self.status == 401 || self.mentions(BAD_KEY) => remedy("check api-key, and that it is for this host"),
-            300..400 => remedy("redirects to another host are not followed, so set base-url to the final address"),
+            300..=399 => remedy("redirects to another host are not followed, so set base-url to the final address"),
             403 => remedy("check that api-key may use this model"),
             404 | 405 => remedy("check model and base-url, which ends in the version (/v1) only for openai"),
             407 => remedy("check the credentials in the proxy variables"),
             _ if !retryable => Error::Invalid(said),
             429 => throttled("has reached its rate limit"),
-            _ if self.wait >= Some(LEAST_REAL_WAIT) => throttled("is overloaded"),
+            _ if self.wait >= Some(LEAST_REAL_WAIT) => throttled(Throttle::OVERLOADED),
+            _ if is_overloaded && self.wait.is_none() && !is_billed => throttled(Throttle::OVERLOADED),
             _ => Error::Transient { message: said, retry_after: self.wait },
         }
     }

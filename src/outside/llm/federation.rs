@@ -3,6 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
@@ -52,6 +54,8 @@ pub(super) struct Denial {
     /// None if no usable answer came.
     status: Option<u16>,
     words: String,
+    /// What the provider's rule must match.
+    claims: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -127,12 +131,13 @@ impl Federation {
             Account::OpenAi { .. } => http.post(self.token_url.as_ref().map_or(OPENAI_EXCHANGE, Url::as_str)),
         };
         let began = Instant::now();
-        let (token, answer) =
-            self.fetch(Step::Exchange, request.json(&self.account.grant(&identity)), "access_token").await?;
+        let exchanged = self.fetch(Step::Exchange, request.json(&self.account.grant(&identity)), "access_token").await;
+        let (token, answer) = exchanged.map_err(|denial| Denial { claims: claims(&identity), ..denial })?;
         let mut bearer = HeaderValue::try_from(format!("Bearer {token}")).map_err(|_| Denial {
             step: Step::Exchange,
             status: None,
             words: "the token is malformed".into(),
+            claims: None,
         })?;
         bearer.set_sensitive(true);
         let seconds = answer["expires_in"].as_f64().unwrap_or(USUAL_SECONDS);
@@ -147,18 +152,19 @@ impl Federation {
         request: reqwest::RequestBuilder,
         field: &str,
     ) -> Result<(String, Value), Denial> {
-        let unanswered = |words| Denial { step, status: None, words };
+        let unanswered = |words| Denial { step, status: None, words, claims: None };
         let sent = request.timeout(PATIENCE).send().await;
         let response = sent.map_err(|error| unanswered(format!("{:#}", anyhow::Error::new(error.without_url()))))?;
         let status = response.status();
         let text = Body::new(response, PATIENCE).text().await.map_err(|_| unanswered("the answer broke off".into()))?;
         if !status.is_success() {
-            return Err(Denial { step, status: Some(status.as_u16()), words: text });
+            return Err(Denial { step, status: Some(status.as_u16()), words: text, claims: None });
         }
         let answer: Value = serde_json::from_str(&text).unwrap_or_default();
         // The answer is not quoted, since it may hold a token under another name.
         let token = answer[field].as_str().filter(|token| !token.is_empty());
-        let lacking = || Denial { step, status: Some(status.as_u16()), words: format!("it holds no `{field}`") };
+        let lacking =
+            || Denial { step, status: Some(status.as_u16()), words: format!("it holds no `{field}`"), claims: None };
         let token = token.ok_or_else(lacking)?.to_owned();
         self.secrets.lock().unwrap_or_else(PoisonError::into_inner).push(token.as_str().into());
         Ok((token, answer))
@@ -202,7 +208,17 @@ impl Denial {
         match self.status {
             None => Error::transient(format!("{who} gave no token ({words}); check the proxy and ca-file")),
             Some(status @ (408 | 429 | 500..)) => Error::transient(format!("{who} answered {status}: {words}")),
-            Some(status) => Error::Misconfigured(format!("{who} answered {status}: {words}; {remedy}")),
+            Some(status) => {
+                let claims = self.claims.map(|claims| format!(" ({})", redact(&claims))).unwrap_or_default();
+                Error::Misconfigured(format!("{who} answered {status}: {words}; {remedy}{claims}"))
+            }
         }
     }
+}
+
+/// The subject and the audience of an OIDC token, in words. Neither is a secret.
+fn claims(identity: &str) -> Option<String> {
+    let payload = BASE64_URL_SAFE_NO_PAD.decode(identity.split('.').nth(1)?).ok()?;
+    let claims: Value = serde_json::from_slice(&payload).ok()?;
+    Some(format!("its rule must match the subject {} and the audience {}", claims.get("sub")?, claims.get("aud")?))
 }

@@ -21,7 +21,7 @@ mod tests;
 mod transcript;
 mod wait;
 
-pub use self::client::Client;
+pub use self::client::{Attempt, Client};
 pub use self::config::{Config, Provider};
 pub use self::error::{Error, Throttle};
 pub use self::federation::{Account, Federation};

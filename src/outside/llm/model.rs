@@ -204,7 +204,7 @@ mod tests {
     use crate::outside::llm::Provider;
 
     fn cost(name: &str, [input_tokens, cache_write_tokens, cached_tokens, output_tokens]: [u64; 4]) -> Option<f64> {
-        let usage = Usage { input_tokens, cache_write_tokens, cached_tokens, output_tokens, cost: None };
+        let usage = Usage { input_tokens, cache_write_tokens, cached_tokens, output_tokens, ..Usage::default() };
         Model::lookup(name, None, None).cost(&usage).map(|cost| (cost * 1e6).round() / 1e6)
     }
 

@@ -106,6 +106,11 @@ impl<'a> Transcript<'a> {
         tokens.saturating_mul(FEWEST_BYTES_PER_TOKEN).checked_sub(self.bytes - bytes)
     }
 
+    /// How many tokens of output surely fit the window beside it.
+    pub fn room_for_output(&self, window: u64) -> u64 {
+        self.room(window).map_or(0, |bytes| (bytes / FEWEST_BYTES_PER_TOKEN) as u64)
+    }
+
     /// Answers every call of the last reply. The note follows the results.
     pub fn add_results(&mut self, results: Vec<ToolResult>, note: Option<&Cleared>) {
         let text = note.map(|note| note.to_string()).unwrap_or_default();

@@ -3,6 +3,7 @@
 mod agents;
 mod coverage;
 mod judged;
+mod spending;
 mod status;
 pub mod summarize;
 
@@ -34,7 +35,7 @@ pub fn draw_up(
     let (status, reason) = status::of(plan, reads, &records, &coverage);
     let ids = findings.iter().map(|finding| &finding.candidate.id);
     let fallbacks = agents::notes(&records, reason.as_deref()).collect();
-    let usage = runner.spent();
+    let (usage, on_spending) = (runner.spent(), spending::notes(&plan.settings, runner, &records));
     let earlier = plan.history.conversation.as_ref().map(|_| plan.history.spent());
     let account = Review {
         schema_version: SCHEMA_VERSION,
@@ -47,12 +48,12 @@ pub fn draw_up(
         coverage,
         model: runner.model().map(|model| model.name.clone()),
         usage,
-        pull_request_cost: earlier.zip(usage.cost).map(|(earlier, own)| earlier + own),
+        pull_request_cost: earlier.zip(usage.cost.or(usage.partial_cost)).map(|(earlier, own)| earlier + own),
         estimate: (!assignment.readings.is_empty()).then(|| estimate.total()),
         agents: agents::runs(plan, reads, &records),
         rules: ids.filter_map(|id| Some((id.clone(), plan.rules.get(id)?.note.clone()))).collect(),
         rule_files: assignment.rule_files.iter().cloned().collect(),
-        notes: [plan.notes.clone(), assignment.notes.clone(), fallbacks, notes].concat(),
+        notes: [plan.notes.clone(), assignment.notes.clone(), fallbacks, on_spending, notes].concat(),
         url: None,
     };
     Judged::new(account, findings, follow_up)

@@ -17,6 +17,8 @@ pub struct Memory {
     pub rounds: u32,
     /// US dollars, over all runs. Of one that is under way or was killed, what it might have spent.
     pub spent: f64,
+    /// The part of `spent` that stands for runs which did not finish, or have not yet.
+    pub held: f64,
     /// Comments that were read and called for no reply.
     pub heard: Vec<u64>,
 }
@@ -26,5 +28,12 @@ impl Memory {
     /// below `earlier`, what they had spent when it began, even if the advance was lost with a review.
     pub fn charge(&mut self, dollars: f64, advance: f64, earlier: f64) {
         self.spent = (self.spent - advance).max(earlier) + dollars;
+        self.held = (self.held - advance).max(0.0);
+    }
+
+    /// Adds what a run may spend, or might have spent.
+    pub fn hold(&mut self, dollars: f64) {
+        self.spent += dollars;
+        self.held += dollars;
     }
 }

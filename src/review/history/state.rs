@@ -26,6 +26,7 @@ form! {
     StoredMemory for Memory {
         reviewed: Option<StoredReviewed>, findings: Vec<StoredTracked>, finished_once: bool,
         reviews: u32, rounds: u32, spent: f64, heard: Vec<u64>,
+        #[serde(default)] held: f64,
     }
 }
 form! {

@@ -19,7 +19,7 @@ const FOUND_TOKENS: u64 = 600;
 /// What verifying one wave's findings in one shard is assumed to read, with its share of merging.
 const VERIFIED_TOKENS: u64 = 8_000;
 /// The tools' descriptions and the answer's schema.
-const TOOL_BYTES: usize = 3_000;
+pub(super) const TOOL_BYTES: usize = 3_000;
 
 pub struct Estimate {
     /// One for each of the plan's readings.
@@ -52,7 +52,7 @@ impl Estimate {
                 cache_write_tokens: LOOKED_UP_TOKENS,
                 cached_tokens: shared + own,
                 output_tokens: if reading.is_first_reader() { FIRST_OUTPUT_TOKENS } else { OUTPUT_TOKENS },
-                cost: None,
+                ..Usage::default()
             };
             [opening, answer].into_iter().map(priced).sum()
         };

@@ -219,7 +219,8 @@ impl Plan {
 
     /// The cap on this run: the settings', and what earlier runs left of the pull request's.
     pub fn cap(&self) -> Cap {
-        Cap::of(&self.settings, self.history.spent())
+        let held = self.history.memory.as_ref().map_or(0.0, |memory| memory.held);
+        Cap { held, ..Cap::of(&self.settings, self.history.spent()) }
     }
 }
 

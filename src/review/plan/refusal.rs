@@ -1,15 +1,35 @@
-//! Why a plan that is above its cap may not start.
+//! Why a plan that is above its cap, or too large for the window, may not start.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::assignment::Assignment;
-use super::estimate::Estimate;
+use super::assignment::{Assignment, Reading};
+use super::estimate::{Estimate, TOOL_BYTES};
 use super::shards::View;
 use crate::config::{Depth, Settings};
 use crate::domain::text::count;
 use crate::report::wording::number;
-use crate::task::{Cap, Limit, expected_tokens};
+use crate::task::{Cap, Limit, Step, expected_tokens};
+
+/// The smallest piece that code is split into, with its heading.
+const LEAST_CODE_BYTES: usize = 3_000;
+
+impl Assignment {
+    /// Why no splitting of the code would make the prompts fit `context-window`, if so.
+    pub fn window_refusal(&self, settings: &Settings) -> Option<String> {
+        let window = settings.context_window?.get();
+        let own_bytes = |reading: &Reading| self.shards[reading.shard].intro.len() + reading.rules_text.len();
+        let bytes = Step::Review.instructions().len() + TOOL_BYTES + self.readings.iter().map(own_bytes).max()?;
+        // A quarter of the window is kept for the answer.
+        let needed = (expected_tokens(bytes + LEAST_CODE_BYTES) * 4 / 3).next_multiple_of(512);
+        (window < needed).then(|| {
+            format!(
+                "context-window is {window}, too small for the instructions, some code and an answer; give the model \
+                 a window of at least {needed} tokens, and set context-window to it"
+            )
+        })
+    }
+}
 
 impl Estimate {
     /// Why the plan may not start, if it does not fit.
@@ -24,7 +44,7 @@ impl Estimate {
         if let (Some(expected), Some(needed), Some(left)) = (expected.cost, needed.cost, cap.cost)
             && needed > left
         {
-            shortfalls.push(short_of_dollars([expected, needed, left], settings, cap.cost_limit));
+            shortfalls.push(short_of_dollars([expected, needed, left], settings, cap));
         }
         let figures =
             format!("The review is estimated at {}. Nothing was spent.", shortfalls.join(". It is estimated at "));
@@ -40,14 +60,21 @@ impl Estimate {
     }
 }
 
-fn short_of_dollars(amounts @ [_, needed, left]: [f64; 3], settings: &Settings, limit: Limit) -> String {
+fn short_of_dollars(amounts @ [_, needed, left]: [f64; 3], settings: &Settings, cap: &Cap) -> String {
+    let limit = cap.cost_limit;
     // Cents would show a tiny cap as nothing, and two close figures as the same.
     let places = if needed - left < 0.01 || (left > 0.0 && left < 0.01) { 4 } else { 2 };
     let dollars = |amount: f64| format!("${amount:.places$}");
     let [expected, needed, left] = amounts.map(dollars);
     let cap = match settings.pull_cap() {
         Some(whole) if limit == Limit::PullRequest && whole > amounts[2] => {
-            format!("`max-cost-per-pr` leaves {left} of its {} after earlier runs", dollars(whole))
+            let held = (cap.held > 1e-9)
+                .then(|| format!(", with {} held for runs that were cancelled or are under way", dollars(cap.held)));
+            format!(
+                "`max-cost-per-pr` leaves {left} of its {} after earlier runs{}",
+                dollars(whole),
+                held.unwrap_or_default()
+            )
         }
         _ if limit == Limit::Run && settings.max_cost.is_none() => format!("`max-cost` is {left} by default"),
         _ => format!("`{}` is {left}", limit.setting()),

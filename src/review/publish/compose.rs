@@ -66,7 +66,7 @@ impl Composer<'_> {
         let mut memory = memory.and_then(Result::ok).unwrap_or_default();
         let placements = self.without_what_others_said_meanwhile(&placing.placements, now);
         let mut review = self.judged.placed(&placements);
-        memory.charge(review.usage.cost.unwrap_or_default(), self.advance, self.plan.history.spent());
+        memory.charge(review.usage.known_cost(), self.advance, self.plan.history.spent());
         review.pull_request_cost = review.pull_request_cost.map(|_| memory.spent);
         if let Some(reason) = self.overtaken(now) {
             let review = Review { status: Status::Skipped, reason: Some(reason), ..self.judged.review() };

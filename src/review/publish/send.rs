@@ -89,7 +89,9 @@ async fn try_to_send(forge: &dyn Forge, composer: Composer<'_>, mut placing: Pla
             };
             let body = &|refused: &[usize]| without(refused).body().to_owned();
             let submitted = forge.submit(&now.pull, Outgoing { stamp, drafts: &drafts, body }).await?;
-            Ok(Review { url: Some(submitted.url), ..without(&submitted.refused).review })
+            let mut review = without(&submitted.refused).review;
+            review.notes.extend(submitted.note);
+            Ok(Review { url: Some(submitted.url), ..review })
         }
     }
 }

@@ -59,7 +59,7 @@ impl<'a> Reader<'a> {
         let task = self.task(reading, reading.number, code).with_aid(found);
         let (claims, unread) = match self.runner.run_within(&task, position).await {
             Ok(claims) => (claims, Vec::new()),
-            Err(Failure::TooLong) => {
+            Err(Failure::TooLong(_)) => {
                 let (claims, unread) = self.read_in_parts(reading, position, views().cloned().collect(), found).await;
                 if unread.is_empty() {
                     self.runner.settle(&task, &claims);
@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
         let (mut claims, mut unread) = (Claims::default(), Vec::new());
         // Parts are numbered as the nodes of a binary tree, so that a resumed run finds their answers.
         let mut parts: Vec<(usize, Vec<View>)> = (1..3).zip(halves(views)).rev().collect();
-        let mut hopeless = false;
+        let mut hopeless: Option<Failure> = None;
         while let Some((node, views)) = parts.pop() {
             let code = plan::render(&self.plan.assignment.shards[reading.shard].intro, &views, &Cleared::default());
             let task = self.task(reading, reading.number + planned * node, code.into());
@@ -95,15 +95,17 @@ impl<'a> Reader<'a> {
             // The list must not be what makes a small part too long.
             let task = if found.len() < bytes { task.with_aid(found) } else { task };
             let can_halve = bytes > MIN_PART_BYTES && node < 1 << 16;
-            let result =
-                if hopeless { Err(Failure::TooLong) } else { self.runner.run_within::<Claims>(&task, position).await };
+            let result = match &hopeless {
+                Some(failure) => Err(failure.clone()),
+                None => self.runner.run_within::<Claims>(&task, position).await,
+            };
             match result {
                 Ok(more) => claims.findings.extend(more.findings),
-                Err(Failure::TooLong) if can_halve && !hopeless => {
+                Err(Failure::TooLong(_)) if can_halve && hopeless.is_none() => {
                     parts.extend((2 * node + 1..2 * node + 3).zip(halves(views)).rev());
                 }
                 Err(failure) => {
-                    hopeless |= failure == Failure::TooLong;
+                    hopeless = Some(failure.clone()).filter(Failure::is_too_long);
                     unread.extend(views.into_iter().map(|view| (view.path, failure.clone())));
                 }
             }

@@ -71,7 +71,7 @@ async fn ask(
     let change = code.door().text(&plan::overview(code, plan.frame(runner.model()).limit));
     let task = Task::numbered(Step::Ask, position + 1, code.door().text(prompt));
     let response: Response = match runner.run_within(&task.clone().with_aid(&change), position).await {
-        Err(Failure::TooLong) => {
+        Err(Failure::TooLong(_)) => {
             runner.run_within(&task, position).await.inspect(|response| runner.settle(&task, response))?
         }
         response => response?,

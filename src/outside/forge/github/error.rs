@@ -11,8 +11,8 @@ pub enum Error {
     Unauthorized(String),
     /// The token may not do this. Throttling is never reported so.
     #[error(
-        "the GitHub token lacks a permission ({0}); posting needs `pull-requests: write`, resolving threads \
-         `contents: write`, and uploading SARIF `security-events: write`"
+        "the GitHub token lacks a permission ({0}); posting needs `pull-requests: write`, and resolving \
+         threads `contents: write`"
     )]
     Forbidden(String),
     #[error("not found on GitHub ({0}); check the repository and the number, and that the token may read them")]
@@ -37,6 +37,8 @@ pub enum Error {
     Unreadable(String),
     #[error("code scanning could not process the SARIF file ({0}); see the repository's code scanning status page")]
     Scanning(String),
+    #[error("GitHub forbids it ({0}); grant `security-events: write`, and check that code scanning is enabled")]
+    ScanningForbidden(String),
     #[error(
         "the SARIF file is above code scanning's limit of 10 MB after gzip; `disable` the rules with most findings"
     )]
@@ -44,6 +46,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// The same error, met in an upload to code scanning.
+    pub(super) fn in_scanning(self) -> Self {
+        match self {
+            Self::Forbidden(words) => Self::ScanningForbidden(words),
+            other => other,
+        }
+    }
+
     pub(super) fn is_fault(&self) -> bool {
         matches!(self, Self::Unavailable(_))
     }
@@ -58,7 +68,7 @@ impl From<Error> for api::Error {
     fn from(error: Error) -> Self {
         match error {
             Error::Unauthorized(_) | Error::NotFound(_) => Self::Misuse(error.to_string()),
-            Error::Forbidden(_) => Self::Forbidden(error.to_string()),
+            Error::Forbidden(_) | Error::ScanningForbidden(_) => Self::Forbidden(error.to_string()),
             _ => Self::Other(error.to_string()),
         }
     }

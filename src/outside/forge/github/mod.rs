@@ -179,6 +179,6 @@ impl Forge for GitHub {
     }
 
     async fn upload_sarif(&self, repo: &RepoName, commit: &str, git_ref: &str, sarif: &str) -> Result<()> {
-        Ok(scanning::upload_sarif(&self.api, repo, commit, git_ref, sarif).await?)
+        Ok(scanning::upload_sarif(&self.api, repo, commit, git_ref, sarif).await.map_err(error::Error::in_scanning)?)
     }
 }

@@ -36,17 +36,18 @@ pub struct Submission<'a> {
 impl Submission<'_> {
     pub async fn send(&self) -> Result<Submitted, Error> {
         let sweeper = Sweeper::arm(self.api, self.pull, self.outgoing.stamp);
-        let published = self.publish_what_fits().await;
+        let mut refused = Vec::new();
+        let published = self.publish_what_fits(&mut refused).await;
         sweeper.disarm();
         let (review, offered) = published?;
-        self.confirm(review, offered).await
+        Ok(self.confirm(review, offered, refused).await)
     }
 
     /// Also gives how many drafts were offered. They come most severe first, so those left to the body are the last.
-    async fn publish_what_fits(&self) -> Result<(Review, usize), Error> {
+    async fn publish_what_fits(&self, refused: &mut Vec<usize>) -> Result<(Review, usize), Error> {
         let (mut offered, mut attempts) = (self.outgoing.drafts.len(), 0);
         loop {
-            let error = match self.publish(offered).await {
+            let error = match self.publish(offered, refused).await {
                 Ok(review) => return Ok((review, offered)),
                 Err(error) => error,
             };
@@ -70,12 +71,13 @@ impl Submission<'_> {
         }
     }
 
-    /// Publishes the body with the first `offered` drafts, or with those of them that GitHub takes.
-    async fn publish(&self, offered: usize) -> Result<Review, Error> {
+    /// Publishes the body with the first `offered` drafts, or with those of them that GitHub takes. `refused` gets
+    /// the indexes of the others.
+    async fn publish(&self, offered: usize, refused: &mut Vec<usize>) -> Result<Review, Error> {
         let Outgoing { drafts, body, .. } = self.outgoing;
-        let mut refused: Vec<usize> = (offered..drafts.len()).collect();
+        *refused = (offered..drafts.len()).collect();
         if offered == 0 {
-            return self.create(json!({"event": "COMMENT", "body": body(&refused)})).await;
+            return self.create(json!({"event": "COMMENT", "body": body(refused)})).await;
         }
         // REST takes no comment on a whole file.
         let batch = (0..offered).filter(|&index| drafts[index].line.is_some()).take(BATCH).collect();
@@ -92,7 +94,7 @@ impl Submission<'_> {
                 false => refused.push(index),
             }
         }
-        self.submit(&review, &body(&refused)).await
+        self.submit(&review, &body(refused)).await
     }
 
     /// Opens a pending review, and gives the indexes of the drafts that it holds: all of `batch`, or none.
@@ -132,20 +134,31 @@ impl Submission<'_> {
         write_once(|| async { request.send().await?.parse() }, look).await
     }
 
-    /// A draft counts as posted only if people can see it now. The body is made to list the others.
-    async fn confirm(&self, review: Review, offered: usize) -> Result<Submitted, Error> {
+    /// A draft counts as posted only if people can see it now. The body is made to list the others. The review is
+    /// published already, so a failure here is only a note. `listed` are the drafts that its body was written with.
+    async fn confirm(&self, review: Review, offered: usize, listed: Vec<usize>) -> Submitted {
         let Outgoing { drafts, body, .. } = self.outgoing;
+        let unseen = match self.unseen(&review).await {
+            Ok(unseen) => unseen,
+            Err(error) => {
+                let note = format!("The review was posted, but its comments could not be read back: {error}.");
+                return Submitted { url: review.html_url, refused: listed, note: Some(note) };
+            }
+        };
         let mut refused = Vec::new();
-        for index in self.unseen(&review).await? {
+        for index in unseen {
             if index >= offered || !self.post_apart(&drafts[index]).await {
                 refused.push(index);
             }
         }
-        let body = body(&refused);
-        if one_line(review.body()) != one_line(&body) {
-            reviews::edit(self.api, self.pull, review.id, &body).await?;
+        let (body, mut note) = (body(&refused), None);
+        if one_line(review.body()) != one_line(&body)
+            && let Err(error) = reviews::edit(self.api, self.pull, review.id, &body).await
+        {
+            note =
+                Some(format!("The review was posted, but may lack findings whose comments did not arrive: {error}."));
         }
-        Ok(Submitted { url: review.html_url, refused })
+        Submitted { url: review.html_url, refused, note }
     }
 
     /// The indexes of the drafts that the published review lacks.

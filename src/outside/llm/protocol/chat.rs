@@ -118,7 +118,16 @@ impl Decoder for Completion {
 
 impl Completion {
     fn add(&mut self, chunk: &Value, field: &str, progress: &mut Progress) -> Result<(), Fault> {
-        progress.usage = openai_usage(&chunk["usage"], "prompt_tokens", "completion_tokens").or(progress.usage);
+        let (usage, bytes_before) =
+            (openai_usage(&chunk["usage"], "prompt_tokens", "completion_tokens"), progress.output_bytes);
+        progress.usage = usage.or(progress.usage);
+        let added = self.add_choice(chunk, field, progress);
+        progress.output_is_counted =
+            usage.is_some() || (progress.output_is_counted && progress.output_bytes == bytes_before);
+        added
+    }
+
+    fn add_choice(&mut self, chunk: &Value, field: &str, progress: &mut Progress) -> Result<(), Fault> {
         reject_error(chunk)?;
         let Some(choice) = chunk["choices"].get(0) else { return Ok(()) };
         reject_error(choice)?;

@@ -26,6 +26,8 @@ pub struct Progress {
     pub output_bytes: usize,
     /// As reported, and not yet priced.
     pub usage: Option<Usage>,
+    /// The host counted the output after the last of it, and not only as it began.
+    pub output_is_counted: bool,
     /// The host ran the request in one region, at that region's price.
     pub regional: bool,
     pub ending: Option<Ending>,
@@ -51,6 +53,13 @@ pub type Object = Map<String, Value>;
 
 /// Blocks or calls in one response; a host that sends more has gone wrong.
 const MAX_ITEMS: usize = 1024;
+
+impl Output {
+    /// Whether it holds nothing but reasoning.
+    pub fn is_empty(&self) -> bool {
+        self.text.trim().is_empty() && self.calls.is_empty()
+    }
+}
 
 impl Ending {
     /// Gateways pass one protocol's reasons through another, so all are read everywhere.
@@ -100,6 +109,7 @@ pub fn openai_usage(usage: &Value, input: &str, output: &str) -> Option<Usage> {
         cached_tokens,
         output_tokens: output_tokens.max(count(&usage["total_tokens"]).saturating_sub(total)),
         cost: None,
+        ..Usage::default()
     })
 }
 

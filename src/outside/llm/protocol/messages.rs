@@ -86,6 +86,8 @@ impl Decoder for Message {
             "message_delta" => {
                 self.stop_reason.push_str(string(&event["delta"]["stop_reason"]));
                 self.add_usage(&event["usage"], progress);
+                progress.output_is_counted |=
+                    event["usage"]["output_tokens"].as_u64().is_some_and(|tokens| tokens > 0 || self.blocks.is_empty());
             }
             "message_stop" => {
                 progress.ending = Some(Ending::from_reason(&self.stop_reason));
@@ -99,6 +101,7 @@ impl Decoder for Message {
     fn whole(&mut self, message: Value, progress: &mut Progress) -> Result<(), Fault> {
         reject_error(&message)?;
         self.add_usage(&message["usage"], progress);
+        progress.output_is_counted = true;
         progress.ending = message["stop_reason"].as_str().map(Ending::from_reason);
         list(&message["content"]).iter().try_for_each(|block| self.add_block(0, block, progress))
     }
@@ -160,6 +163,7 @@ impl Message {
             cached_tokens: latest("cache_read_input_tokens"),
             output_tokens: latest("output_tokens"),
             cost: None,
+            ..Usage::default()
         };
         progress.usage = (usage.input_tokens > 0 || usage.cached_tokens > 0).then_some(usage);
     }

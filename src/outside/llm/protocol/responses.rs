@@ -121,6 +121,7 @@ impl Decoder for Response {
 impl Response {
     fn end(&mut self, response: &Value, status: &str, progress: &mut Progress) -> Result<(), Fault> {
         progress.usage = openai_usage(&response["usage"], "input_tokens", "output_tokens");
+        progress.output_is_counted = true;
         progress.closed = true;
         reject_error(response)?;
         // Some hosts leave the items out of the last event.

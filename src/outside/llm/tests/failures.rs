@@ -61,7 +61,21 @@ async fn a_request_that_the_host_may_have_worked_on_in_silence_costs_its_worst_c
     let host = Host::new(Chat, [stream(&unreported), stream(&failed), refusal(504, "Gateway timeout")]).await;
     let worst = host.client.model().worst_case(Transcript::new(prompt()).bytes(), 16_000);
     for _ in 0..3 {
-        assert_eq!(host.ask().await.usage, worst);
+        assert_eq!(host.ask().await.usage, Usage { assumed: true, ..worst });
+    }
+}
+
+#[tokio::test]
+async fn output_that_was_counted_only_as_it_began_costs_its_whole_limit() {
+    let mut messages = events(Messages, "{}", "stop");
+    messages[0]["message"]["usage"]["output_tokens"] = 1.into();
+    messages[6]["usage"].take();
+    let mut chat = events(Chat, "{}", "stop");
+    chat.pop();
+    chat[0]["usage"] = json!({"prompt_tokens": 1000, "completion_tokens": 1});
+    for (protocol, events) in [(Messages, messages), (Chat, chat)] {
+        let Attempt { usage, result } = Host::new(protocol, [stream(&events)]).await.ask().await;
+        assert_eq!((result, usage.context(), usage.output_tokens, usage.assumed), (answered("{}"), 1000, 16_000, true));
     }
 }
 
@@ -77,12 +91,12 @@ async fn errors_are_classed_and_cost_nothing() {
         (200, json!({"error": {"code": "429", "message": "Deployment busy."}}), &throttled),
         (402, json!({"error": {"metadata": {"limit_source": "openrouter_in_flight_budget"}}}), &throttled),
         (503, json!({"error": {"message": "Try again in 30s."}}), &throttled),
-        (200, json!({"error": {"type": "overloaded_error"}}), &transient),
+        (200, json!({"error": {"type": "overloaded_error"}}), &throttled),
         (200, json!({"error": {"code": "bio_policy"}}), &blocked),
         (200, json!({"error": {"code": "misalignment_policy_violation"}}), &blocked),
         (200, json!({"error": {"code": "data_residency_mismatch"}}), &blocked),
         (403, json!({"error": {"message": "This model requires moderation. Your input was flagged."}}), &blocked),
-        (529, json!({"error": {"type": "overloaded_error"}}), &transient),
+        (529, json!({"error": {"type": "overloaded_error"}}), &throttled),
         (502, json!("Bad gateway"), &transient),
         (429, json!({"error": {"code": "insufficient_quota"}}), &quota),
         (429, json!({"error": {"details": {"error_code": "enforced_spend_limit_reached"}}}), &quota),
@@ -118,6 +132,8 @@ async fn the_hosts_wait_is_passed_on() {
         ("retry-after-ms", "250", Some(Duration::from_millis(250))),
         ("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT", Some(Duration::ZERO)),
         ("retry-after", "-1e999", None),
+        ("x-ratelimit-reset-tokens", "3s", Some(Duration::from_secs(3))),
+        ("x-ratelimit-reset-requests", "6m0s", Some(Duration::from_mins(6))),
     ] {
         let result = Host::new(Messages, [refusal(429, "").insert_header(name, value)]).await.ask().await.result;
         assert!(matches!(result, Err(Error::Throttled(Throttle { wait, .. })) if wait == expected), "{value}");

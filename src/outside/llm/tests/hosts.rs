@@ -131,7 +131,10 @@ async fn claude_behind_openrouter_keeps_its_cache_and_its_reasoning() {
 #[tokio::test]
 async fn a_prompt_above_a_minutes_tokens_is_too_long() {
     let too_large = refusal(429, "Request too large on tokens per min (TPM): Limit 10000, Requested 90000.");
-    assert_eq!(Host::new(Responses, vec![too_large; 2]).await.ask().await.result, Err(Error::TooLong));
+    assert_eq!(
+        Host::new(Responses, vec![too_large; 2]).await.ask().await.result,
+        Err(Error::AboveAccountLimit(10_000))
+    );
 }
 
 #[tokio::test]

@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 use wiremock::matchers::{method, path};
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
-use super::client::Attempt;
 use super::dialect::Protocol;
 use super::dialect::Protocol::{Chat, Messages, Responses};
 use super::*;

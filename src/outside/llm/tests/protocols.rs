@@ -17,7 +17,14 @@ async fn an_answer_comes_with_its_bill_and_without_reasoning() {
         let cost = Some(0.00151);
         assert_eq!(
             usage,
-            Usage { input_tokens: 400, cache_write_tokens: 300, cached_tokens: 600, output_tokens: 50, cost }
+            Usage {
+                input_tokens: 400,
+                cache_write_tokens: 300,
+                cached_tokens: 600,
+                output_tokens: 50,
+                cost,
+                ..Usage::default()
+            }
         );
         assert_eq!(host.first_tokens.load(Ordering::Relaxed), 1);
         assert!(host.requests().await.iter().all(|request| request.headers["x-reviewer-task"] == "review.errors.1"));

@@ -42,6 +42,10 @@ pub enum Failure {
     /// In the message of an error event, under status 200.
     WaitInStream(Duration),
     Overloaded,
+    /// A gateway has stopped waiting for the host, and names this wait.
+    GatewayTimeout(Duration),
+    /// The request is above the account's tokens a minute, which are these.
+    AboveLimit(u64),
     Quota,
     TooLong,
     BadKey,
@@ -127,6 +131,16 @@ impl Failure {
             Self::Overloaded => {
                 (if anthropic { 529 } else { 503 }, "overloaded_error", "server_error", "Overloaded".into())
             }
+            Self::GatewayTimeout(_) => (504, "api_error", "server_error", "Gateway timeout".into()),
+            Self::AboveLimit(limit) => {
+                let requested = prompt.tokens().max(prompt.output_limit());
+                (
+                    429,
+                    "rate_limit_error",
+                    "rate_limit_exceeded",
+                    format!("Too many tokens: Limit {limit}, Requested {requested}."),
+                )
+            }
             Self::Quota => (429, "rate_limit_error", "insufficient_quota", "The spend limit is reached.".into()),
             Self::TooLong => {
                 let message = format!("prompt is too long: {} tokens > {window} maximum", prompt.tokens());
@@ -148,7 +162,9 @@ impl Failure {
         let response = ResponseTemplate::new(status).set_body_json(body);
         match self {
             Self::RateLimit | Self::Overloaded => response.insert_header("retry-after-ms", "1"),
-            Self::WaitFor(wait) => response.insert_header("retry-after", wait.as_secs_f64().to_string()),
+            Self::WaitFor(wait) | Self::GatewayTimeout(wait) => {
+                response.insert_header("retry-after", wait.as_secs_f64().to_string())
+            }
             _ => response,
         }
     }
