@@ -19,7 +19,7 @@ const NOT_POSTED: &str = "**No review was posted.**";
 const NOT_ANSWERED: &str = "**That could not be answered.**";
 const NOT_DISMISSED: &str = "**Nothing was dismissed.**";
 const HOW_TO_DISMISS: &str = "Write `/review dismiss` in a finding's thread, or `/review dismiss PATH:LINE` in the \
-                              conversation with the place that the latest review gives.";
+                              conversation with the place that the latest review gives. If that line has several findings, add the rule's id.";
 
 /// A failure here is only logged, because the run's own result is the one to report.
 pub struct Order<'a> {
@@ -109,7 +109,10 @@ impl Order<'_> {
     /// A thread of another instance counts, since that one obeys the command.
     fn names_a_finding(&self, words: &str, review: &Review, discussion: &Discussion) -> bool {
         match discussion.thread_with(self.comment) {
-            Some(thread) => marker::ours_anywhere(&thread.opening, Kind::Finding).is_some(),
+            Some(thread) => {
+                marker::ours_anywhere(&thread.opening, Kind::Finding).is_some()
+                    && !threads::names_another_place(words, thread)
+            }
             None => review.findings.iter().any(|finding| !finding.open && threads::names_place(words, finding)),
         }
     }

@@ -141,3 +141,28 @@ fn a_terminal_leaves_a_workflows_status_and_its_answers_alone() {
     world.cli(&["pr", "41", "--repo", SLUG, "--post-comments", "-y"]).token(PERSONAL).run().exits(0);
     assert_eq!((world.statuses(), world.model.asked("ask.").len()), (vec!["pending".to_owned(), "failure".into()], 1));
 }
+
+#[test]
+fn a_dismissal_closes_only_what_it_plainly_names() {
+    let world = World::new();
+    let neighbour = bypass().on(sample::AFTER, &rounding().quote);
+    world.review(&[&rounding(), &neighbour]);
+    let astray =
+        world.github.reply(MAINTAINER, world.thread_on(&rounding()).id(), &format!("/review dismiss {STOCK}:1 fine"));
+    assert!(world.action().event(Event::ReviewComment(astray)).run().complete().is_open(&rounding()));
+    assert_eq!(world.reactions_to(astray), ["eyes", "confused"]);
+
+    let place = format!("/review dismiss {STOCK}:{}", rounding().line.unwrap());
+    assert_eq!(says(&world, &format!("{place} fine")).1.run().complete().output("findings"), "2");
+    let run = says(&world, &format!("{place} {} fine", neighbour.id)).1.run().complete();
+    assert!(run.is_open(&rounding()) && !run.is_open(&neighbour));
+}
+
+#[test]
+fn a_dismissal_does_not_publish_what_was_below_the_bar() {
+    let world = World::new();
+    let slight = swappable().severity("low");
+    world.review(&[&rounding(), &slight]);
+    dismisses(&world, MAINTAINER, &rounding()).1.run().complete();
+    assert!(!world.is_listed(&slight) && world.body().contains("1 finding below the threshold"), "{}", world.body());
+}

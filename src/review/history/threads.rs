@@ -36,7 +36,10 @@ pub fn speakers(discussion: &Discussion) -> BTreeSet<&str> {
 
 /// By a writer's command, or by our own reply to their refusal.
 pub fn is_dismissed(thread: &Thread, conversation: &Conversation, instance: &str) -> bool {
-    let commanded = |post: &Post| dismissal(post).is_some() && is_from_writer(post, &conversation.writers);
+    let commanded = |post: &Post| {
+        dismissal(post).is_some_and(|words| !names_another_place(words, thread))
+            && is_from_writer(post, &conversation.writers)
+    };
     thread.replies.iter().any(|post| commanded(post) || marker::ours(post, Kind::Closing, instance).is_some())
 }
 
@@ -52,6 +55,15 @@ pub fn dismissal(post: &Post) -> Option<&str> {
 pub fn names_place(words: &str, finding: &Finding) -> bool {
     let rest = words.trim_start_matches('`').strip_prefix(&finding.place());
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '`', ',']))
+}
+
+/// Whether the words after `/review dismiss` begin with a `PATH:LINE` that is not the thread's.
+pub fn names_another_place(words: &str, thread: &Thread) -> bool {
+    let first = words.split_whitespace().next().unwrap_or_default().trim_matches(['`', ',']);
+    let Some((path, Ok(line))) = first.rsplit_once(':').map(|(path, line)| (path, line.parse::<u32>())) else {
+        return false;
+    };
+    !thread.path.ends_with(path) || thread.line.is_some_and(|own| own != line)
 }
 
 pub fn is_from_writer(post: &Post, writers: &BTreeSet<String>) -> bool {

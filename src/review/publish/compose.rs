@@ -184,6 +184,15 @@ impl Composer<'_> {
                 finding.reason = Some("its thread was resolved, but it is not fixed".into());
             }
         }
+        // What was below the bar when it was found stays a count.
+        let is_unshown = |finding: &&mut Finding| {
+            finding.outcome == Outcome::Carried
+                && finding.open
+                && finding.url.is_none()
+                && !finding.is_minor()
+                && finding.severity < self.plan.settings.min_severity
+        };
+        shown.findings.iter_mut().filter(is_unshown).for_each(|finding| finding.outcome = Outcome::Reported);
         let (state, overflow) = state::pack(memory, instance);
         shown.notes.extend(overflow);
         let markers = stamp.into_iter().chain([state.as_str()]).collect::<Vec<_>>().join("\n");

@@ -52,9 +52,13 @@ pub(super) fn dismiss_by_place(conversation: &Conversation, follow_up: &mut Foll
         if follow_up.heard.contains(&post.id) {
             continue;
         }
-        for tracked in &mut follow_up.tracked {
-            tracked.dismissed |= names_place(words, &tracked.finding);
+        let here = follow_up.tracked.iter_mut().filter(|each| !each.dismissed && names_place(words, &each.finding));
+        let mut here: Vec<_> = here.collect();
+        // A dismissal is for good, so of several findings on one line it takes only those whose rule it names.
+        if here.iter().filter(|each| each.finding.open).count() > 1 {
+            here.retain(|each| words.contains(&each.finding.id));
         }
+        here.into_iter().for_each(|each| each.dismissed = true);
         follow_up.heard.push(post.id);
     }
 }
