@@ -138,12 +138,11 @@ fn by_line<'a>(text: &str, mut rewrite: impl FnMut(&str) -> String) -> Cow<'a, s
     lines.collect::<String>().into()
 }
 
-/// Spares most files the patterns, and most runs their compilation.
+/// Spares most files the patterns, and most runs their compilation. A manifest's authors and keywords do not count.
 fn may_hold_one(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    let words =
-        ["pass", "pw", "secret", "token", "key", "credential", "auth", "@", "export", "curl", "mysql", "mariadb"];
-    words.iter().any(|word| text.contains(word))
+    let text = text.to_ascii_lowercase().replace("keyword", "").replace("authors", "");
+    let words = ["pass", "pw", "secret", "token", "key", "credential", "auth", "export", "curl", "mysql", "mariadb"];
+    words.iter().any(|word| text.contains(word)) || text.lines().any(|line| line.contains("://") && line.contains('@'))
 }
 
 /// The first group that a match fills is its value.
