@@ -11,6 +11,7 @@ use super::interruption::Reprieve;
 use crate::domain::marker::{self, Kind};
 use crate::domain::pull::PullRequest;
 use crate::domain::review::{Review, Status};
+use crate::domain::severity::Severity;
 use crate::domain::text;
 use crate::domain::thread::{Conversation, Discussion};
 use crate::outside::forge::{self, Forge, Outgoing, Update};
@@ -170,7 +171,7 @@ impl<'a> Books<'a> {
         }
         let ending = format!("\n\n{SAID_ONCE}\n\n{}", marker::write(Kind::Reply, plan.instance(), &key));
         let limit = self.forge.profile().max_body_chars - ending.len();
-        let refusal = body::render(review, &body::Options { brief: true, limit });
+        let refusal = body::render(review, &body::Options { brief: true, limit, bar: Severity::Nit });
         self.forge.update(pull, &Update::Say(format!("{}{ending}", refusal.trim_end()))).await
     }
 }

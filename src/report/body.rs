@@ -5,6 +5,7 @@ use super::{agent_prompt, defuse, wording};
 use crate::domain::coverage::FileState;
 use crate::domain::finding::{Finding, Outcome};
 use crate::domain::review::Review;
+use crate::domain::severity::Severity;
 use crate::domain::text::{count, one_line, shorten};
 
 /// The job summary has room for more.
@@ -22,6 +23,8 @@ pub struct Options {
     pub brief: bool,
     /// In characters.
     pub limit: usize,
+    /// An earlier finding that is less severe, and has no comment, is only counted.
+    pub bar: Severity,
 }
 
 pub fn render(review: &Review, options: &Options) -> String {
@@ -29,7 +32,9 @@ pub fn render(review: &Review, options: &Options) -> String {
     let footer = if options.brief { String::new() } else { footer(review) };
     let with = |main: String, prompt: String| blocks([main, prompt, footer.clone()]);
     let length = |main: &str| with(main.into(), String::new()).chars().count();
-    let Some(main) = layout::fit(review, |room| content(review, room), |main| length(main) <= options.limit) else {
+    let Some(main) =
+        layout::fit(review, |room| content(review, options.bar, room), |main| length(main) <= options.limit)
+    else {
         return shorten(&wording::verdict(review), options.limit).chars().take(options.limit).collect();
     };
     // The prompt gets only the room that is left, so that it never costs a finding its words.
@@ -37,21 +42,23 @@ pub fn render(review: &Review, options: &Options) -> String {
     with(main, if options.brief { String::new() } else { agent_prompt::render(review, left) })
 }
 
-fn full(review: &Review, room: Room) -> String {
+fn full(review: &Review, bar: Severity, room: Room) -> String {
     let (minor, defects): (Vec<_>, Vec<_>) =
         wording::defects(review).into_iter().partition(|finding| finding.is_minor());
     let (mut advice, files) = (wording::advice(review), wording::not_reviewed(review));
     advice.retain(|finding| {
         finding.outcome != Outcome::Posted && finding.url.is_none() && !finding.skipped && finding.precedent.is_none()
     });
+    let (unshown, carried): (Vec<_>, Vec<_>) =
+        wording::with_outcome(&defects, Outcome::Carried).into_iter().partition(|finding| is_below(bar, finding));
     let advise = |finding: &&Finding| format!("{}: {}", layout::place(finding, None), room.line(&finding.issue));
     blocks([
         headline(review),
         room.status_reason(review),
         room.summary(review),
         listed(&defects, room),
-        still_open(&wording::with_outcome(&defects, Outcome::Carried), room),
-        not_posted(&defects),
+        still_open(&carried, room),
+        not_posted(&defects, unshown.len()),
         section("### Notes", room.notes(review)),
         minor_defects(&minor, room),
         demoted(review, room),
@@ -60,11 +67,11 @@ fn full(review: &Review, room: Room) -> String {
     ])
 }
 
-fn brief(review: &Review, room: Room) -> String {
+fn brief(review: &Review, bar: Severity, room: Room) -> String {
     let (minor, defects): (Vec<_>, Vec<_>) =
         wording::defects(review).into_iter().partition(|finding| finding.is_minor());
     let mut carried = wording::with_outcome(&defects, Outcome::Carried);
-    carried.retain(|finding| finding.url.is_none() || finding.reason.is_some());
+    carried.retain(|finding| !is_below(bar, finding) && (finding.url.is_none() || finding.reason.is_some()));
     let mut unread = wording::not_reviewed(review);
     unread.retain(|file| file.state == FileState::Incomplete || file.state.is_gap());
     blocks([
@@ -76,6 +83,10 @@ fn brief(review: &Review, room: Room) -> String {
         demoted(review, room),
         folded("Files not reviewed", unread.len(), room.at_most(MAX_FILES).files(&unread)),
     ])
+}
+
+fn is_below(bar: Severity, finding: &Finding) -> bool {
+    finding.url.is_none() && finding.severity < bar
 }
 
 fn headline(review: &Review) -> String {
@@ -129,11 +140,15 @@ fn entry(finding: &Finding, url: Option<&str>, room: Room) -> String {
     format!("**{}** {}{}", finding.severity, layout::place(finding, url), reason.unwrap_or_default())
 }
 
-fn not_posted(defects: &[&Finding]) -> String {
+/// `unshown` counts the earlier findings below the bar.
+fn not_posted(defects: &[&Finding], unshown: usize) -> String {
     let skipped = defects.iter().filter(|finding| finding.skipped).count();
     let kinds = [
         (wording::with_outcome(defects, Outcome::Duplicate).len(), "already raised in other comments"),
-        (wording::with_outcome(defects, Outcome::Reported).len().saturating_sub(skipped), "below the threshold"),
+        (
+            wording::with_outcome(defects, Outcome::Reported).len().saturating_sub(skipped) + unshown,
+            "below the threshold",
+        ),
         (skipped, "left out by choice"),
     ];
     let counted = |(number, what)| match number {

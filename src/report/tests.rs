@@ -14,7 +14,7 @@ use crate::domain::severity::Severity;
 use crate::domain::usage::Usage;
 
 const SOURCE: &str = "pub fn save(order: &Order) {\n    let row = order.to_row();\n    let _ = db::insert(row);\n}\n";
-const ROOMY: body::Options = body::Options { brief: false, limit: 60_000 };
+const ROOMY: body::Options = body::Options { brief: false, limit: 60_000, bar: Severity::Nit };
 
 fn found(severity: Severity, file: &str, line: Option<u32>, outcome: Outcome, issue: &str) -> Finding {
     Finding {
@@ -181,7 +181,7 @@ fn only_a_complete_review_with_nothing_to_say_is_clean() {
 fn a_tight_body_shortens_texts_first_and_counts_what_it_drops() {
     let wordy = |line| found(Severity::High, "a.rs", Some(line), Outcome::Listed, &"word ".repeat(500));
     let review = Review { findings: (1..=40).map(wordy).collect(), ..empty(Status::Complete) };
-    let within = |limit| body::render(&review, &body::Options { brief: false, limit });
+    let within = |limit| body::render(&review, &body::Options { limit, ..ROOMY });
     assert_eq!(within(10_000).matches("`a.rs:").count(), 40);
     let tight = within(2_000);
     assert!(tight.contains(&format!("{} more did not fit", 40 - tight.matches("`a.rs:").count())), "{tight}");
@@ -274,7 +274,7 @@ proptest! {
         }
         prop_assert!(!terminal.contains("##[") && !terminal.contains('\x1b'), "{}", terminal);
         prop_assert!(!terminal.lines().any(|line| line.trim_start().starts_with("::")), "{}", terminal);
-        let options = body::Options { brief: false, limit };
+        let options = body::Options { limit, ..ROOMY };
         prop_assert!(body::render(&review, &options).chars().count() <= limit);
     }
 }

@@ -341,7 +341,9 @@ impl History {
             let times = world.threads_on(defect).len() + usize::from(*said_by_a_person);
             assert!(times <= 1, "the defect of {} was said {times} times\n{run}", defect.file);
         }
-        if run.claims_clean() || (world.reviews() != reviews_before && world.claims_clean()) {
+        // A run that records its spending edits the marker of a review, whose verdict on an older head stays true.
+        let speaks_of_the_head = world.reviews() != reviews_before && world.body().contains(&world.head()[..7]);
+        if run.claims_clean() || (speaks_of_the_head && world.claims_clean()) {
             assert!(files.iter().all(|file| file.fixed), "called clean with a defect in the head\n{run}");
             assert!(files.iter().all(|file| !file.unreadable), "called clean with an unreadable file\n{run}");
             let finished = lock(&self.finished);

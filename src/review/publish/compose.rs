@@ -184,20 +184,14 @@ impl Composer<'_> {
                 finding.reason = Some("its thread was resolved, but it is not fixed".into());
             }
         }
-        // What was below the bar when it was found stays a count.
-        let is_unshown = |finding: &&mut Finding| {
-            finding.outcome == Outcome::Carried
-                && finding.open
-                && finding.url.is_none()
-                && !finding.is_minor()
-                && finding.severity < self.plan.settings.min_severity
-        };
-        shown.findings.iter_mut().filter(is_unshown).for_each(|finding| finding.outcome = Outcome::Reported);
         let (state, overflow) = state::pack(memory, instance);
         shown.notes.extend(overflow);
         let markers = stamp.into_iter().chain([state.as_str()]).collect::<Vec<_>>().join("\n");
         let (brief, limit) = (self.plan.settings.summary == Summary::Off, self.profile.max_body_chars - markers.len());
-        format!("{}\n\n{markers}", body::render(&shown, &body::Options { brief, limit }).trim_end())
+        format!(
+            "{}\n\n{markers}",
+            body::render(&shown, &body::Options { brief, limit, bar: self.plan.settings.min_severity }).trim_end()
+        )
     }
 
     /// The earlier findings that are not closed, this run's, and any that another run added meanwhile.
