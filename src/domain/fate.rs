@@ -46,6 +46,8 @@ pub enum Why {
     FileOff,
     #[error("a maintainer dismissed it")]
     Dismissed,
+    #[error("it repeats a finding that a maintainer dismissed")]
+    RepeatsDismissed,
     #[error("fixed: {0}")]
     Fixed(String),
     #[error("{0}")]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::candidate::{self, Candidate, Suggestion, Verdict};
 use super::diff::Side;
-use super::fate::{Fate, Placement, Settled};
+use super::fate::{Fate, Placement, Settled, Why};
 use super::severity::Severity;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -109,6 +109,10 @@ impl Finding {
             && self.severity == Severity::Low
             && matches!(self.outcome, Outcome::Listed | Outcome::Carried)
             && self.url.is_none()
+    }
+
+    pub fn is_dismissed(&self) -> bool {
+        self.outcome == Outcome::Dropped && self.reason == Some(Why::Dismissed.to_string())
     }
 
     /// Advice that is still worth showing.

@@ -63,7 +63,7 @@ pub fn comment(bytes: &[u8]) {
     assert_eq!(marker::find(&marked, Kind::State, "default").unwrap().payload, "ours");
     assert_eq!(marker::without_state(&marked), format!("{body}\n\n"));
 
-    if Command::in_comment(&body).is_some() {
+    if !Command::all_in(&body).is_empty() {
         assert!(body.to_lowercase().contains("/review"));
     }
     markup::plain_text(&body);

@@ -4,6 +4,7 @@ pub mod audit;
 pub mod check;
 pub mod commit_status;
 pub mod consent;
+mod dismissal;
 pub mod eval;
 pub mod fix;
 pub mod interruption;

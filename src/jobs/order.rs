@@ -1,25 +1,33 @@
-//! A writer's command, and what they see of it: a reaction at once, and then its outcome.
+//! The commands in a writer's comment, and what they see of them: a reaction at once, and then each one's outcome.
 
+use super::dismissal;
 use crate::config::Settings;
 use crate::domain::command::Command;
 use crate::domain::marker::{self, Kind};
 use crate::domain::pull::RepoName;
 use crate::domain::review::{Review, Status};
 use crate::domain::signal::Reaction;
+use crate::domain::text;
 use crate::domain::thread::{CommentId, Discussion};
 use crate::outside::forge::{Error, Forge, Update};
 use crate::outside::ui::log;
 use crate::report::defuse;
-use crate::review::history::{questions, threads};
+use crate::report::layout::Room;
+use crate::review::history::questions;
 use crate::review::publish::NOT_UPDATED;
 use crate::review::recheck::FollowUp;
 
-pub const HELP: &str = include_str!("../../templates/help.md");
+const HELP: &str = include_str!("../../templates/help.md");
+pub const NEEDS_A_MODEL: &str = "A question needs a model, and this run has none.";
 const NOT_POSTED: &str = "**No review was posted.**";
 const NOT_ANSWERED: &str = "**That could not be answered.**";
 const NOT_DISMISSED: &str = "**Nothing was dismissed.**";
-const HOW_TO_DISMISS: &str = "Write `/review dismiss` in a finding's thread, or `/review dismiss PATH:LINE` in the \
-                              conversation with the place that the latest review gives. If that line has several findings, add the rule's id.";
+const EMPTY_FOCUS: &str =
+    "`/review focus` needs a subject, as in `/review focus the locking`. For none, write `/review full`.";
+/// With these, a reply stays within what any forge takes.
+const MAX_OUTCOMES: usize = 50;
+const MAX_OUTCOME_CHARS: usize = 1_000;
+const MAX_ECHO_CHARS: usize = 80;
 
 /// A failure here is only logged, because the run's own result is the one to report.
 pub struct Order<'a> {
@@ -27,21 +35,23 @@ pub struct Order<'a> {
     pub repo: &'a RepoName,
     pub number: u64,
     pub comment: CommentId,
-    pub command: Command<'a>,
+    /// Never empty.
+    pub commands: Vec<Command<'a>>,
     /// The address of the job's log.
     pub log: String,
 }
 
+#[derive(Clone)]
 pub enum Response {
     Done,
-    /// It is done by saying this.
-    Say(&'static str),
     /// A review was posted that did not finish, for this reason.
     Incomplete(String),
     /// With the reason, which may be empty. The log says more.
     Failed(String),
     /// With a reason that says all.
     Refused(String),
+    /// One for each command. Any other response is for them all.
+    Each(Vec<Response>),
 }
 
 impl Order<'_> {
@@ -51,70 +61,114 @@ impl Order<'_> {
         }
     }
 
-    /// What came of the command in a run that began with this discussion.
+    pub fn dismisses(&self) -> bool {
+        self.commands.iter().any(|command| matches!(command, Command::Dismiss(_)))
+    }
+
+    /// All that the agents are asked to look at most.
+    pub fn focus(&self) -> Option<String> {
+        let subjects = self.commands.iter().filter_map(|command| match command {
+            Command::Focus(subject) => Some(*subject),
+            _ => None,
+        });
+        Some(Vec::from_iter(subjects).join("\n")).filter(|focus| !focus.is_empty())
+    }
+
+    /// What came of the commands in a run that began with this discussion.
     pub fn response(&self, review: &Review, follow_up: &FollowUp, then: &Discussion) -> Response {
-        let reason = review.reason.clone().unwrap_or_default();
-        let is_lost = matches!(review.status, Status::Failed | Status::OverBudget) && review.url.is_none();
-        let unsent = review.notes.iter().find(|note| note.starts_with(NOT_UPDATED));
-        match self.command {
-            _ if is_lost => Response::Failed(reason),
-            Command::Ask(_) if follow_up.answers.iter().any(|(to, _)| *to == self.comment) => {
-                unsent.cloned().map_or(Response::Done, Response::Failed)
-            }
-            Command::Ask(_) if questions::is_answered(then, self.comment) => Response::Done,
-            Command::Ask(_) => {
-                let failure = review.agents.iter().find(|step| step.name == "ask").and_then(|step| step.reason.clone());
-                Response::Failed(
-                    failure.map_or("The model gave no answer.".into(), |cause| format!("The cause: {cause}.")),
-                )
-            }
-            Command::Dismiss(words) if !self.names_a_finding(words, review, then) => {
-                Response::Refused(HOW_TO_DISMISS.into())
-            }
-            Command::Dismiss(_) => Response::Done,
-            // A review that is only edited notifies nobody.
-            _ if review.status == Status::Partial => Response::Incomplete(reason),
-            _ if review.status == Status::Skipped && review.url.is_none() => Response::Refused(reason),
-            _ => Response::Done,
+        let reason = || review.reason.clone().unwrap_or_default();
+        if matches!(review.status, Status::Failed | Status::OverBudget) && review.url.is_none() {
+            return Response::Failed(reason());
         }
+        let response = |command: &Command| match command {
+            Command::Ask(_) => self.response_to_question(review, follow_up, then),
+            Command::Dismiss(words) => dismissal::refusal(words, then.thread_with(self.comment), review)
+                .map_or(Response::Done, Response::Refused),
+            // A review that is only edited notifies nobody.
+            _ if review.status == Status::Partial => Response::Incomplete(reason()),
+            _ if review.status == Status::Skipped && review.url.is_none() => Response::Refused(reason()),
+            _ => Response::Done,
+        };
+        Response::Each(self.commands.iter().map(response).collect())
+    }
+
+    fn response_to_question(&self, review: &Review, follow_up: &FollowUp, then: &Discussion) -> Response {
+        if follow_up.answers.iter().any(|(to, _)| *to == self.comment) {
+            let unsent = review.notes.iter().find(|note| note.starts_with(NOT_UPDATED));
+            return unsent.cloned().map_or(Response::Done, Response::Failed);
+        }
+        if questions::is_answered(then, self.comment) {
+            return Response::Done;
+        }
+        if review.model.is_none() {
+            return Response::Refused(NEEDS_A_MODEL.into());
+        }
+        let failure = review.agents.iter().find(|step| step.name == "ask").and_then(|step| step.reason.clone());
+        Response::Failed(failure.map_or("The model gave no answer.".into(), |cause| format!("The cause: {cause}.")))
     }
 
     pub async fn respond(&self, settings: &Settings, response: Response) {
         if settings.dry_run {
             return;
         }
-        let heading = match self.command {
-            Command::Ask(_) | Command::Help => NOT_ANSWERED,
-            Command::Dismiss(_) => NOT_DISMISSED,
-            _ if matches!(response, Response::Incomplete(_)) => "**The review is incomplete.**",
-            _ => NOT_POSTED,
+        let responses = match response {
+            Response::Each(responses) => responses,
+            for_all => vec![for_all; self.commands.len()],
         };
-        let because = |reason: &str| format!("{heading} {}", defuse::line(&log::redact(reason))).trim_end().to_owned();
-        let (reaction, text) = match response {
-            Response::Done => (Reaction::Done, None),
-            Response::Say(text) => (Reaction::Done, Some(text.into())),
-            Response::Failed(reason) | Response::Incomplete(reason) => {
-                (Reaction::NotDone, Some(format!("{} See [the job's log]({}).", because(&reason), self.log)))
-            }
-            Response::Refused(reason) => (Reaction::NotDone, Some(because(&reason))),
+        let complaints: Vec<Option<String>> =
+            self.commands.iter().zip(responses).map(|(command, response)| self.complaint(command, response)).collect();
+        // One reaction cannot speak for several commands.
+        let outcomes = match complaints.as_slice() {
+            [only] => only.clone(),
+            several => Some(self.outcomes(several)),
         };
-        if let Some(text) = text
+        let help = self.commands.contains(&Command::Help).then(|| HELP.to_owned());
+        let text = Vec::from_iter(outcomes.into_iter().chain(help)).join("\n\n");
+        if !text.is_empty()
             && let Err(error) = self.say_once(settings, &text).await
         {
             tracing::warn!("the comment could not be answered: {error}");
         }
-        self.react(reaction).await;
+        self.react(if complaints.iter().all(Option::is_none) { Reaction::Done } else { Reaction::NotDone }).await;
     }
 
-    /// A thread of another instance counts, since that one obeys the command.
-    fn names_a_finding(&self, words: &str, review: &Review, discussion: &Discussion) -> bool {
-        match discussion.thread_with(self.comment) {
-            Some(thread) => {
-                marker::ours_anywhere(&thread.opening, Kind::Finding).is_some()
-                    && !threads::names_another_place(words, thread)
+    /// One line of Markdown, or none if the command was done.
+    fn complaint(&self, command: &Command, response: Response) -> Option<String> {
+        let (heading, response) = match command {
+            Command::Help => return None,
+            Command::EmptyFocus => (NOT_POSTED, Response::Refused(EMPTY_FOCUS.into())),
+            Command::MistypedDismiss(word) => {
+                (NOT_DISMISSED, Response::Refused(format!("`{word}` is no command. Write `/review dismiss`.")))
             }
-            None => review.findings.iter().any(|finding| !finding.open && threads::names_place(words, finding)),
+            Command::Ask(_) => (NOT_ANSWERED, response),
+            Command::Dismiss(_) => (NOT_DISMISSED, response),
+            _ if matches!(response, Response::Incomplete(_)) => ("**The review is incomplete.**", response),
+            _ => (NOT_POSTED, response),
+        };
+        let because = |reason: &str| {
+            let reason = defuse::line(&text::shorten(&log::redact(reason), MAX_OUTCOME_CHARS));
+            format!("{heading} {reason}").trim_end().to_owned()
+        };
+        match response {
+            Response::Done | Response::Each(_) => None,
+            Response::Failed(reason) | Response::Incomplete(reason) => {
+                Some(format!("{} See [the job's log]({}).", because(&reason), self.log))
+            }
+            Response::Refused(reason) => Some(because(&reason)),
         }
+    }
+
+    /// A line for each command. If there are too many, those that were done are left out first.
+    fn outcomes(&self, complaints: &[Option<String>]) -> String {
+        let mut outcomes = Vec::from_iter(self.commands.iter().zip(complaints));
+        if outcomes.len() > MAX_OUTCOMES {
+            outcomes.sort_by_key(|(_, complaint)| complaint.is_none());
+        }
+        let line = |(command, complaint): &(&Command, &Option<String>)| {
+            let echo = text::shorten(&log::redact(&command.to_string()), MAX_ECHO_CHARS).into_owned();
+            format!("{}: {}", defuse::code(&echo), complaint.as_deref().unwrap_or("Done."))
+        };
+        Room::UNLIMITED.at_most(MAX_OUTCOMES).list(&outcomes, line)
     }
 
     /// Where the command was given. A job that is run again finds what it said before.

@@ -5,7 +5,7 @@ pub mod annotations;
 pub mod body;
 pub mod comment;
 pub mod defuse;
-mod layout;
+pub mod layout;
 mod links;
 pub mod markdown;
 pub mod sarif;

@@ -22,19 +22,32 @@ pub struct Event {
     payload: Value,
 }
 
-/// Why the event concerns a pull request.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Why the event concerns a pull request. Of a comment's commands, the one that comes first here serves the others too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Occasion {
     /// It was opened or pushed to, so the settings decide whether to review.
     Activity,
+    FullRequest,
     /// A writer asked for a review.
     Request,
-    FullRequest,
-    /// A writer replied in a thread, or dismissed a finding.
-    Reply,
     /// A writer asked something with `/review`.
     Question,
+    /// A writer replied in a thread, or dismissed a finding.
+    Reply,
+    /// A writer asked for it, or got a command wrong.
     Help,
+}
+
+impl Occasion {
+    fn of(command: Command) -> Self {
+        match command {
+            Command::Full | Command::Focus(_) => Self::FullRequest,
+            Command::Review => Self::Request,
+            Command::Ask(_) => Self::Question,
+            Command::Dismiss(_) => Self::Reply,
+            Command::Help | Command::EmptyFocus | Command::MistypedDismiss(_) => Self::Help,
+        }
+    }
 }
 
 /// A pull request's number with the occasion, or why there is nothing to do.
@@ -101,11 +114,12 @@ impl Event {
         Ok(pull)
     }
 
-    /// The command that started this run, if one did, and its comment. Such a run is not among the pull request's checks.
-    pub fn command(&self) -> Option<(Command<'_>, CommentId)> {
+    /// The commands that started this run, if any did, and their comment. Such a run is not among the pull request's checks.
+    pub fn commands(&self) -> Option<(Vec<Command<'_>>, CommentId)> {
         let id = self.payload.pointer("/comment/id")?.as_u64()?;
         let comment = CommentId { id, in_thread: self.name == "pull_request_review_comment" };
-        Some((Command::in_comment(self.text("/comment/body"))?, comment))
+        let commands = Command::all_in(self.text("/comment/body"));
+        (!commands.is_empty()).then_some((commands, comment))
     }
 
     fn is_ahead_of(&self, pull: &PullRequest) -> bool {
@@ -152,16 +166,12 @@ impl Event {
     async fn comment(&self, forge: &dyn Forge, number: u64) -> Result<Call> {
         let (body, author) = (self.text("/comment/body"), self.text("/comment/user/login"));
         let is_reply = self.payload.pointer("/comment/in_reply_to_id").is_some_and(Value::is_number);
-        let occasion = match Command::in_comment(body) {
+        let occasion = match Command::all_in(body).into_iter().map(Occasion::of).min() {
             _ if self.text("/action") != "created" => return Ok(Err("Only a new comment is acted on.".into())),
             _ if self.text("/comment/user/type") == "Bot" || marker::is_marked(body) => {
                 return Ok(Err("The comment is a bot's.".into()));
             }
-            Some(Command::Review) => Occasion::Request,
-            Some(Command::Ask(_)) => Occasion::Question,
-            Some(Command::Full | Command::Focus(_)) => Occasion::FullRequest,
-            Some(Command::Help) => Occasion::Help,
-            Some(Command::Dismiss(_)) => Occasion::Reply,
+            Some(occasion) => occasion,
             None if is_reply => Occasion::Reply,
             None => return Ok(Err("The comment asks nothing of the reviewer.".into())),
         };

@@ -6,13 +6,12 @@ use super::event::{Event, Occasion};
 use super::step::{Ending, Step};
 use super::when;
 use crate::config::Settings;
-use crate::domain::command::Command;
 use crate::domain::misuse::misuse;
 use crate::domain::review::{Mode, Review, Status, Subject};
 use crate::domain::thread::Conversation;
 use crate::domain::tree::MemoryTree;
 use crate::jobs::commit_status::Indicator;
-use crate::jobs::order::{HELP, Order, Response};
+use crate::jobs::order::{NEEDS_A_MODEL, Order, Response};
 use crate::jobs::post::{self, Posted};
 use crate::jobs::{launch, spending};
 use crate::review::gather::{Fetcher, Target, subject_of, subject_of_today};
@@ -46,12 +45,12 @@ pub(super) async fn review(step: &Step) -> Result<Ending> {
     };
     let log =
         format!("{}/actions/runs/{}", forge.repo_url(&event.repo), environment.get("GITHUB_RUN_ID").unwrap_or("0"));
-    let order = event.command().map(|(command, comment)| Order {
+    let order = event.commands().map(|(commands, comment)| Order {
         forge,
         repo: &event.repo,
         number,
         comment,
-        command,
+        commands,
         log: log.clone(),
     });
     let visit = Visit { step, event, number, occasion, order, log };
@@ -94,10 +93,7 @@ impl Visit<'_> {
             if occasion == Occasion::Activity && !conversation.pull.draft {
                 indicator.end(Some(&ending.review)).await;
             }
-            return Ok((
-                ending,
-                if occasion == Occasion::Help { Response::Say(HELP) } else { Response::Refused(reason) },
-            ));
+            return Ok((ending, Response::Refused(reason)));
         }
         if matches!(occasion, Occasion::Reply | Occasion::Question) {
             let (ending, response) = self.run(target, settings, conversation, Reach::RepliesOnly).await?;
@@ -115,12 +111,14 @@ impl Visit<'_> {
         let reason = match self.occasion {
             Occasion::Activity => return Ok(when::reason_to_skip(settings, conversation)),
             Occasion::Help => "Only help was asked for.",
-            Occasion::Question if matches!(self.answerer(settings, conversation)?, Answerer::Nobody) => {
-                "A question needs a model, and this run has none."
+            Occasion::Question if !matches!(self.answerer(settings, conversation)?, Answerer::Nobody) => {
+                return Ok(None);
             }
-            Occasion::Question => return Ok(None),
+            Occasion::Question if !self.order.as_ref().is_some_and(Order::dismisses) => NEEDS_A_MODEL,
             _ if !conversation.pull.open => CLOSED,
-            Occasion::Reply if state::latest(&conversation.discussion, settings.instance.name()).is_none() => {
+            Occasion::Reply | Occasion::Question
+                if state::latest(&conversation.discussion, settings.instance.name()).is_none() =>
+            {
                 "There is no review to reply to."
             }
             _ => return Ok(None),
@@ -143,11 +141,8 @@ impl Visit<'_> {
             publish::ensure_can_post(forge, &target, settings, &answerer).await?;
         }
         let run = launch::review(target, settings.clone(), reach, answerer)?;
-        let focus = match self.order {
-            Some(Order { command: Command::Focus(focus), .. }) => Some(focus),
-            _ => None,
-        };
-        let mut judged = spending::judge(forge, &run, focus).await?;
+        let focus = self.order.as_ref().and_then(Order::focus);
+        let mut judged = spending::judge(forge, &run, focus.as_deref()).await?;
         // A command gets an answer of its own, however it failed.
         if self.order.is_none() {
             spending::tell_if_refused(forge, &run, &judged).await;

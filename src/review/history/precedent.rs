@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::threads::{DISMISSED_LABEL, dismissal, is_from_person};
+use super::threads::{DISMISSED_LABEL, has_dismissal, is_from_person};
 use crate::domain::marker::{self, Kind};
 use crate::domain::thread::{Post, Thread};
 use crate::door::Door;
@@ -48,7 +48,7 @@ fn heeded(thread: &Thread) -> Option<&Post> {
 
 fn commands(thread: &Thread) -> impl Iterator<Item = &Post> {
     let is_ours = marker::ours_anywhere(&thread.opening, Kind::Finding).is_some();
-    thread.replies.iter().filter(move |post| is_ours && is_from_person(post) && dismissal(post).is_some())
+    thread.replies.iter().filter(move |post| is_ours && is_from_person(post) && has_dismissal(post))
 }
 
 impl Precedent {

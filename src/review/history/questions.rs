@@ -22,7 +22,11 @@ impl Question<'_> {
 /// Whoever asked them. One answer is enough, so that of any instance counts.
 pub fn unanswered(discussion: &Discussion) -> impl Iterator<Item = Question<'_>> {
     discussion.posts().filter(|(post, _)| is_from_person(post)).filter_map(|(post, thread)| {
-        let Some(Command::Ask(words)) = Command::in_comment(&post.body) else { return None };
+        // The model sees the whole comment, so one answer serves all its questions.
+        let words = Command::all_in(&post.body).into_iter().find_map(|command| match command {
+            Command::Ask(words) => Some(words),
+            _ => None,
+        })?;
         let question = Question { post, thread, words };
         (!is_answered(discussion, question.id())).then_some(question)
     })
@@ -35,5 +39,5 @@ pub fn is_answered(discussion: &Discussion, question: CommentId) -> bool {
 
 /// A question or a focus may name a defect without raising it, so it must not keep a finding from being posted.
 pub fn is_inquiry(post: &Post) -> bool {
-    matches!(Command::in_comment(&post.body), Some(Command::Ask(_) | Command::Focus(_)))
+    Command::all_in(&post.body).iter().any(|command| matches!(command, Command::Ask(_) | Command::Focus(_)))
 }

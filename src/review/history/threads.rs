@@ -29,7 +29,7 @@ pub fn is_marked_fixed(thread: &Thread) -> bool {
 /// The people whose rights must be looked up.
 pub fn speakers(discussion: &Discussion) -> BTreeSet<&str> {
     let ours = discussion.threads.iter().filter(|thread| marker::is_from_reviewer(&thread.opening));
-    let commands = discussion.comments.iter().filter(|post| dismissal(post).is_some());
+    let commands = discussion.comments.iter().filter(|post| has_dismissal(post));
     let people = ours.flat_map(|thread| &thread.replies).chain(commands).filter(|post| is_from_person(post));
     people.map(|post| post.author.as_str()).collect::<BTreeSet<_>>().into_iter().take(MAX_SPEAKERS).collect()
 }
@@ -37,24 +37,21 @@ pub fn speakers(discussion: &Discussion) -> BTreeSet<&str> {
 /// By a writer's command, or by our own reply to their refusal.
 pub fn is_dismissed(thread: &Thread, conversation: &Conversation, instance: &str) -> bool {
     let commanded = |post: &Post| {
-        dismissal(post).is_some_and(|words| !names_another_place(words, thread))
-            && is_from_writer(post, &conversation.writers)
+        dismissals(post).any(|words| !names_another_place(words, thread)) && is_from_writer(post, &conversation.writers)
     };
     thread.replies.iter().any(|post| commanded(post) || marker::ours(post, Kind::Closing, instance).is_some())
 }
 
-/// What follows `/review dismiss`.
-pub fn dismissal(post: &Post) -> Option<&str> {
-    match Command::in_comment(&post.body)? {
+/// What follows each `/review dismiss`.
+pub fn dismissals(post: &Post) -> impl Iterator<Item = &str> {
+    Command::all_in(&post.body).into_iter().filter_map(|command| match command {
         Command::Dismiss(words) => Some(words),
         _ => None,
-    }
+    })
 }
 
-/// Whether the words after `/review dismiss` begin with the finding's `PATH:LINE`.
-pub fn names_place(words: &str, finding: &Finding) -> bool {
-    let rest = words.trim_start_matches('`').strip_prefix(&finding.place());
-    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '`', ',']))
+pub fn has_dismissal(post: &Post) -> bool {
+    dismissals(post).next().is_some()
 }
 
 /// Whether the words after `/review dismiss` begin with a `PATH:LINE` that is not the thread's.

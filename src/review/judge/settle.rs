@@ -130,7 +130,7 @@ impl Settler<'_> {
                     closed.remove(&old.finding.fingerprint);
                 }
                 if old.dismissed {
-                    self.decide(found, Fate::Dropped(Why::Dismissed), None);
+                    self.decide(found, Fate::Dropped(Why::RepeatsDismissed), None);
                 } else if old.was_said() || is_advice || self.replaced.contains(&index) {
                     relocate(old, found);
                 } else {

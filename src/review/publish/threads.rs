@@ -7,7 +7,7 @@ use crate::domain::thread::{Conversation, Thread};
 use crate::report::defuse;
 use crate::review::history::questions::{self, Question};
 use crate::review::history::threads::{
-    DISMISSED_LABEL, FIXED_LABEL, dismissal, is_from_writer, is_marked_fixed, thread_of,
+    DISMISSED_LABEL, FIXED_LABEL, has_dismissal, is_from_writer, is_marked_fixed, thread_of,
 };
 use crate::review::read::claim::tidy;
 use crate::review::recheck::{FollowUp, Reply};
@@ -76,7 +76,7 @@ pub(super) fn closings<'a>(now: &'a Conversation, instance: &str, follow_up: &Fo
 
 /// None if it has the label. A dismissal in plain words gets no marker here, since our reply to it has one.
 fn labelled_as_dismissed(thread: &Thread, now: &Conversation, instance: &str) -> Option<String> {
-    let command = thread.replies.iter().find(|post| dismissal(post).is_some() && is_from_writer(post, &now.writers));
+    let command = thread.replies.iter().find(|post| has_dismissal(post) && is_from_writer(post, &now.writers));
     let marker = command.map(|post| format!("\n{}", marker::write(Kind::Dismissed, instance, &post.id.to_string())));
     let body = thread.opening.body.trim_end();
     (!body.starts_with(DISMISSED_LABEL)).then(|| format!("{DISMISSED_LABEL}\n\n{body}{}", marker.unwrap_or_default()))

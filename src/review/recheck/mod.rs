@@ -5,6 +5,7 @@ pub mod check;
 
 mod closing;
 mod follow_up;
+pub mod named;
 mod replies;
 
 use std::collections::HashSet;

@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::check::code_now;
 use super::follow_up::{FollowUp, Reply};
+use super::named;
 use crate::code::source::Code;
 use crate::domain::command::Command;
+use crate::domain::finding::Finding;
 use crate::domain::marker::{self, Kind};
 use crate::domain::thread::{Conversation, Post, Thread};
-use crate::review::history::threads::{dismissal, is_dismissed, is_from_writer, names_place};
+use crate::review::history::Tracked;
+use crate::review::history::threads::{dismissals, has_dismissal, is_dismissed, is_from_writer};
 use crate::review::plan::{Plan, Reach};
 use crate::review::read::claim::tidy;
 use crate::task::answer::{Answer, loose};
@@ -48,17 +51,17 @@ impl Answer for Response {
 /// Each command is obeyed once, because lines move.
 pub(super) fn dismiss_by_place(conversation: &Conversation, follow_up: &mut FollowUp) {
     for post in conversation.discussion.comments.iter().filter(|post| is_from_writer(post, &conversation.writers)) {
-        let Some(words) = dismissal(post) else { continue };
-        if follow_up.heard.contains(&post.id) {
+        if !has_dismissal(post) || follow_up.heard.contains(&post.id) {
             continue;
         }
-        let here = follow_up.tracked.iter_mut().filter(|each| !each.dismissed && names_place(words, &each.finding));
-        let mut here: Vec<_> = here.collect();
-        // A dismissal is for good, so of several findings on one line it takes only those whose rule it names.
-        if here.iter().filter(|each| each.finding.open).count() > 1 {
-            here.retain(|each| words.contains(&each.finding.id));
+        let as_they_stand =
+            |each: &Tracked| Finding { open: each.finding.open && !each.dismissed, ..each.finding.clone() };
+        let findings: Vec<Finding> = follow_up.tracked.iter().map(as_they_stand).collect();
+        let named = dismissals(post).filter_map(|words| named::by(words, &Vec::from_iter(&findings)).ok());
+        let named: BTreeSet<&String> = named.flatten().map(|finding| &finding.fingerprint).collect();
+        for each in &mut follow_up.tracked {
+            each.dismissed |= named.contains(&each.finding.fingerprint);
         }
-        here.into_iter().for_each(|each| each.dismissed = true);
         follow_up.heard.push(post.id);
     }
 }
@@ -74,7 +77,7 @@ pub(super) fn unanswered<'a>(
         let post = thread
             .replies
             .iter()
-            .rfind(|post| is_from_writer(post, writers) && Command::in_comment(&post.body).is_none())?;
+            .rfind(|post| is_from_writer(post, writers) && Command::all_in(&post.body).is_empty())?;
         let id = post.id.to_string();
         let answered = thread.replies.iter().any(|reply| marker::ours(reply, Kind::Reply, instance) == Some(&id));
         let settled = answered || heard.contains(&post.id) || is_dismissed(thread, conversation, instance);
