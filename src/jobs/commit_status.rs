@@ -1,9 +1,12 @@
 //! The commit status on a pull request's head. A job's own result stays as it ended, whereas any later run can
 //! change this, so a dismissal opens the gate with no new push.
+//!
+//! Success and failure both say that the head lacks no review that was due. A run that reviews knows this itself. Any
+//! other takes it from what the last complete review covered, or from the status that stands.
 
 use std::cell::Cell;
 
-use crate::config::Settings;
+use crate::config::{Settings, When};
 use crate::domain::coverage::FileState;
 use crate::domain::marker::{self, Kind};
 use crate::domain::pull::PullRequest;
@@ -12,6 +15,8 @@ use crate::domain::signal::{CommitState, CommitStatus};
 use crate::domain::thread::{Conversation, Post};
 use crate::outside::forge::{Error, Forge};
 use crate::report::wording;
+
+const STILL_UNFINISHED: &str = "The last review did not finish; comment /review";
 
 /// A review stands without its status, so a failure to set it is only logged.
 pub struct Indicator<'a> {
@@ -37,7 +42,7 @@ impl<'a> Indicator<'a> {
         self.set(CommitState::Pending, "Reviewing".into(), None).await;
     }
 
-    /// Agrees with the exit code. `review` is none if the run ended in an error.
+    /// After a run that reviewed. Agrees with the exit code. `review` is none if the run ended in an error.
     pub async fn end(&self, review: Option<&Review>) {
         let Some(review) = review else { return self.set(CommitState::Error, "Review failed".into(), None).await };
         // Only a run that was overtaken is skipped after it had something to read.
@@ -45,6 +50,43 @@ impl<'a> Indicator<'a> {
             return self.set(CommitState::Error, "Review not posted".into(), None).await;
         }
         self.show(review).await;
+    }
+
+    /// After a push that the settings skip. `previous_head` is the head before it, if that is known.
+    pub async fn end_skipped(&self, review: &Review, previous_head: Option<&str>) {
+        let Ok(standing) = self.standing(&self.pull.head_sha).await else { return };
+        if is_unfinished(standing) {
+            return;
+        }
+        // Where pushes are not reviewed, none makes up for a review that did not finish.
+        if let Some(previous) = previous_head.filter(|_| standing.is_none() && self.settings.mode != When::EveryPush) {
+            let Ok(earlier) = self.standing(previous).await else { return };
+            if is_unfinished(earlier) {
+                return self.set(CommitState::Error, STILL_UNFINISHED.into(), None).await;
+            }
+        }
+        self.show(review).await;
+    }
+
+    /// After a run that a reply or a question started. It can move the gate, but reviews nothing. `needs_none` tells
+    /// whether the settings skip this head.
+    pub async fn end_replies(&self, review: &Review, needs_none: bool) {
+        let states = || review.coverage.files.iter().map(|file| file.state);
+        let is_reviewed = states().all(|state| state.is_reviewed() || state.is_set_aside());
+        let is_unread = states().any(|state| state == FileState::Incomplete || state.is_gap());
+        let status = match review.status {
+            Status::Failed | Status::OverBudget => return,
+            _ if is_unread && !needs_none => return,
+            _ if is_unread => Status::Skipped,
+            // An answer that ran out of money takes nothing from the review.
+            Status::Partial => Status::Complete,
+            status => status,
+        };
+        if is_reviewed
+            || matches!(self.standing(&self.pull.head_sha).await, Ok(Some(CommitState::Success | CommitState::Failure)))
+        {
+            self.show(&Review { status, ..review.clone() }).await;
+        }
     }
 
     async fn show(&self, review: &Review) {
@@ -56,38 +98,41 @@ impl<'a> Indicator<'a> {
         self.set(state, wording::verdict(review), review.url.clone()).await;
     }
 
-    /// After a run that only read comments. It can move the gate, but cannot vouch for a head that still lacks its
-    /// review, unless the settings say that it `needs_none`.
-    pub async fn end_replies(&self, review: &Review, needs_none: bool) {
-        let is_unread =
-            review.coverage.files.iter().any(|file| file.state == FileState::Incomplete || file.state.is_gap());
-        let status = match review.status {
-            Status::Failed | Status::OverBudget => return,
-            _ if is_unread && !needs_none => return,
-            _ if is_unread => Status::Skipped,
-            // An answer that ran out of money takes nothing from the review.
-            Status::Partial => Status::Complete,
-            status => status,
-        };
-        self.show(&Review { status, ..review.clone() }).await;
+    async fn standing(&self, commit: &str) -> Result<Option<CommitState>, Error> {
+        if self.is_off.get() {
+            return Ok(None);
+        }
+        self.forge.status(&self.pull.repo, commit, &self.name()).await.inspect_err(|error| self.log_failure(error))
     }
 
     async fn set(&self, state: CommitState, description: String, link: Option<String>) {
         if self.is_off.get() {
             return;
         }
-        let name = match self.settings.instance.category() {
+        let status = CommitStatus { name: self.name(), state, description, link: link.or(self.log.clone()) };
+        if let Err(error) = self.forge.set_status(&self.pull.repo, &self.pull.head_sha, &status).await {
+            self.log_failure(&error);
+        }
+    }
+
+    fn name(&self) -> String {
+        match self.settings.instance.category() {
             "" => "reviewer".into(),
             instance => format!("reviewer/{instance}"),
-        };
-        let status = CommitStatus { name, state, description, link: link.or(self.log.clone()) };
-        match self.forge.set_status(&self.pull.repo, &self.pull.head_sha, &status).await {
-            Ok(()) => {}
-            Err(Error::Forbidden(_) | Error::Misuse(_)) => {
+        }
+    }
+
+    fn log_failure(&self, error: &Error) {
+        match error {
+            Error::Forbidden(_) | Error::Misuse(_) => {
                 self.is_off.set(true);
                 tracing::info!("no commit status is set; that needs {}", self.forge.profile().status_right);
             }
-            Err(error) => tracing::warn!("the commit status could not be set: {error}"),
+            error => tracing::warn!("the commit status could not be set: {error}"),
         }
     }
+}
+
+fn is_unfinished(state: Option<CommitState>) -> bool {
+    matches!(state, Some(CommitState::Pending | CommitState::Error))
 }

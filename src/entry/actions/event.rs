@@ -122,6 +122,11 @@ impl Event {
         (!commands.is_empty()).then_some((commands, comment))
     }
 
+    /// The head that a push replaced.
+    pub fn previous_head(&self) -> Option<&str> {
+        Some(self.text("/before")).filter(|commit| !commit.is_empty())
+    }
+
     fn is_ahead_of(&self, pull: &PullRequest) -> bool {
         let predates = |pointer| pull.predates(self.text(pointer).parse().ok());
         let has_other_head = pull.head_sha != self.head();

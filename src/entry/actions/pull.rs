@@ -91,13 +91,13 @@ impl Visit<'_> {
             let ending = self.unreviewed(target.subject, settings, conversation, &reason);
             // A draft is still due its review, and becomes ready with no new head.
             if occasion == Occasion::Activity && !conversation.pull.draft {
-                indicator.end(Some(&ending.review)).await;
+                indicator.end_skipped(&ending.review, event.previous_head()).await;
             }
             return Ok((ending, Response::Refused(reason)));
         }
         if matches!(occasion, Occasion::Reply | Occasion::Question) {
             let (ending, response) = self.run(target, settings, conversation, Reach::RepliesOnly).await?;
-            let needs_no_review = occasion == Occasion::Reply && when::reason_to_skip(settings, conversation).is_some();
+            let needs_no_review = when::reason_to_skip(settings, conversation).is_some();
             indicator.end_replies(&ending.review, needs_no_review).await;
             return Ok((ending, response));
         }

@@ -6,7 +6,7 @@ use crate::domain::delivery::Draft;
 use crate::domain::intent::{Issue, Message};
 use crate::domain::profile::Profile;
 use crate::domain::pull::{PullRequest, RepoName};
-use crate::domain::signal::{CommitStatus, Reaction};
+use crate::domain::signal::{CommitState, CommitStatus, Reaction};
 use crate::domain::thread::{CommentId, Discussion, PastReview, Post, Thread};
 use crate::outside::net::Remote;
 
@@ -54,6 +54,8 @@ pub trait Forge {
     /// Reacts to a comment on the pull request of that number. Doing so twice changes nothing.
     async fn react(&self, repo: &RepoName, number: u64, comment: CommentId, reaction: Reaction) -> Result<()>;
 
+    /// The state of the commit's status of that name, if it has one.
+    async fn status(&self, repo: &RepoName, commit: &str, name: &str) -> Result<Option<CommitState>>;
     /// Replaces the commit's status of the same name.
     async fn set_status(&self, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<()>;
 

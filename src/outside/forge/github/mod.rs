@@ -32,7 +32,7 @@ use crate::config::Environment;
 use crate::domain::intent::Issue;
 use crate::domain::profile::Profile;
 use crate::domain::pull::{PullRequest, RepoName};
-use crate::domain::signal::{CommitStatus, Reaction};
+use crate::domain::signal::{CommitState, CommitStatus, Reaction};
 use crate::domain::thread::{CommentId, Discussion, PastReview};
 use crate::outside::net::{Network, Remote};
 
@@ -172,6 +172,10 @@ impl Forge for GitHub {
 
     async fn react(&self, repo: &RepoName, _number: u64, comment: CommentId, reaction: Reaction) -> Result<()> {
         Ok(signals::react(&self.api, repo, comment, reaction).await?)
+    }
+
+    async fn status(&self, repo: &RepoName, commit: &str, name: &str) -> Result<Option<CommitState>> {
+        Ok(signals::status(&self.api, repo, commit, name).await?)
     }
 
     async fn set_status(&self, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<()> {

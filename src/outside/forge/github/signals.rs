@@ -1,6 +1,7 @@
 //! Reactions and commit statuses. Either may arrive twice without harm.
 
 use http::Method;
+use serde::Deserialize;
 use serde_json::json;
 
 use super::endpoints::encode;
@@ -23,6 +24,22 @@ pub async fn react(api: &Transport, repo: &RepoName, comment: CommentId, reactio
     let kind = if comment.in_thread { "pulls" } else { "issues" };
     let route = format!("/repos/{repo}/{kind}/comments/{}/reactions", comment.id);
     api.rest(Method::POST, &route, Some(json!({"content": content}))).send_with_retries().await.map(drop)
+}
+
+pub async fn status(api: &Transport, repo: &RepoName, commit: &str, name: &str) -> Result<Option<CommitState>, Error> {
+    #[derive(Deserialize)]
+    struct Listed {
+        context: String,
+        state: String,
+    }
+    let newest_first: Vec<Listed> = api.list(&format!("/repos/{repo}/commits/{}/statuses", encode(commit))).await?;
+    let latest = newest_first.into_iter().find(|status| status.context.eq_ignore_ascii_case(name));
+    Ok(latest.map(|status| match status.state.as_str() {
+        "pending" => CommitState::Pending,
+        "success" => CommitState::Success,
+        "failure" => CommitState::Failure,
+        _ => CommitState::Error,
+    }))
 }
 
 pub async fn set_status(api: &Transport, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<(), Error> {

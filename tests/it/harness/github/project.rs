@@ -50,7 +50,7 @@ pub(super) fn respond(github: &mut State, call: &Call, segments: &[&str]) -> Opt
     let (url, project) = (github.repo_url(), &mut github.project);
     let created = ResponseTemplate::new(201).set_body_json(json!({"id": 1}));
     Some(match (call.method.as_str(), segments) {
-        ("GET", ["issues", _]) | ("POST", ["statuses", _]) if project.is_restricted => {
+        ("GET", ["issues", _] | ["commits", _, "statuses"]) | ("POST", ["statuses", _]) if project.is_restricted => {
             rest::error(403, "Resource not accessible by integration")
         }
         ("GET", ["issues", number]) => {
@@ -59,6 +59,10 @@ pub(super) fn respond(github: &mut State, call: &Call, segments: &[&str]) -> Opt
                 let view = json!({"html_url": format!("{url}/issues/{number}"), "title": "A wish", "body": issue.body});
                 ResponseTemplate::new(200).set_body_json(view)
             })
+        }
+        ("GET", ["commits", sha, "statuses"]) => {
+            let newest_first = project.statuses.iter().rev().filter(|status| status["sha"] == *sha);
+            ResponseTemplate::new(200).set_body_json(Vec::from_iter(newest_first))
         }
         ("POST", ["statuses", sha]) => {
             let mut status = call.body.clone();
