@@ -11,6 +11,7 @@ use crate::domain::coverage::FileState;
 use crate::domain::marker::{self, Kind};
 use crate::domain::pull::PullRequest;
 use crate::domain::review::{Review, Status};
+use crate::domain::severity::Severity;
 use crate::domain::signal::{CommitState, CommitStatus};
 use crate::domain::thread::{Conversation, Post};
 use crate::outside::forge::{Error, Forge};
@@ -95,7 +96,9 @@ impl<'a> Indicator<'a> {
             _ if review.fails(self.settings.fail_on.0) => CommitState::Failure,
             _ => CommitState::Success,
         };
-        self.set(state, wording::verdict(review), review.url.clone()).await;
+        // What closes the gate is counted, even if the review does not show it.
+        let bar = self.settings.fail_on.0.unwrap_or(Severity::Critical).min(self.settings.min_severity);
+        self.set(state, wording::verdict_from(bar, review), review.url.clone()).await;
     }
 
     async fn standing(&self, commit: &str) -> Result<Option<CommitState>, Error> {

@@ -1,5 +1,7 @@
 //! The body of a review: the verdict, and whatever its inline comments do not say.
 
+use std::cmp::Reverse;
+
 use super::layout::{self, Room, blocks, folded, section};
 use super::{agent_prompt, defuse, wording};
 use crate::domain::coverage::FileState;
@@ -23,42 +25,55 @@ pub struct Options {
     pub brief: bool,
     /// In characters.
     pub limit: usize,
-    /// An earlier finding that is less severe, and has no comment, is only counted.
+    /// A finding that is less severe, and has no comment, is only counted.
     pub bar: Severity,
 }
 
 pub fn render(review: &Review, options: &Options) -> String {
+    with_accounts(review, options, None)
+}
+
+/// `cost_line` stands in for this run's own coverage and cost.
+pub fn with_accounts(review: &Review, options: &Options, cost_line: Option<String>) -> String {
+    let (review, bar) = (&in_reading_order(review), options.bar);
     let content = if options.brief { brief } else { full };
-    let footer = if options.brief { String::new() } else { footer(review) };
+    let footer = if options.brief { String::new() } else { footer(review, bar, cost_line) };
     let with = |main: String, prompt: String| blocks([main, prompt, footer.clone()]);
     let length = |main: &str| with(main.into(), String::new()).chars().count();
-    let Some(main) =
-        layout::fit(review, |room| content(review, options.bar, room), |main| length(main) <= options.limit)
+    let Some(main) = layout::fit(review, |room| content(review, bar, room), |main| length(main) <= options.limit)
     else {
-        return shorten(&wording::verdict(review), options.limit).chars().take(options.limit).collect();
+        return shorten(&wording::verdict_from(bar, review), options.limit).chars().take(options.limit).collect();
     };
     // The prompt gets only the room that is left, so that it never costs a finding its words.
     let left = options.limit.saturating_sub(length(&main) + "\n\n".len());
-    with(main, if options.brief { String::new() } else { agent_prompt::render(review, left) })
+    with(main, if options.brief { String::new() } else { agent_prompt::render(review, bar, left) })
+}
+
+/// An order that depends on the findings alone, and not on the agents that this run happened to have.
+fn in_reading_order(review: &Review) -> Review {
+    let mut review = review.clone();
+    review.findings.sort_by_cached_key(|finding| {
+        (Reverse(finding.severity), finding.file.clone(), finding.line, finding.fingerprint.clone())
+    });
+    review
 }
 
 fn full(review: &Review, bar: Severity, room: Room) -> String {
     let (minor, defects): (Vec<_>, Vec<_>) =
-        wording::defects(review).into_iter().partition(|finding| finding.is_minor());
+        wording::shown_defects(bar, review).into_iter().partition(|finding| finding.is_minor());
     let (mut advice, files) = (wording::advice(review), wording::not_reviewed(review));
     advice.retain(|finding| {
         finding.outcome != Outcome::Posted && finding.url.is_none() && !finding.skipped && finding.precedent.is_none()
     });
-    let (unshown, carried): (Vec<_>, Vec<_>) =
-        wording::with_outcome(&defects, Outcome::Carried).into_iter().partition(|finding| is_below(bar, finding));
+    let unshown = wording::defects(review).len() - minor.len() - defects.len();
     let advise = |finding: &&Finding| format!("{}: {}", layout::place(finding, None), room.line(&finding.issue));
     blocks([
-        headline(review),
+        headline(review, bar),
         room.status_reason(review),
         room.summary(review),
         listed(&defects, room),
-        still_open(&carried, room),
-        not_posted(&defects, unshown.len()),
+        still_open(&wording::with_outcome(&defects, Outcome::Carried), room),
+        not_posted(&defects, unshown),
         section("### Notes", room.notes(review)),
         minor_defects(&minor, room),
         demoted(review, room),
@@ -69,13 +84,13 @@ fn full(review: &Review, bar: Severity, room: Room) -> String {
 
 fn brief(review: &Review, bar: Severity, room: Room) -> String {
     let (minor, defects): (Vec<_>, Vec<_>) =
-        wording::defects(review).into_iter().partition(|finding| finding.is_minor());
+        wording::shown_defects(bar, review).into_iter().partition(|finding| finding.is_minor());
     let mut carried = wording::with_outcome(&defects, Outcome::Carried);
-    carried.retain(|finding| !is_below(bar, finding) && (finding.url.is_none() || finding.reason.is_some()));
+    carried.retain(|finding| finding.url.is_none() || finding.reason.is_some());
     let mut unread = wording::not_reviewed(review);
     unread.retain(|file| file.state == FileState::Incomplete || file.state.is_gap());
     blocks([
-        headline(review),
+        headline(review, bar),
         room.status_reason(review),
         listed(&defects, room),
         still_open(&carried, room),
@@ -85,13 +100,18 @@ fn brief(review: &Review, bar: Severity, room: Room) -> String {
     ])
 }
 
-fn is_below(bar: Severity, finding: &Finding) -> bool {
-    finding.url.is_none() && finding.severity < bar
+fn headline(review: &Review, bar: Severity) -> String {
+    format!("**{}{}", wording::verdict_from(bar, review), headline_end(review))
 }
 
-fn headline(review: &Review) -> String {
+fn headline_end(review: &Review) -> String {
     let commit = review.subject.head_sha.as_deref().map(|sha| format!(" at {}", defuse::code(wording::short_sha(sha))));
-    format!("**{}**{}.", wording::verdict(review), commit.unwrap_or_default())
+    format!("**{}.", commit.unwrap_or_default())
+}
+
+/// Whether an earlier body speaks of the same commit as this review.
+pub fn is_about(body: &str, review: &Review) -> bool {
+    body.lines().next().is_some_and(|headline| headline.ends_with(&headline_end(review)))
 }
 
 fn listed(defects: &[&Finding], room: Room) -> String {
@@ -140,7 +160,7 @@ fn entry(finding: &Finding, url: Option<&str>, room: Room) -> String {
     format!("**{}** {}{}", finding.severity, layout::place(finding, url), reason.unwrap_or_default())
 }
 
-/// `unshown` counts the earlier findings below the bar.
+/// `unshown` counts the findings below the bar.
 fn not_posted(defects: &[&Finding], unshown: usize) -> String {
     let skipped = defects.iter().filter(|finding| finding.skipped).count();
     let kinds = [
@@ -159,8 +179,9 @@ fn not_posted(defects: &[&Finding], unshown: usize) -> String {
     if counts.is_empty() { String::new() } else { format!("Not posted: {}.", counts.join(", and ")) }
 }
 
-fn footer(review: &Review) -> String {
-    let has_findings = wording::defects(review).iter().any(|finding| finding.outcome != Outcome::Reported);
-    let lines = [if has_findings { HOW_TO_DISMISS.into() } else { String::new() }, layout::accounts(review)];
-    blocks(lines.into_iter().filter(|line| !line.is_empty()).map(|line| format!("<sub>{line}</sub>")))
+fn footer(review: &Review, bar: Severity, cost_line: Option<String>) -> String {
+    let small = |line: &str| if line.is_empty() { String::new() } else { format!("<sub>{line}</sub>") };
+    let has_findings = wording::shown_defects(bar, review).iter().any(|finding| finding.outcome != Outcome::Reported);
+    let how_to_dismiss = if has_findings { HOW_TO_DISMISS } else { "" };
+    blocks([small(how_to_dismiss), cost_line.unwrap_or_else(|| small(&layout::accounts(review)))])
 }

@@ -4,7 +4,6 @@ use super::{defuse, layout, wording};
 use crate::domain::candidate::Verdict;
 use crate::domain::finding::Finding;
 use crate::domain::profile::Profile;
-use crate::domain::severity::Severity;
 use crate::domain::text::shorten;
 
 /// What the caller may add to a comment, such as a marker.
@@ -16,12 +15,8 @@ const RULE_CHARS: usize = 120;
 const LABEL_CHARS: usize = 50;
 
 pub fn render(finding: &Finding, profile: &Profile) -> String {
-    let header = match finding.severity {
-        Severity::Critical | Severity::High => format!("**{}**", finding.severity.to_string().to_uppercase()),
-        _ => String::new(),
-    };
     let text = defuse::markdown(&shorten(wording::explanation(finding).trim(), TEXT_CHARS));
-    let with = |suggestion| layout::blocks([header.clone(), text.clone(), suggestion, footnote(finding)]);
+    let with = |suggestion| layout::blocks([text.clone(), suggestion, footnote(finding)]);
     // A suggestion that was cut would break the code, so it is there whole or not at all.
     let whole = with(suggestion(finding, profile));
     if whole.chars().count() + RESERVED_CHARS < profile.max_body_chars { whole } else { with(String::new()) }

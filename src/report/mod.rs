@@ -4,6 +4,7 @@ mod agent_prompt;
 pub mod annotations;
 pub mod body;
 pub mod comment;
+pub mod cost_line;
 pub mod defuse;
 pub mod layout;
 mod links;

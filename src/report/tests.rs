@@ -135,7 +135,7 @@ fn terminal_report() {
 }
 
 #[test]
-fn a_comment_has_its_header_suggestion_and_footnote() {
+fn a_comment_has_its_suggestion_and_footnote() {
     let finding = Finding {
         line: Some(3),
         comment: "The example is never run.".into(),
@@ -145,7 +145,7 @@ fn a_comment_has_its_header_suggestion_and_footnote() {
     };
     assert_eq!(
         comment::render(&finding, &PROFILE),
-        "**HIGH**\n\nThe example is never run.\n\n````suggestion\n/// ```rust\n````\n\n<sub>High · `X` · `docs` · Not verified</sub>"
+        "The example is never run.\n\n````suggestion\n/// ```rust\n````\n\n<sub>High · `X` · `docs` · Not verified</sub>"
     );
     assert!(!comment::render(&Finding { side: Side::Left, ..finding }, &PROFILE).contains("suggestion"));
 }

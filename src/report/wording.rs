@@ -10,14 +10,20 @@ use crate::domain::usage::Usage;
 
 /// The result in a few words, without a full stop.
 pub fn verdict(review: &Review) -> String {
+    verdict_from(Severity::Nit, review)
+}
+
+/// The same, counting only the findings that are shown on a pull request with this threshold.
+pub fn verdict_from(bar: Severity, review: &Review) -> String {
     match review.coverage.files.iter().filter(|file| file.state.is_set_aside()).count() {
-        0 => result(review),
-        files => format!("{}; {} set aside", result(review), count(files, "file")),
+        0 => result(bar, review),
+        files => format!("{}; {} set aside", result(bar, review), count(files, "file")),
     }
 }
 
-fn result(review: &Review) -> String {
-    match (review.status, tally(review)) {
+fn result(bar: Severity, review: &Review) -> String {
+    let tally = tally(&shown_defects(bar, review));
+    match (review.status, tally.or_else(|| none_to_show(review).filter(|_| review.status.is_finished()))) {
         (Status::Complete, Some(tally)) => tally,
         (Status::Complete, None) if review.is_clean() && advice(review).is_empty() => "No issues found".into(),
         (Status::Complete, None) => "No defects found".into(),
@@ -35,6 +41,17 @@ pub fn defects(review: &Review) -> Vec<&Finding> {
     let mut defects: Vec<_> = review.open().filter(|finding| !finding.is_advice()).collect();
     defects.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     defects
+}
+
+/// The defects that a pull request's review shows. Of the rest, which are below the bar, it gives only their number.
+pub fn shown_defects(bar: Severity, review: &Review) -> Vec<&Finding> {
+    let is_shown = |finding: &&Finding| {
+        finding.severity >= bar
+            || finding.url.is_some()
+            || matches!(finding.outcome, Outcome::Posted | Outcome::Listed)
+            || finding.is_minor() && bar <= Severity::Medium
+    };
+    defects(review).into_iter().filter(is_shown).collect()
 }
 
 pub fn advice(review: &Review) -> Vec<&Finding> {
@@ -94,7 +111,11 @@ pub fn spending(review: &Review) -> String {
 /// A run that posted nothing left no record, so without an earlier record there is no total to speak of.
 pub fn total_cost(review: &Review) -> Option<String> {
     let total = review.pull_request_cost.filter(|total| *total > review.usage.known_cost() + 1e-9)?;
-    Some(format!("{}{} on this pull request so far, in the runs that posted", bound(&review.usage), cost(Some(total))))
+    Some(format!("{}{}", bound(&review.usage), so_far(total)))
+}
+
+pub fn so_far(total: f64) -> String {
+    format!("{} on this pull request so far, in the runs that posted", cost(Some(total)))
 }
 
 /// With as much as is known of it.
@@ -155,14 +176,25 @@ pub fn short_sha(sha: &str) -> &str {
 }
 
 /// `3 open findings (1 high, 2 medium)`.
-fn tally(review: &Review) -> Option<String> {
-    let defects = defects(review);
+fn tally(defects: &[&Finding]) -> Option<String> {
     let share = |severity: Severity| {
         let number = defects.iter().filter(|finding| finding.severity == severity).count();
         (number > 0).then(|| format!("{number} {}", severity.to_string().to_lowercase()))
     };
     let shares: Vec<_> = Severity::DESCENDING.into_iter().filter_map(share).collect();
     (!defects.is_empty()).then(|| format!("{} ({})", count(defects.len(), "open finding"), shares.join(", ")))
+}
+
+/// What stands for the tally if defects were found and none is shown.
+fn none_to_show(review: &Review) -> Option<String> {
+    let dismissed = match review.findings.iter().filter(|finding| finding.is_dismissed()).count() {
+        0 => None,
+        number => Some(format!(" ({number} dismissed)")),
+    };
+    match defects(review).is_empty() {
+        true => Some(format!("No open findings{}", dismissed?)),
+        false => Some(format!("No open findings at or above the threshold{}", dismissed.unwrap_or_default())),
+    }
 }
 
 fn unfinished(state: &str, tally: Option<String>) -> String {

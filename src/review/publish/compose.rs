@@ -16,7 +16,7 @@ use crate::domain::profile::Profile;
 use crate::domain::review::{Review, Status};
 use crate::domain::severity::Severity;
 use crate::domain::thread::{Conversation, Post};
-use crate::report::{body, comment};
+use crate::report::{body, comment, cost_line};
 use crate::review::account::Judged;
 use crate::review::history::questions::is_inquiry;
 use crate::review::history::threads::thread_of;
@@ -133,11 +133,14 @@ impl Composer<'_> {
         placements
     }
 
-    /// Records what was spent and dismissed, and leaves the text alone.
+    /// Records what was spent and dismissed, and leaves the text alone but for the total cost.
     fn state_alone<'n>(&self, now: &Conversation, latest: Option<&'n Post>, memory: Memory, stamp: &str) -> Write<'n> {
         let pack = |memory| state::pack(memory, self.plan.instance()).0;
         let body = match latest {
-            Some(latest) => format!("{}{}", marker::without_state(&latest.body), pack(memory)),
+            Some(latest) => {
+                let text = cost_line::with_total(&latest.body, self.new_total(&memory));
+                format!("{}{}", marker::without_state(&text), pack(memory))
+            }
             // Without a review to hold the spending, pushes in quick succession would never reach the cap.
             None if now.pull.open && self.plan.settings.pull_cap().is_some() && memory.spent > 0.0 => {
                 format!("{OVERTAKEN}\n\n{stamp}\n{}", pack(Memory { reviews: 1, ..memory }))
@@ -145,6 +148,11 @@ impl Composer<'_> {
             None => return Write::Nothing,
         };
         Write::State { latest, body }
+    }
+
+    /// The US dollars of all runs, if this one added to them.
+    fn new_total(&self, memory: &Memory) -> Option<f64> {
+        (self.judged.review().usage.known_cost() > 0.0).then_some(memory.spent)
     }
 
     fn new_review<'n>(&self, now: &Conversation, review: &Review, mut memory: Memory, stamp: &str) -> Write<'n> {
@@ -184,13 +192,23 @@ impl Composer<'_> {
                 finding.reason = Some("its thread was resolved, but it is not fixed".into());
             }
         }
+        // An edit by a run that read nothing goes on saying what the review cost, as long as it is of the same head.
+        let is_same_review = stamp.is_none() && self.plan.assignment.readings.is_empty();
+        let edited = state::latest(&now.discussion, instance).map(|(latest, _)| &latest.body);
+        let edited = edited.filter(|edited| is_same_review && body::is_about(edited, review));
+        let cost_line = edited.and_then(|edited| cost_line::carried_over(edited, self.new_total(&memory)));
         let (state, overflow) = state::pack(memory, instance);
         shown.notes.extend(overflow);
         let markers = stamp.into_iter().chain([state.as_str()]).collect::<Vec<_>>().join("\n");
         let (brief, limit) = (self.plan.settings.summary == Summary::Off, self.profile.max_body_chars - markers.len());
         format!(
             "{}\n\n{markers}",
-            body::render(&shown, &body::Options { brief, limit, bar: self.plan.settings.min_severity }).trim_end()
+            body::with_accounts(
+                &shown,
+                &body::Options { brief, limit, bar: self.plan.settings.min_severity },
+                cost_line
+            )
+            .trim_end()
         )
     }
 
