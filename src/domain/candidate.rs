@@ -1,5 +1,7 @@
 //! Something that an agent or a check found, before it is decided what becomes of it.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::diff::Side;
@@ -28,6 +30,7 @@ pub struct Candidate {
     pub evidence: String,
     pub precedent: Option<String>,
     pub fingerprint: String,
+    pub linters: BTreeSet<String>,
 }
 
 /// Replacement text for the lines from the finding's own to `end_line`.
@@ -71,6 +74,7 @@ impl Candidate {
             evidence: String::new(),
             precedent: None,
             fingerprint: String::new(),
+            linters: BTreeSet::new(),
         }
     }
 

@@ -1,5 +1,7 @@
 //! One thing found and what became of it, as `findings.json` records it and reports show it.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::candidate::{self, Candidate, Suggestion, Verdict};
@@ -43,6 +45,9 @@ pub struct Finding {
     pub fingerprint: String,
     /// The comment in which it was said before, if any.
     pub url: Option<String>,
+    /// Digests that stand for the linters that reported it. Only their silence closes it.
+    #[serde(skip)]
+    pub linters: BTreeSet<String>,
     /// Whether a person chose not to post it.
     #[serde(skip)]
     pub skipped: bool,
@@ -140,6 +145,7 @@ impl Finding {
             evidence: this.evidence,
             precedent: this.precedent,
             fingerprint: this.fingerprint,
+            linters: this.linters,
         }
     }
 }
@@ -164,6 +170,7 @@ impl From<Candidate> for Finding {
             evidence: candidate.evidence,
             precedent: candidate.precedent,
             fingerprint: candidate.fingerprint,
+            linters: candidate.linters,
             outcome: Outcome::Reported,
             reason: None,
             open: true,

@@ -116,7 +116,7 @@ pub fn is_about(body: &str, review: &Review) -> bool {
 
 fn listed(defects: &[&Finding], room: Room) -> String {
     let listed = wording::with_outcome(defects, Outcome::Listed);
-    let in_full = |finding: &&Finding| blocks([entry(finding, None, room), room.block(wording::explanation(finding))]);
+    let in_full = |finding: &&Finding| blocks([entry(finding, None, room), room.explanation(finding)]);
     section("### Not posted inline", room.list(&listed, in_full))
 }
 
@@ -141,7 +141,7 @@ fn demoted(review: &Review, room: Room) -> String {
 fn still_open(carried: &[&Finding], room: Room) -> String {
     let entries = room.list(carried, |finding| match finding.url.as_deref() {
         Some(url) => format!("{}: {}", entry(finding, Some(url), room), room.line(&gist(&finding.issue))),
-        None => blocks([entry(finding, None, room), room.block(wording::explanation(finding))]),
+        None => blocks([entry(finding, None, room), room.explanation(finding)]),
     });
     section("### Still open", entries)
 }

@@ -1,5 +1,6 @@
 //! One finding as a comment in a review.
 
+use super::layout::Room;
 use super::{defuse, layout, wording};
 use crate::domain::candidate::Verdict;
 use crate::domain::finding::Finding;
@@ -15,7 +16,7 @@ const RULE_CHARS: usize = 120;
 const LABEL_CHARS: usize = 50;
 
 pub fn render(finding: &Finding, profile: &Profile) -> String {
-    let text = defuse::markdown(&shorten(wording::explanation(finding).trim(), TEXT_CHARS));
+    let text = Room::UNLIMITED.said_by(finding, &shorten(wording::explanation(finding).trim(), TEXT_CHARS));
     let with = |suggestion| layout::blocks([text.clone(), suggestion, footnote(finding)]);
     // A suggestion that was cut would break the code, so it is there whole or not at all.
     let whole = with(suggestion(finding, profile));

@@ -56,6 +56,14 @@ pub fn line(text: &str) -> String {
     })
 }
 
+/// Paragraphs that were never meant as Markdown. Only their code spans are kept.
+pub fn plain(text: &str) -> String {
+    // What would open a list or a quotation.
+    static OPENER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:([0-9]+)([.)] )|([-+>]))"));
+    let paragraph = |text| OPENER.replace(&line(text), r"${1}\${2}${3}").into_owned();
+    Vec::from_iter(text.split("\n\n").map(paragraph)).join("\n\n")
+}
+
 /// For a table's cell.
 pub fn cell(text: &str) -> String {
     escape_pipes(&line(text))

@@ -47,6 +47,15 @@ impl Room {
         defuse::markdown(&shorten(text.trim(), self.text))
     }
 
+    /// A text of a finding. A model writes Markdown, and a linter does not.
+    pub fn said_by(self, finding: &Finding, text: &str) -> String {
+        if finding.candidate().is_from_linter() { defuse::plain(&self.cut(text)) } else { self.block(text) }
+    }
+
+    pub fn explanation(self, finding: &Finding) -> String {
+        self.said_by(finding, wording::explanation(finding))
+    }
+
     pub fn line(self, text: &str) -> String {
         defuse::line(&shorten(text.trim(), self.text))
     }

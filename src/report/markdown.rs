@@ -66,7 +66,7 @@ fn entry(finding: &Finding) -> String {
     let details = [("Why", finding.further_comment()), ("Fix", &finding.fix)];
     let details = details.into_iter().filter(|(_, text)| !text.trim().is_empty()).map(|(label, text)| {
         // A fence only counts at the start of a line.
-        let text = ROOM.block(text);
+        let text = ROOM.said_by(finding, text);
         bullet(&format!("**{label}:**{}{text}", if text.contains('\n') { "\n\n" } else { " " }))
     });
     std::iter::once(head).chain(details).collect::<Vec<_>>().join("\n")

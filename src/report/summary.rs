@@ -71,7 +71,7 @@ fn headline(links: Links, finding: &Finding, room: Room) -> String {
 }
 
 fn comment(links: Links, finding: &Finding, room: Room) -> String {
-    blocks([links.place(finding), room.block(wording::explanation(finding))])
+    blocks([links.place(finding), room.explanation(finding)])
 }
 
 /// Names the causes, so that the list need not be opened to learn them.

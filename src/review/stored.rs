@@ -60,6 +60,7 @@ form! {
         suggestion: Option<Suggestion>, verdict: Verdict, evidence: String,
         #[serde(default, skip_serializing_if = "Option::is_none")] precedent: Option<String>,
         outcome: Outcome, reason: Option<String>, open: bool, fingerprint: String, url: Option<String>,
+        #[serde(default, skip_serializing_if = "BTreeSet::is_empty")] linters: BTreeSet<String>,
     } => { skipped: false }
 }
 

@@ -41,6 +41,8 @@ pub struct Linted {
     pub findings: Vec<Candidate>,
     /// The changed files of which they saw every added line. Only there does their silence mean anything.
     pub files: BTreeSet<String>,
+    /// Those whose reports were read.
+    pub linters: BTreeSet<String>,
 }
 
 /// The code under review, and its history.

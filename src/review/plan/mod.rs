@@ -66,6 +66,8 @@ pub struct Plan {
     pub checks: Vec<Candidate>,
     /// The changed files that the linters saw as they are.
     pub linted: BTreeSet<String>,
+    /// The linters whose reports were read.
+    pub linters: BTreeSet<String>,
     pub notes: Vec<String>,
     pub history: History,
 }
@@ -128,6 +130,7 @@ impl Plan {
             switched_off,
             checks: [checks, lint].concat(),
             linted: linted.files,
+            linters: linted.linters,
             notes,
             history,
             ..bare
@@ -156,6 +159,7 @@ impl Plan {
             switched_off: BTreeSet::new(),
             checks: Vec::new(),
             linted: BTreeSet::new(),
+            linters: BTreeSet::new(),
             notes: Vec::new(),
             history: History::default(),
         }

@@ -40,7 +40,7 @@ pub(super) async fn find(
             Some(why) => why,
             None if state == Some(FileState::Excluded) => Why::FileOff,
             None if matches!(state, Some(FileState::TooLarge | FileState::Unreadable | FileState::NotText)) => continue,
-            None if is_from_linter && (state.is_none() || plan.linted.contains(&candidate.file)) => {
+            None if is_from_linter && (state.is_none() || was_linted_again(plan, &each.finding)) => {
                 each.judged.clone_from(head);
                 Why::Fixed("the linter no longer reports it on a changed line".into())
             }
@@ -75,6 +75,11 @@ pub(super) async fn find(
         }
     }
     closed
+}
+
+/// Whether each linter that reported the finding has seen its file at this head.
+fn was_linted_again(plan: &Plan, finding: &Finding) -> bool {
+    plan.linted.contains(&finding.file) && !finding.linters.is_empty() && finding.linters.is_subset(&plan.linters)
 }
 
 /// Whether a syntax check's line is still there, in a file that can no longer be parsed.

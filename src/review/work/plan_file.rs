@@ -52,6 +52,8 @@ pub struct StoredPlan {
     checks: Vec<StoredFinding>,
     #[serde(default)]
     linted: BTreeSet<String>,
+    #[serde(default)]
+    linters: BTreeSet<String>,
     notes: Vec<String>,
     conversation: Option<StoredConversation>,
     seen: BTreeMap<String, BTreeSet<(Side, u32)>>,
@@ -162,6 +164,7 @@ impl StoredPlan {
             rule_files: assignment.rule_files.clone(),
             checks: plan.checks.iter().map(|check| Form::of(&Finding::from(check.clone()))).collect(),
             linted: plan.linted.clone(),
+            linters: plan.linters.clone(),
             notes: [&plan.notes[..], &assignment.notes].concat(),
             conversation: Form::of(&history.conversation),
             seen: history.seen.0.clone(),
@@ -214,6 +217,7 @@ impl StoredPlan {
             switched_off: self.switched_off,
             checks: self.checks.open().iter().map(Finding::candidate).collect(),
             linted: self.linted,
+            linters: self.linters,
             notes: self.notes,
             history: History {
                 seen: Seen(self.seen),

@@ -18,6 +18,14 @@ pub struct Diagnostic {
     pub help: String,
 }
 
+/// All that one linter says in a file of results, which may be nothing.
+#[derive(Debug, Default)]
+pub struct Report {
+    /// Empty if the format does not name it.
+    pub linter: String,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
 /// The formats agree on these words, in one letter case or another. With no level, a result is a warning.
 pub fn severity(level: &str) -> Severity {
     match level.to_lowercase().as_str() {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::diagnostic::{Diagnostic, line, list, severity, text};
+use super::diagnostic::{Diagnostic, Report, line, list, severity, text};
 
 /// Writers leave an empty list out, so a report may hold nothing but its source.
 pub fn is_report(value: &Value) -> bool {
@@ -15,8 +15,9 @@ pub fn is_diagnostic(value: &Value) -> bool {
     value["location"]["path"].is_string() && value["message"].is_string()
 }
 
-pub fn read(report: &Value) -> Vec<Diagnostic> {
-    list(&report["diagnostics"]).iter().filter_map(|entry| diagnostic(entry, report)).collect()
+pub fn read(report: &Value) -> Report {
+    let diagnostics = list(&report["diagnostics"]).iter().filter_map(|entry| diagnostic(entry, report));
+    Report { linter: text(&report["source"]["name"]).into(), diagnostics: diagnostics.collect() }
 }
 
 /// `report` gives the level and the name of an entry that has none.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use globset::GlobBuilder;
 use walkdir::WalkDir;
 
-use super::diagnostic::Diagnostic;
+use super::diagnostic::Report;
 use super::format;
 use crate::domain::misuse::Misuse;
 use crate::domain::text;
@@ -32,7 +32,7 @@ pub fn matching(pattern: &str) -> Result<Vec<PathBuf>, Misuse> {
 }
 
 /// None if the file is empty, as when a linter ends before it prints anything.
-pub fn read(path: &Path) -> Result<Option<Vec<Diagnostic>>, Misuse> {
+pub fn read(path: &Path) -> Result<Option<Vec<Report>>, Misuse> {
     let unusable = |problem: &str, remedy: &str| {
         Misuse(format!("cannot read {} of lint-results: {problem}; {remedy}", path.display()))
     };

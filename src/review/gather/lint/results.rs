@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::diagnostic::Diagnostic;
+use super::diagnostic::{Diagnostic, Report};
 use super::paths::{self, Locator};
 use super::{lines, reports};
 use crate::domain::candidate::{Candidate, LINT_AGENT, Verdict};
@@ -20,8 +20,15 @@ use crate::review::gather::target::{Linted, Target};
 const MAX_RULE_CHARS: usize = 120;
 const MAX_MESSAGE_CHARS: usize = 1_000;
 
-/// By the repository's path.
-type ByFile = BTreeMap<String, Vec<Diagnostic>>;
+/// What the files of results hold.
+#[derive(Default)]
+struct Collected {
+    /// By the repository's path, each with its linter.
+    by_file: BTreeMap<String, Vec<(String, Diagnostic)>>,
+    linters: BTreeSet<String>,
+    /// Whether every pattern gave results, so that the absence of one means something.
+    is_whole: bool,
+}
 
 /// Reads the results that the patterns name into the target. A file that cannot be read is the user's to correct.
 pub fn add_lint_results(target: &mut Target, patterns: &[String]) -> Result<()> {
@@ -31,17 +38,17 @@ pub fn add_lint_results(target: &mut Target, patterns: &[String]) -> Result<()> 
     let here = std::path::absolute(".")?;
     let checkout = target.root.as_deref().or(here.ancestors().find(|folder| folder.join(".git").exists()));
     let root = checkout.unwrap_or(&here).to_owned();
-    let (mut by_file, is_whole) = collect(target, patterns, &root)?;
-    let mut linted = Linted::default();
+    let Collected { mut by_file, linters, is_whole } = collect(target, patterns, &root)?;
+    let mut linted = Linted { linters, ..Linted::default() };
     for file in &target.change.files {
         let added: BTreeSet<u32> = file.changed(Side::Right).map(|(line, _)| line).collect();
         let to_head = line_numbers(target, file, &root, &added);
         if is_whole && added.is_subset(&to_head.values().copied().collect()) {
             linted.files.insert(file.path.clone());
         }
-        let placed = by_file.remove(&file.path).into_iter().flatten().filter_map(|diagnostic| {
+        let placed = by_file.remove(&file.path).into_iter().flatten().filter_map(|(linter, diagnostic)| {
             let line = *to_head.get(&diagnostic.line).filter(|line| added.contains(line))?;
-            Some(finding(&file.path, line, &diagnostic))
+            Some(Candidate { linters: [linter].into(), ..finding(&file.path, line, &diagnostic) })
         });
         linted.findings.extend(said_once(placed));
     }
@@ -49,8 +56,7 @@ pub fn add_lint_results(target: &mut Target, patterns: &[String]) -> Result<()> 
     Ok(())
 }
 
-/// Also tells whether every pattern gave results, so that the absence of one means something.
-fn collect(target: &mut Target, patterns: &[String], root: &Path) -> Result<(ByFile, bool)> {
+fn collect(target: &mut Target, patterns: &[String], root: &Path) -> Result<Collected> {
     let (mut files, mut gaps) = (BTreeSet::<PathBuf>::new(), Vec::new());
     for pattern in patterns {
         let matching = reports::matching(pattern)?;
@@ -59,7 +65,7 @@ fn collect(target: &mut Target, patterns: &[String], root: &Path) -> Result<(ByF
     }
     let changed = target.change.files.iter().map(|file| file.path.clone());
     let known: BTreeSet<String> = target.head.tree.paths().into_iter().chain(changed).collect();
-    let (locator, mut by_file) = (Locator::new(&root.to_string_lossy(), Vec::from_iter(known)), ByFile::new());
+    let (locator, mut collected) = (Locator::new(&root.to_string_lossy(), Vec::from_iter(known)), Collected::default());
     for path in files {
         let (name, whole) = (path.display(), std::path::absolute(&path)?);
         let inside = paths::normal(&whole.strip_prefix(root).unwrap_or(&whole).to_string_lossy());
@@ -72,23 +78,30 @@ fn collect(target: &mut Target, patterns: &[String], root: &Path) -> Result<(ByF
             gaps.push(format!("`{name}` lies behind a symbolic link, so it was not read as a linter's results."));
             continue;
         }
-        let Some(diagnostics) = reports::read(&path)? else {
+        let Some(reports) = reports::read(&path)? else {
             gaps.push(format!("`{name}` of `lint-results` is empty."));
             continue;
         };
-        let located = locator.locate(diagnostics.iter().map(|diagnostic| diagnostic.path.as_str()).collect(), &inside);
-        if located.is_empty() && !diagnostics.is_empty() {
+        let diagnostics = reports.iter().flat_map(|report| &report.diagnostics);
+        let written: BTreeSet<&str> = diagnostics.map(|diagnostic| diagnostic.path.as_str()).collect();
+        let located = locator.locate(written.clone(), &inside);
+        if located.is_empty() && !written.is_empty() {
             gaps.push(format!("No result in `{name}` names a file of this repository. Run the linter at its root."));
         }
-        for diagnostic in &diagnostics {
-            if let Some(file) = located.get(diagnostic.path.as_str()) {
-                by_file.entry(file.clone()).or_default().push(diagnostic.clone());
+        for Report { linter, diagnostics } in &reports {
+            // A linter that gives no name is known by the file that it writes. The digest keeps our marker small.
+            let linter = text::digest([if linter.is_empty() { &inside } else { linter }]);
+            for diagnostic in diagnostics {
+                if let Some(file) = located.get(diagnostic.path.as_str()) {
+                    collected.by_file.entry(file.clone()).or_default().push((linter.clone(), diagnostic.clone()));
+                }
             }
+            collected.linters.insert(linter);
         }
     }
-    let is_whole = gaps.is_empty();
+    collected.is_whole = gaps.is_empty();
     target.notes.extend(gaps);
-    Ok((by_file, is_whole))
+    Ok(collected)
 }
 
 /// From the linter's line numbers to the head's. It saw what is checked out; with no checkout, the head is assumed.
@@ -128,6 +141,7 @@ fn said_once(findings: impl Iterator<Item = Candidate>) -> Vec<Candidate> {
             neighbours.push(finding);
             continue;
         };
+        first.linters.extend(finding.linters);
         first.severity = first.severity.max(finding.severity);
         if !first.comment.contains(&finding.issue) && first.comment.len() < MAX_MESSAGE_CHARS {
             first.comment += &format!("\n\n{}", finding.comment);

@@ -3,15 +3,19 @@
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::diagnostic::{Diagnostic, line, list, severity, text};
+use super::diagnostic::{Diagnostic, Report, line, list, severity, text};
 
 /// One base may rest on another, and a broken log could make a loop of them.
 const MAX_BASES: usize = 8;
 
-pub fn read(log: &Value) -> Vec<Diagnostic> {
+pub fn read(log: &Value) -> Vec<Report> {
     // A glob such as `*.sarif` also matches what our last run wrote.
     let runs = list(&log["runs"]).iter().filter(|run| run["tool"]["driver"]["name"] != "reviewer");
-    runs.flat_map(|run| list(&run["results"]).iter().filter_map(move |result| diagnostic(run, result))).collect()
+    let report = |run: &Value| Report {
+        linter: text(&run["tool"]["driver"]["name"]).into(),
+        diagnostics: list(&run["results"]).iter().filter_map(|result| diagnostic(run, result)).collect(),
+    };
+    runs.map(report).collect()
 }
 
 fn diagnostic(run: &Value, result: &Value) -> Option<Diagnostic> {

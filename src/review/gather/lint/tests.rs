@@ -4,7 +4,7 @@ use super::paths::Locator;
 use super::{format, lines};
 
 fn brief(content: &str) -> Vec<String> {
-    let diagnostics = format::read(content).unwrap().into_iter();
+    let diagnostics = format::read(content).unwrap().into_iter().flat_map(|report| report.diagnostics);
     diagnostics
         .map(|it| format!("{}:{} {} {} {} [{}]", it.path, it.line, it.severity, it.rule, it.message, it.help))
         .collect()
