@@ -1,5 +1,6 @@
 //! The issues that a pull request closes. A review can do without them, so no failure here ends it.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -21,8 +22,17 @@ pub(super) async fn closed_by(forge: &dyn Forge, pull: &PullRequest, commits: &[
     });
     // A forge may link nothing that a commit names, and nothing at all unless the base is the default branch.
     let messages = commits.iter().flat_map(|commit| [&commit.subject, &commit.body]);
-    let mut named = numbers_closed([&pull.title, &pull.description].into_iter().chain(messages), &pull.repo);
-    named.retain(|number| issues.iter().all(|issue| issue.reference != format!("#{number}")));
+    let texts = Vec::from_iter([&pull.title, &pull.description].into_iter().chain(messages));
+    let claimed = references(texts.iter().map(|text| as_read(text)), &pull.repo);
+    // It may also link what only a template's example names.
+    let mentioned = references(texts.iter().map(|text| text.as_str().into()), &pull.repo);
+    issues.retain(|issue| {
+        let reference = issue.reference.to_lowercase();
+        claimed.contains(&reference) || !mentioned.contains(&reference)
+    });
+    // Anyone can name another repository's issue, so those are not read.
+    let unlinked = claimed.iter().filter(|reference| issues.iter().all(|issue| issue.reference != **reference));
+    let named: Vec<u64> = unlinked.filter_map(|reference| reference.strip_prefix('#')?.parse().ok()).collect();
     for number in named.into_iter().take(MAX_ISSUES.saturating_sub(issues.len())) {
         match forge.issue(&pull.repo, number).await {
             Ok(issue) => issues.extend(issue),
@@ -43,24 +53,37 @@ pub(super) async fn closed_by(forge: &dyn Forge, pull: &PullRequest, commits: &[
     (issues, notes)
 }
 
-/// What closing keywords name in this repository, in order. Anyone can name another's issue, so those are not read.
-fn numbers_closed<'a>(texts: impl Iterator<Item = &'a String>, repo: &RepoName) -> Vec<u64> {
-    // Templates show the keywords in hidden comments and in code, which are matched only to be passed over.
-    static CLOSING: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?isx) <!--.*?--> | ```.*?``` | `[^`\n]*`
-            | \b (?:close[sd]? | fix(?:e[sd])? | resolve[sd]?) :? [\ \t]+
-              (?: (?<repo>[\w./-]+)? \# | (?<address>https?://\S+?) (?:/-)? /issues/ ) (?<number>[0-9]{1,9}) \b";
+/// Without hidden comments and code, in which templates show the keywords.
+fn as_read(text: &str) -> Cow<'_, str> {
+    static UNREAD: LazyLock<Regex> = LazyLock::new(|| {
+        // A comment that opens a line and is never closed hides all the rest.
+        let pattern = r"(?msx) ^\ {0,3}<!--.*?(?:-->|\z) | <!--.*?--> | ```.*?``` | `[^`\n]*`";
         Regex::new(pattern).expect("the pattern is valid")
     });
-    let (name, mut numbers) = (repo.to_string().to_lowercase(), Vec::new());
-    for found in texts.flat_map(|text| CLOSING.captures_iter(text)) {
-        let part = |part| found.name(part).map(|part| part.as_str().to_lowercase());
-        let is_here = part("repo").is_none_or(|repo| repo == name)
-            && part("address").is_none_or(|address| address.ends_with(&format!("/{name}")));
-        let number = part("number").and_then(|number| number.parse().ok());
-        numbers.extend(number.filter(|number| is_here && !numbers.contains(number)));
+    UNREAD.replace_all(text, "\n")
+}
+
+/// What closing keywords name, in order and in lower case: `#12`, or `owner/name#12` in another repository.
+fn references<'a>(texts: impl Iterator<Item = Cow<'a, str>>, repo: &RepoName) -> Vec<String> {
+    static CLOSING: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?ix) \b (?:close[sd]? | fix(?:e[sd])? | resolve[sd]?) :? [\ \t]+
+              (?: (?<repo>[\w./-]+)? \# | https?://[^/\s]+/ (?<path>\S+?) (?:/-)? /issues/ ) (?<number>[0-9]{1,9}) \b";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let (name, mut references) = (repo.to_string().to_lowercase(), Vec::new());
+    for text in texts {
+        for found in CLOSING.captures_iter(&text) {
+            let part = |part| found.name(part).map(|part| part.as_str().to_lowercase());
+            // A forge may be served from a folder.
+            let path = part("path").filter(|path| !path.ends_with(&format!("/{name}")));
+            let home = part("repo").or(path).filter(|home| *home != name).unwrap_or_default();
+            let reference = format!("{home}#{}", &found["number"]);
+            if !references.contains(&reference) {
+                references.push(reference);
+            }
+        }
     }
-    numbers
+    references
 }
 
 #[cfg(test)]
@@ -68,18 +91,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_closing_keywords_name_an_issue_and_only_in_this_repository() {
-        let table: [(&str, &[u64]); 7] = [
-            ("Closes #12, fixes: #7 and RESOLVED #12.", &[12, 7]),
-            ("Fix Harbour/Depot#3; closes https://example.com/harbour/depot/issues/4", &[3, 4]),
-            ("Closes other/depot#3, closes https://example.com/other/depot/issues/4", &[]),
+    fn only_closing_keywords_that_a_reader_sees_name_an_issue() {
+        let table: [(&str, &[&str]); 8] = [
+            ("Closes #12, fixes: #7 and RESOLVED #12.", &["#12", "#7"]),
+            ("Fix Harbour/Depot#3; closes https://example.com/harbour/depot/issues/4", &["#3", "#4"]),
+            (
+                "Closes other/depot#3, closes https://example.com/other/depot/issues/4",
+                &["other/depot#3", "other/depot#4"],
+            ),
             ("See #12. This prefixes #13.", &[]),
-            ("<!-- Write\nFixes #123 -->\n`closes #1`\n```\nfixes #2\n```\nFixes #5", &[5]),
+            ("<!-- Write\nFixes #123 -->\n`closes #1`\n```\nfixes #2\n```\nFixes #5", &["#5"]),
+            ("Fixes #5\n<!-- Write\nFixes #123", &["#5"]),
             ("Fixes #99999999999999999999999", &[]),
             ("Fixes\n\n#1 priority", &[]),
         ];
         for (text, expected) in table {
-            assert_eq!(numbers_closed([text.to_owned()].iter(), &"harbour/depot".parse().unwrap()), expected, "{text}");
+            assert_eq!(references([as_read(text)].into_iter(), &"harbour/depot".parse().unwrap()), expected, "{text}");
         }
     }
 }
