@@ -132,6 +132,11 @@ impl RuleScope {
     }
 }
 
+/// Whether a glob, as a Markdown rule would hold it, matches any of the paths. A broken one matches none.
+pub fn matches_a_file(glob: &str, paths: &[String]) -> bool {
+    RuleGlobs::new("", &[glob.into()], Place::top("")).is_ok_and(|globs| paths.iter().any(|path| globs.matches(path)))
+}
+
 /// Joins a glob to its folder, and spells out the shorthands `docs/` and `**.go`.
 fn from_root(folder: &str, glob: &str) -> Option<String> {
     let mut segments: Vec<_> = folder.split_terminator('/').map(globset::escape).collect();

@@ -34,6 +34,7 @@ mod yaml;
 pub use self::agents::AGENTS;
 pub use self::attributes::Attributes;
 pub use self::examples::Example;
+pub use self::globs::matches_a_file;
 pub use self::groups::{Group, split_groups};
 pub use self::markdown::DEFAULT_FOLDER;
 pub use self::options::{CHECKS_PACK, Options};

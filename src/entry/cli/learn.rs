@@ -53,12 +53,13 @@ pub async fn run(launcher: &Launcher, format: Format, checkout: Option<&Checkout
     }
     print(format, &proposals)?;
     let rules = text::count(proposals.len(), "rule");
+    let them = if proposals.len() == 1 { "it" } else { "them" };
     log::say(&match (proposals.is_empty(), flags.write) {
         (true, _) => "There is no rule to propose.".into(),
         (false, true) => {
-            format!("Wrote {rules}. Pull requests are held to them once you commit them to the base branch.")
+            format!("Wrote {rules}. Pull requests are held to {them} once you commit {them} to the base branch.")
         }
-        (false, false) => format!("Proposed {rules}, and wrote nothing. --write puts them in place."),
+        (false, false) => format!("Proposed {rules}, and wrote nothing. --write puts {them} in place."),
     });
     Ok(Exit::Success)
 }

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 
 use super::lessons::{self, Lesson};
 use super::proposal::{Proposal, Proposed};
+use super::repeats;
 use crate::code::overlay::Overlay;
 use crate::config::Settings;
 use crate::domain::misuse::misuse;
@@ -66,6 +67,7 @@ pub async fn run(
     let task =
         Task::numbered(Step::Learn, 1, frame.door.text(&[summary_of(&present), threads, frame.language].concat()));
     let work = launch::work_dir(&settings, &head.tree, &answerer)?;
+    let paths = head.tree.paths();
     let run = launch::run(plan, head, work, answerer);
     let answer = run.runner.run::<Proposed>(&task).await;
     run.runner.clear_progress();
@@ -86,7 +88,7 @@ pub async fn run(
             wording::cost(spent.cost)
         ));
     }
-    Ok(Learnt::Rules(sound(proposed, &lessons[..shown], &policy, &settings)))
+    Ok(Learnt::Rules(sound(proposed, &lessons[..shown], &paths, &policy, &settings)))
 }
 
 /// Writes nothing if a link lies on the way to any of the files, since it could lead anywhere.
@@ -128,20 +130,31 @@ fn summary_of(rules: &RuleSet) -> String {
     prompts::block("present-rules", None, &text::shorten(&lines.concat(), MAX_PRESENT_RULES_CHARS))
 }
 
-/// The proposals that their threads bear out, that replace no file, and in which `rules lint` finds no error.
-fn sound(proposed: Proposed, lessons: &[Lesson], policy: &Arc<dyn Tree>, settings: &Settings) -> Vec<Proposal> {
+/// The proposals that their threads bear out, that replace no file and repeat no rule, and in which
+/// `rules lint` finds no error.
+fn sound(
+    proposed: Proposed,
+    lessons: &[Lesson],
+    paths: &[String],
+    policy: &Arc<dyn Tree>,
+    settings: &Settings,
+) -> Vec<Proposal> {
     let named = settings.rules_dir.as_deref().map(|folder| folder.trim_start_matches("./").trim_end_matches('/'));
     let folder = named.filter(|folder| stays_inside(folder)).unwrap_or(DEFAULT_FOLDER);
     let settings = &Settings { rules_dir: Some(folder.into()), ..settings.clone() };
     let mut proposals: Vec<Proposal> = Vec::new();
     for rule in proposed.rules {
-        let checked = rule.into_proposal(lessons, folder).and_then(|proposal| {
+        let checked = rule.into_proposal(lessons, folder, paths).and_then(|proposal| {
             let path = &proposal.path;
             if policy.read(path) != Err(Unreadable::Missing) || proposals.iter().any(|earlier| earlier.path == *path) {
                 return Err(format!("{path} exists already"));
             }
-            let tree = Overlay::replacing(policy.clone(), [(path.clone(), Some(proposal.text.clone()))]);
+            let files = proposals.iter().chain([&proposal]).map(|each| (each.path.clone(), Some(each.text.clone())));
+            let tree = Overlay::replacing(policy.clone(), files);
             let rules = load_rules(&tree, settings, Vec::new()).map_err(|error| error.to_string())?;
+            if let Some(original) = repeats::original(&proposal, &rules, &tree) {
+                return Err(format!("{path} would repeat {original}"));
+            }
             match rules.problems().iter().find(|problem| problem.is_error && problem.file == *path) {
                 Some(problem) => Err(problem.to_string()),
                 None => Ok(proposal),

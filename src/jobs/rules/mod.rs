@@ -4,4 +4,5 @@ pub mod entry;
 pub mod learn;
 mod lessons;
 pub mod proposal;
+mod repeats;
 pub mod trials;

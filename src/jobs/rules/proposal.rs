@@ -10,12 +10,13 @@ use crate::domain::severity::Severity;
 use crate::domain::text;
 use crate::report::defuse;
 use crate::review::read::claim::tidy;
-use crate::rules::AGENTS;
+use crate::rules::{AGENTS, matches_a_file};
 use crate::task::answer::{self, Answer, loose};
 
 /// What happened once is no habit.
 const MIN_PULL_REQUESTS: usize = 2;
 const MAX_NAME_WORDS: usize = 6;
+pub(super) const LEARNT_FROM: &str = "# Learnt from ";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Proposed {
@@ -53,8 +54,8 @@ pub struct Proposal {
 }
 
 impl ProposedRule {
-    /// The error says why the rule is left out.
-    pub fn into_proposal(self, lessons: &[Lesson], folder: &str) -> Result<Proposal, String> {
+    /// `paths` are the repository's, or empty if they are not known. The error says why the rule is left out.
+    pub fn into_proposal(self, lessons: &[Lesson], folder: &str, paths: &[String]) -> Result<Proposal, String> {
         let title = plain(&self.title.unwrap_or_default(), 120);
         let guidance = plain(&self.guidance.unwrap_or_default(), 1_500);
         if title.is_empty() || guidance.is_empty() {
@@ -74,11 +75,18 @@ impl ProposedRule {
             let severity = self.severity.unwrap_or(Severity::Medium).min(Severity::High).to_string().to_lowercase();
             head.extend(["agents: [\"*\"]".into(), format!("severity: {severity}")]);
         }
-        let files: Vec<String> = strings(&self.files).map(|glob| plain(glob, 200)).collect();
+        let globs = strings(&self.files).flat_map(text::split_commas).map(|glob| plain(glob, 200));
+        let (files, idle): (Vec<String>, Vec<String>) =
+            globs.partition(|glob| paths.is_empty() || matches_a_file(glob.trim_start_matches('!'), paths));
+        // With none of its globs left, the rule would reach all files.
+        let includes = |glob: &String| !glob.starts_with('!');
+        if idle.iter().any(includes) && !files.iter().any(includes) {
+            return Err(format!("\"{title}\" is for `{}`, which matches no file", idle.join("`, `")));
+        }
         head.extend((!files.is_empty()).then(|| format!("files: {}", json!(files))));
         // As comments, the addresses reach whoever decides on the rule, and no prompt.
         let threads: Vec<String> = cited.iter().map(|lesson| text::one_line(&lesson.url)).collect();
-        head.extend(threads.iter().map(|url| format!("# Learnt from {url}")));
+        head.extend(threads.iter().map(|url| format!("{LEARNT_FROM}{url}")));
         let text = format!("---\n{}\n---\n{}\n", head.join("\n"), guidance);
         Ok(Proposal { path: format!("{folder}/{}.md", file_name(&title)), threads, text })
     }
