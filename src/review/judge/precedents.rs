@@ -12,8 +12,6 @@ use crate::review::plan::Plan;
 use crate::review::read::claim::tidy;
 use crate::task::prompts;
 
-/// Low, because the verifier decides: this only spares it the dismissals that share hardly a term with the finding.
-const MIN_LIKENESS: f64 = 0.08;
 /// Added for a dismissal under the same rule.
 const SAME_RULE: f64 = 0.04;
 const MAX_A_FINDING: usize = 3;
@@ -36,14 +34,15 @@ impl<'a> Precedents<'a> {
         Self(admitted.map(|each| (each, [&each.comment, &each.reason].map(|text| anywhere(text)))).collect())
     }
 
-    /// The likeliest first.
+    /// The likeliest few, however unlike. A remark can come back with none of its words, so words only rank, and the
+    /// verifier decides.
     pub fn like(&self, finding: &Candidate) -> Vec<&'a Precedent> {
         let (remark, rule) = (anywhere(&finding.comment), format!("`{}`", finding.id));
         let score = |(precedent, said): &(&'a Precedent, [Remark; 2])| {
             let likeness = said.iter().map(|theirs| matcher::likeness(theirs, &remark)).fold(0.0, f64::max);
             (likeness + if precedent.comment.contains(&rule) { SAME_RULE } else { 0.0 }, *precedent)
         };
-        let mut scored: Vec<_> = self.0.iter().map(score).filter(|(score, _)| *score >= MIN_LIKENESS).collect();
+        let mut scored: Vec<_> = self.0.iter().map(score).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         scored.into_iter().take(MAX_A_FINDING).map(|(_, precedent)| precedent).collect()
     }
