@@ -9,6 +9,8 @@ jobs:
     permissions:
       contents: read
       pull-requests: write
+      statuses: write # To set the commit status `reviewer`.
+      issues: read # To read the issues that the pull request closes.
     steps:
       - uses: org/reviewer-action@v1 # zizmor: ignore[unpinned-uses] the tag follows releases
         with:
