@@ -35,6 +35,10 @@ pub enum Unreadable {
     Failed(String),
 }
 
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
 /// Whether a path from a change or a repository's settings stays inside the folder that it is joined to.
 pub fn stays_inside(path: &str) -> bool {
     !path.contains('\0') && path.split('/').all(|part| !matches!(part, "" | "..") && !part.eq_ignore_ascii_case(".git"))

@@ -3,7 +3,7 @@
 use globset::{Glob, GlobBuilder, GlobSet};
 
 use super::files;
-use crate::domain::tree::Tree;
+use crate::domain::tree::{Tree, file_name};
 
 const ATTRIBUTES: [&str; 2] = ["linguist-generated", "linguist-vendored"];
 /// Git ignores longer lines too.
@@ -25,7 +25,7 @@ pub struct Marks {
 impl Attributes {
     pub fn of(tree: &dyn Tree) -> Self {
         let mut paths = tree.paths();
-        paths.retain(|path| files::name_of(path) == ".gitattributes");
+        paths.retain(|path| file_name(path) == ".gitattributes");
         paths.sort_by_key(String::len);
         let (mut globs, mut states) = (Vec::new(), Vec::new());
         for path in &paths {

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::globs::RuleScope;
 use crate::code::language::paths_for_fence;
+use crate::domain::tree::file_name;
 
 /// Bounds the expansion of a glob's braces.
 const MAX_SAMPLE_STEPS: usize = 256;
@@ -95,7 +96,7 @@ fn path_for(language: &str, scope: &RuleScope) -> String {
         return usual;
     }
     let samples = scope.files.iter().flat_map(|files| files.samples.get_or_init(|| samples(files.included())));
-    let name = super::files::name_of(&usual);
+    let name = file_name(&usual);
     let named = |sample: &String| {
         if sample.is_empty() || sample.ends_with('/') { format!("{sample}{name}") } else { sample.clone() }
     };

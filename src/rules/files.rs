@@ -85,10 +85,6 @@ pub(super) fn folder_of(path: &str) -> &str {
     path.trim_end_matches(|c| c != '/')
 }
 
-pub(super) fn name_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
 /// The path without an ending, which may be in any case.
 pub(super) fn strip_ending<'p>(path: &'p str, ending: &str) -> Option<&'p str> {
     let (stem, end) = path.split_at_checked(path.len().checked_sub(ending.len())?)?;

@@ -12,6 +12,7 @@ use super::problem::{Place, Problem};
 use super::rule::{Origin, Rule};
 use crate::domain::severity::Severity;
 use crate::domain::text;
+use crate::domain::tree::file_name;
 
 pub const DEFAULT_FOLDER: &str = ".review/rules";
 const KEYS: [&str; 8] = ["id", "title", "agents", "severity", "priority", "enabled", "tags", "min-rust"];
@@ -87,7 +88,7 @@ fn folder_inside(repository: &Files, named: &str, problems: &mut Vec<Problem>) -
 fn parse(file: &str, default_id: &str, text: &str, warnings: &mut Vec<Problem>) -> Result<Vec<Rule>, Problem> {
     let document = Document::parse(file, text)?;
     if !document.has_frontmatter {
-        if files::name_of(default_id).eq_ignore_ascii_case("readme") {
+        if file_name(default_id).eq_ignore_ascii_case("readme") {
             return Ok(Vec::new());
         }
         let remedy = "start the file with three lines: `---`, `agents: [\"*\"]` and `---`";
@@ -108,7 +109,7 @@ fn parse(file: &str, default_id: &str, text: &str, warnings: &mut Vec<Problem>) 
     }
     let id = document.get::<String>("id")?.filter(|id| id.contains(char::is_alphanumeric));
     let rule = Rule {
-        title: text::one_line(title.as_deref().unwrap_or(files::name_of(file))),
+        title: text::one_line(title.as_deref().unwrap_or(file_name(file))),
         severity: or_warn(document.get("severity"), warnings).unwrap_or(Severity::Medium),
         priority: or_warn(document.get("priority"), warnings).unwrap_or_default(),
         tags: or_warn(document.list("tags"), warnings),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::code::language::Language;
 use crate::code::syntax::indentation::MAX_LINE_BYTES;
+use crate::domain::tree::file_name;
 
 static WORD_BYTES: [bool; 256] = {
     let mut table = [true; 256];
@@ -118,10 +119,6 @@ pub(super) fn code_and_strings<'a>(language: &Language, line: &'a str) -> (Strin
         is_escaped = letter == '\\' && !is_escaped;
     }
     (code, strings)
-}
-
-pub(super) fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 /// A file's name up to its first dot.

@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::code::source::Code;
 use crate::domain::candidate::Candidate;
 use crate::domain::diff::Side;
-use crate::domain::tree::Tree;
+use crate::domain::tree::{Tree, file_name};
 use crate::task::prompts;
 
 /// Past this much for one task, the verifier's tools can read the rest.
@@ -84,10 +84,6 @@ fn citations(text: &str) -> Vec<(&str, u32)> {
         .filter_map(|found| Some((found.get(1).map_or("", |path| path.as_str()), found[2].parse().ok()?)));
     let mut seen = HashSet::new();
     places.filter(|place| seen.insert(*place)).collect()
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 #[cfg(test)]

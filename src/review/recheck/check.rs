@@ -13,6 +13,7 @@ use crate::task::{Runner, Step, Task, prompts};
 
 const ITEMS_A_BATCH: usize = 8;
 const MAX_OLD_LINES: usize = 25;
+const MAX_LINE_CHARS: usize = 300;
 const MAX_PATCH_CHARS: usize = 12_000;
 
 /// A comment, with where its code is now.
@@ -93,10 +94,7 @@ impl Item {
     }
     /// `then` is the code as it was, ending at the comment's line. `line` is none if that line is gone.
     pub fn new(said: &str, then: &str, file: Option<&str>, side: Side, line: Option<u32>) -> Self {
-        // A hunk of a new file runs from its first line.
-        let then: Vec<_> = then.lines().map(|line| text::shorten(line, 300)).collect();
-        let then = then[then.len().saturating_sub(MAX_OLD_LINES)..].join("\n");
-        Self { said: said.into(), then, file: file.map(Into::into), side, line }
+        Self { said: said.into(), then: then.into(), file: file.map(Into::into), side, line }
     }
 }
 
@@ -134,12 +132,10 @@ pub(super) fn code_now(code: &Code, file: &str, side: Side, line: Option<u32>) -
 fn prompt(code: &Code, batch: &[Item]) -> String {
     let mut blocks = Vec::new();
     for (item, number) in batch.iter().zip(1..).filter(|(item, _)| item.is_shown(code)) {
-        let then = item.file.as_ref().and_then(|file| code.head.hunk(file, &item.then)).unwrap_or_default();
-        let said = if then.is_empty() {
-            item.said.clone()
-        } else {
-            format!("{}\nthe code then:\n{}", item.said, then.as_str())
-        };
+        // A hunk of a new file runs from its first line.
+        let then = item.file.as_ref().map(|file| code.head.hunk_end(file, &item.then, MAX_OLD_LINES, MAX_LINE_CHARS));
+        let then = then.unwrap_or_default();
+        let said = if then.is_empty() { item.said.clone() } else { format!("{}\nthe code then:\n{}", item.said, then) };
         let now = item.file.as_ref().map(|file| code_now(code, file, item.side, item.line));
         blocks.extend(now.filter(|now| !blocks.contains(now)));
         blocks.push(prompts::block("item", Some(&format!("C{number}")), &said));

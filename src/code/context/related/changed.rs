@@ -12,6 +12,7 @@ use crate::code::kinds::is_prose;
 use crate::code::language::{ItemKind, Language};
 use crate::code::syntax::Item;
 use crate::domain::change::{FileChange, FileStatus};
+use crate::domain::tree::file_name;
 
 /// A shorter line recurs by chance.
 const MIN_TELLING_LINE_BYTES: usize = 30;
@@ -21,10 +22,10 @@ const MAX_INDIRECT: usize = 6;
 
 /// Whatever names the file itself.
 pub(super) fn file(collector: &mut Collector, file: &FileChange) {
-    let (language, old_name) = (collector.language, lexical::file_name(file.base_path()));
+    let (language, old_name) = (collector.language, file_name(file.base_path()));
     if matches!(file.status, FileStatus::Deleted | FileStatus::Renamed) {
         let module = module_name(language, file.base_path());
-        let is_renamed = old_name != lexical::file_name(&file.path) || file.status == FileStatus::Deleted;
+        let is_renamed = old_name != file_name(&file.path) || file.status == FileStatus::Deleted;
         if is_renamed && let Some(word) = lexical::longest_word(module) {
             collector.add(word, Form::Import(module.into()), Reference, 2.5, Vicinity::Gone);
             collector.add_phrase(old_name, Reference, 2.0, Vicinity::Gone);

@@ -9,6 +9,7 @@ use super::symbols::Symbols;
 use crate::code::context::lexical;
 use crate::code::kinds::is_prose;
 use crate::code::language::Language;
+use crate::domain::tree::file_name;
 
 const MAX_FILES: usize = 4000;
 
@@ -123,7 +124,7 @@ impl<'a> Corpus<'a> {
                 Some(language) if language.is_config => Some(Role::Settings),
                 Some(language) => (wants_all_code || families.contains(&*language.family)).then_some(Role::Code),
                 None if wants_documents && is_prose(path) => Some(Role::Document),
-                None => (wants_scripts && !lexical::file_name(path).contains('.')).then_some(Role::Script),
+                None => (wants_scripts && !file_name(path).contains('.')).then_some(Role::Script),
             };
             let Some(role) = role.filter(|_| imported.contains(&file) || !NEEDS.paths.foreign.is_match(path)) else {
                 continue;

@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use crate::code::context::lexical;
 use crate::code::context::rows::Row;
 use crate::code::language::Language;
+use crate::domain::tree::file_name;
 
 const MAX_IMPORTS: usize = 100;
 const MAX_NAMES: usize = 60;
@@ -70,11 +71,7 @@ pub(super) fn find(language: &Language, rows: &[Row]) -> (Vec<Import>, Vec<bool>
 
 /// The name by which others import a file.
 pub(super) fn module_name<'a>(language: &Language, path: &'a str) -> &'a str {
-    if is_index(language, path) {
-        lexical::file_name(lexical::folder(path).trim_end_matches('/'))
-    } else {
-        lexical::stem(path)
-    }
+    if is_index(language, path) { file_name(lexical::folder(path).trim_end_matches('/')) } else { lexical::stem(path) }
 }
 
 /// How the paths of a module and of those below it start.
@@ -206,7 +203,7 @@ fn segments(name: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 fn without_ending(path: &str) -> &str {
-    let ending = lexical::file_name(path).rsplit_once('.').map_or(0, |(_, ending)| ending.len() + 1);
+    let ending = file_name(path).rsplit_once('.').map_or(0, |(_, ending)| ending.len() + 1);
     let name = &path[..path.len() - ending];
     name.strip_suffix(".d").unwrap_or(name)
 }

@@ -10,7 +10,7 @@ use super::symbols::Symbols;
 use crate::code::context::lexical;
 use crate::code::language::Language;
 use crate::domain::text;
-use crate::domain::tree::Tree;
+use crate::domain::tree::{Tree, file_name};
 
 /// Larger files are mostly generated.
 const MAX_FILE_BYTES: usize = 512 * 1024;
@@ -56,7 +56,7 @@ pub(super) struct Hit {
 
 /// The query that finds a changed file's importers.
 pub(super) fn importers_of(file: &Symbols) -> Option<Query> {
-    let package = lexical::file_name(lexical::folder(&file.path).trim_end_matches('/'));
+    let package = file_name(lexical::folder(&file.path).trim_end_matches('/'));
     // Where a private name is the folder's, an import names nothing but the folder.
     let names_folders = file.language.folder_is_package && !file.language.module_ending.is_empty();
     let module = if names_folders { package } else { module_name(file.language, &file.path) };

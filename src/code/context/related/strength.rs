@@ -7,6 +7,7 @@ use super::need::{NEEDS, Relation};
 use super::query::{Form, Lookup, Query, Vicinity};
 use super::ties::{Place, Ties};
 use crate::code::context::lexical;
+use crate::domain::tree::file_name;
 
 const MANY_FILES: usize = 20;
 
@@ -235,9 +236,8 @@ impl Ties<'_> {
         let is_among_settings = self.origin.language.is_config && role == Role::Settings;
         let subject = lookup.query.subject();
         if is_phrase && is_among_settings && !lexical::is_shouted(subject) && !subject.contains('/') {
-            return f32::from(
-                subject == lexical::file_name(&self.origin.path) && !NEEDS.paths.ci.is_match(&self.origin.path),
-            ) * 0.5;
+            return f32::from(subject == file_name(&self.origin.path) && !NEEDS.paths.ci.is_match(&self.origin.path))
+                * 0.5;
         }
         if place.path == self.origin.path { 0.5 } else { 1.0 }
     }

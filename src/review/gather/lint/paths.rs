@@ -4,6 +4,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use crate::domain::tree::file_name;
+
 /// A path through one of these folders is a dependency's, however much its end looks like ours.
 const DEPENDENCIES: [&str; 6] = ["/node_modules/", "/site-packages/", "/.cargo/", "/.rustup/", "/rustc/", "/pkg/mod/"];
 
@@ -18,7 +20,7 @@ impl Locator {
     pub fn new(root: &str, paths: Vec<String>) -> Self {
         let mut files: HashMap<String, Vec<String>> = HashMap::new();
         for path in paths {
-            files.entry(name(&path).into()).or_default().push(path);
+            files.entry(file_name(&path).into()).or_default().push(path);
         }
         Self { root: format!("{}/", root.trim_end_matches('/')), files }
     }
@@ -74,7 +76,7 @@ impl Locator {
     }
 
     fn namesakes(&self, path: &str) -> &[String] {
-        self.files.get(name(path)).map_or(&[], Vec::as_slice)
+        self.files.get(file_name(path)).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -91,8 +93,4 @@ pub fn normal(path: &str) -> String {
     }
     let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":/");
     format!("{}{}", if is_absolute { "/" } else { "" }, parts.join("/"))
-}
-
-fn name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::code::kinds::{self, KINDS};
 use crate::code::language::Pattern;
-use crate::domain::tree::Tree;
+use crate::domain::tree::{Tree, file_name};
 
 /// How many files of one ending are searched for generators' headers.
 const MAX_SEARCHED_FILES: usize = 5_000;
@@ -81,10 +81,6 @@ impl<'a> Precedents<'a> {
     fn paths(&self) -> &[String] {
         self.paths.get_or_init(|| self.base.paths())
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 fn ending(path: &str) -> &str {
