@@ -44,7 +44,7 @@ pub async fn follow_up(plan: &Plan, code: &Code, runner: &Runner) -> FollowUp {
     follow_up
         .tracked
         .retain(|Tracked { finding, .. }| finding.open || finding.line.is_some() || finding.quote.is_empty());
-    replies::dismiss_by_place(conversation, &mut follow_up);
+    let obeyed = replies::dismiss_by_place(conversation, &mut follow_up);
     let (closed, decisions) =
         tokio::join!(closing::find(plan, code, runner, conversation, &mut follow_up.tracked), async {
             let unanswered = replies::unanswered(plan, conversation, &follow_up.heard).enumerate();
@@ -69,6 +69,8 @@ pub async fn follow_up(plan: &Plan, code: &Code, runner: &Runner) -> FollowUp {
             None => follow_up.heard.push(question.id),
         }
     }
+    // Only now, or a question in the same comment would count as heard.
+    follow_up.heard.extend(obeyed);
     follow_up.newly_dismissed = &dismissed(&follow_up.tracked) - &dismissed_before;
     follow_up
 }

@@ -35,15 +35,13 @@ pub fn endings(path: &str) -> impl Iterator<Item = &str> {
     [path].into_iter().chain(path.match_indices('/').map(|(slash, _)| &path[slash + 1..]))
 }
 
-/// A dismissal is for good, so of several findings on one line it takes only those whose rule it names.
+/// A dismissal is for good, so of several findings on one line it takes only those whose rule follows the place.
 fn by_rule<'a>(rest: &str, here: Vec<&'a Finding>) -> Result<Vec<&'a Finding>, Unnamed<'a>> {
     let words = rest.split_whitespace().map(|word| word.trim_matches(['`', ',', ':', '.', '(', ')']));
-    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-    // Further on, the id of a closed finding may be part of the reason.
-    let is_named = |finding: &&Finding| {
-        words.first() == Some(&finding.id.as_str()) || finding.open && words.contains(&finding.id.as_str())
-    };
-    let named: Vec<&Finding> = here.iter().copied().filter(is_named).collect();
+    // Further on, an id may be part of the reason.
+    let is_an_id = |word: &&str| here.iter().any(|finding| finding.id == *word);
+    let ids: Vec<&str> = words.filter(|word| !word.is_empty()).take_while(is_an_id).collect();
+    let named: Vec<&Finding> = here.iter().copied().filter(|finding| ids.contains(&finding.id.as_str())).collect();
     let open: Vec<&str> = here.iter().filter(|finding| finding.open).map(|finding| finding.id.as_str()).collect();
     match (named.is_empty(), open.len()) {
         (false, _) => Ok(named),
@@ -87,6 +85,7 @@ mod tests {
             ("`a b.rs:1`, fine", Ok("A")),
             ("./src/mod.rs:2: fine", Ok("B")),
             ("c.rs:3 `R-10` fine", Ok("R-10")),
+            ("c.rs:3 R-1, R-10", Ok("R-1 R-10")),
             ("d.rs:4 Closed", Ok("Closed")),
             ("d.rs:4 as with Closed", Ok("Closed D")),
             ("d.rs fine", Ok("E")),

@@ -48,8 +48,9 @@ impl Answer for Response {
 }
 
 /// A finding that is only listed has no thread, so `/review dismiss PATH:LINE` in the conversation names it.
-/// Each command is obeyed once, because lines move.
-pub(super) fn dismiss_by_place(conversation: &Conversation, follow_up: &mut FollowUp) {
+/// Each comment is obeyed once, because lines move. Gives the ids of those that it read.
+pub(super) fn dismiss_by_place(conversation: &Conversation, follow_up: &mut FollowUp) -> Vec<u64> {
+    let mut read = Vec::new();
     for post in conversation.discussion.comments.iter().filter(|post| is_from_writer(post, &conversation.writers)) {
         if !has_dismissal(post) || follow_up.heard.contains(&post.id) {
             continue;
@@ -62,8 +63,9 @@ pub(super) fn dismiss_by_place(conversation: &Conversation, follow_up: &mut Foll
         for each in &mut follow_up.tracked {
             each.dismissed |= named.contains(&each.finding.fingerprint);
         }
-        follow_up.heard.push(post.id);
+        read.push(post.id);
     }
+    read
 }
 
 pub(super) fn unanswered<'a>(
