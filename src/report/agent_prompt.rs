@@ -39,8 +39,8 @@ fn entry(finding: &Finding, room: Room) -> String {
     let fix = if explanation.contains(&finding.fix) { "" } else { &finding.fix };
     let place = format!("{}{}", shorten(&finding.place(), MAX_PLACE_CHARS), wording::side_note(finding));
     // By its rule, a linter's result can be looked up and checked again.
-    let rule =
-        finding.candidate().is_from_linter().then(|| format!(", linter's rule {}", finding.id)).unwrap_or_default();
+    let is_from_linter = finding.candidate().is_from_linter();
+    let rule = if is_from_linter { format!(", linter's rule {}", finding.id) } else { String::new() };
     let line = format!("{place} ({}{rule}): {}", finding.severity, room.cut(&format!("{explanation} {fix}")));
     one_line(&defuse::terminal(&defuse::disclaimed(&line))).replace("<!--", "<! --")
 }

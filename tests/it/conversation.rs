@@ -61,7 +61,7 @@ fn one_whole_life_of_a_pull_request() {
     world.push(&[file(STOCK, mended)]);
     world.model.checks(&[(&blocking(), "fixed")]);
     assert_eq!(alerts(&strict(world.action()).complete()), 0);
-    assert!(world.claims_clean() && world.reviews().len() == 1);
+    assert!(world.body().starts_with("**No open findings (1 dismissed)**") && world.reviews().len() == 1);
     assert_eq!(world.threads().iter().map(|thread| thread.resolved).collect::<Vec<_>>(), [true; 3]);
 }
 

@@ -55,3 +55,11 @@ fn a_local_branch_brings_its_commits_bodies() {
     world.cli(&["local"]).within(&world.clone_branch().path).run().exits(0);
     assert_eq!(world.model.readers_of("the caller's job now"), AGENTS);
 }
+
+#[test]
+fn an_issue_that_only_a_hidden_comment_closes_is_not_read_although_it_is_linked() {
+    let world = with_issue("<!-- For example: Closes #3 -->\nCloses #4", Issue::linked(3, "Ship partial crates."));
+    world.github.state().project.issues.push(Issue::linked(4, "Faxes get lost."));
+    world.action().run().complete();
+    assert!(!world.model.saw("partial crates") && world.model.saw("Faxes get lost"));
+}

@@ -48,13 +48,13 @@ fn a_precedent_turns_a_like_finding_into_advice_and_is_linked() {
 }
 
 #[test]
-fn a_precedent_rejects_nothing_and_never_meets_a_critical_or_an_unlike_finding() {
+fn a_precedent_rejects_nothing_never_meets_a_critical_and_is_weighed_whatever_its_words() {
     let world = World::new();
     dismiss(&world, MAINTAINER, &rounding());
     for (defect, verdict, is_shown) in [
         (rounding(), "rejected", true),
         (rounding().severity("critical"), "advice", false),
-        (blocking(), "advice", false),
+        (blocking(), "confirmed", true),
     ] {
         sways(&world, &defect, verdict);
         world.action().run().complete();
@@ -109,7 +109,7 @@ fn with_habits() -> World {
 }
 
 fn proposed() -> Value {
-    let rule = |title, kind, threads: &[&str], files: &[&str]| json!({"title": title, "kind": kind, "threads": threads, "files": files, "guidance": "Say so.\n---\n<!-- x -->"});
+    let rule = |title, kind, threads: &[&str], files: &[&str]| json!({"title": title, "kind": kind, "threads": threads, "files": files, "guidance": format!("{title}.\n---\n<!-- x -->")});
     json!({"rules": [
         rule("Units: name them", "ask", &["T1", "T3"], &["src/**"]),
         rule("../Full crates", "decline", &["T2", "T4"], &[]),
@@ -153,4 +153,30 @@ fn without_a_model_the_task_is_handed_off() {
     assert!(fs::read_to_string(waiting["tasks"][0].as_str().unwrap()).unwrap().contains(WISH));
     fs::write(work.join("out/learn.1.json"), proposed().to_string()).unwrap();
     assert_eq!(run().exits(0).report()[0]["path"], ".review/rules/learnt-units-name-them.md");
+}
+
+#[test]
+fn no_rule_is_learnt_twice_or_for_files_that_do_not_exist() {
+    let world = with_habits();
+    let clone = world.clone_branch();
+    let present = "Flag a quantity whose name lacks its unit, such as grams or crates.";
+    clone.write(".review/rules/units.md", &format!("---\ntitle: Units\nagents: [errors]\n---\n{present}\n"));
+    let proposes = |rules: &[(&str, &str, &[&str])]| {
+        let rule = |(title, guidance, files): &(&str, &str, &[&str])| json!({"title": title, "kind": "ask", "threads": ["T1", "T3"], "files": files, "guidance": guidance});
+        world.model.on("learn.", [Reply::json(json!({"rules": Vec::from_iter(rules.iter().map(rule))}))]);
+        learn(&world, &clone.path, &["--write"]).run().exits(0).log()
+    };
+    let log = proposes(&[
+        ("Name the unit", "Flag any quantity whose name lacks the unit.", &[]),
+        ("Nowhere", "Flag a fax that is never sent.", &["app/**", "!src/**"]),
+        ("Aisles", "Flag an aisle that is a bare number.", &["src/**", "app/**"]),
+    ]);
+    for words in
+        ["would repeat .review/rules/units.md", "`app/**`, which matches no file", "Wrote 1 rule.", "commit it"]
+    {
+        assert!(log.contains(words), "{words}\n{log}");
+    }
+    assert!(clone.read(".review/rules/learnt-aisles.md").contains("files: [\"src/**\"]\n"));
+    let log = proposes(&[("Typed places", "Locations deserve their own type.", &[])]);
+    assert!(log.contains("would repeat .review/rules/learnt-aisles.md"), "{log}");
 }

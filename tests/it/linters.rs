@@ -96,3 +96,37 @@ fn results_behind_a_link_are_not_believed() {
     let run = world.action().without_model().input("lint-results", "reports/*").run().expect(0, "limited");
     assert!(run.output("findings") == "0" && world.body().contains("symbolic link"));
 }
+
+#[test]
+fn one_linters_silence_closes_nothing_of_anothers() {
+    let named = |linter: &str, defects: &[&Defect]| {
+        let mut report: Value = serde_json::from_str(&report(defects)).unwrap();
+        report["source"] = json!({"name": linter});
+        report.to_string()
+    };
+    let world = World::new();
+    let open = |reports: &[(&str, String)]| {
+        let job = world.action().without_model().input("lint-results", "reports/*").ready();
+        reports.iter().for_each(|(name, content)| write(&job.workspace.join("reports").join(name), content));
+        let run = job.run().expect(0, "limited");
+        run.output("findings").to_owned()
+    };
+    assert_eq!(open(&[("a", named("vet", &[&bypass()])), ("b", report(&[&rounding()]))]), "2");
+    assert_eq!(open(&[("a", named("other", &[])), ("c", report(&[]))]), "2");
+    // A linter is known by its name or, if it gives none, by its file.
+    assert_eq!(open(&[("c", named("vet", &[]))]), "1");
+    assert_eq!(open(&[("b", report(&[]))]), "0");
+}
+
+#[test]
+fn a_message_stays_text_and_a_coding_agent_is_told_its_rule() {
+    let message = "- Pass *args and **kwargs of `__new__` to __init__<T>";
+    let escaped = r"\- Pass \*args and \*\*kwargs of `__new__` to \_\_init\_\_&lt;T>";
+    for max_inline in ["1", "0"] {
+        let world = World::new();
+        linted(world.action().input("max-inline", max_inline), &[&Defect { issue: message.into(), ..bypass() }])
+            .complete();
+        assert!(world.published().contains(escaped), "{}", world.published());
+        assert!(world.body().contains(&format!("(High, linter's rule no-nameless): {message}")), "{}", world.body());
+    }
+}

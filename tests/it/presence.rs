@@ -5,11 +5,6 @@ use crate::harness::job::Action;
 use crate::harness::sample::{CONFIG, STOCK};
 use crate::harness::*;
 
-fn says<'a>(world: &'a World, words: &str) -> (u64, Action<'a>) {
-    let comment = world.github.say(MAINTAINER, words);
-    (comment, world.action().event(Event::IssueComment(comment)))
-}
-
 fn dismisses<'a>(world: &'a World, author: &str, defect: &Defect) -> (u64, Action<'a>) {
     let comment = world.github.reply(author, world.thread_on(defect).id(), "/review dismiss it is meant");
     (comment, world.action().event(Event::ReviewComment(comment)).input("fail-on", "high"))
@@ -59,7 +54,7 @@ fn a_run_that_does_not_finish_leaves_an_error_under_its_instances_name() {
     world.action().input("api-key", "").run().exits(64);
     assert_eq!(world.statuses(), ["pending", "error"]);
     world.model.on("review.security", [Reply::text("I would rather not.")]);
-    let (command, action) = says(&world, "/review");
+    let (command, action) = world.told("/review");
     action.input("instance", "deep").run().expect(1, "partial");
     let last = world.github.state().project.statuses.pop().unwrap();
     assert_eq!((&last["context"], &last["state"]), (&json!("reviewer/deep"), &json!("error")));
@@ -70,11 +65,11 @@ fn a_run_that_does_not_finish_leaves_an_error_under_its_instances_name() {
 fn a_command_that_does_nothing_says_why_once() {
     let world = World::new();
     world.review(&[&rounding()]);
-    let (nothing_new, action) = says(&world, "/review");
+    let (nothing_new, action) = world.told("/review");
     action.run().complete();
     assert_eq!(world.reactions_to(nothing_new), ["eyes", "+1"]);
 
-    let (misplaced, _) = says(&world, &format!("/review dismiss {STOCK}:1"));
+    let (misplaced, _) = world.told(&format!("/review dismiss {STOCK}:1"));
     for _ in 0..2 {
         assert!(world.action().event(Event::IssueComment(misplaced)).run().complete().is_open(&rounding()));
     }
@@ -82,14 +77,14 @@ fn a_command_that_does_nothing_says_why_once() {
 
     world.github.state().pull.open = false;
     let before = world.statuses();
-    says(&world, "/review").1.run().expect(0, "skipped");
+    world.told("/review").1.run().expect(0, "skipped");
     assert!(world.published().contains("The pull request is closed") && world.statuses() == before);
 }
 
 #[test]
 fn a_dry_run_signals_nothing_and_a_token_that_may_not_still_reviews() {
     let dry = World::with(&[file(CONFIG, "dry-run = true")], &[]);
-    says(&dry, "/review").1.run().complete();
+    dry.told("/review").1.run().complete();
     assert!(!dry.github.state().calls.iter().any(Call::signals));
 
     let world = World::new();
@@ -153,8 +148,8 @@ fn a_dismissal_closes_only_what_it_plainly_names() {
     assert_eq!(world.reactions_to(astray), ["eyes", "confused"]);
 
     let place = format!("/review dismiss {STOCK}:{}", rounding().line.unwrap());
-    assert_eq!(says(&world, &format!("{place} fine")).1.run().complete().output("findings"), "2");
-    let run = says(&world, &format!("{place} {} fine", neighbour.id)).1.run().complete();
+    assert_eq!(world.told(&format!("{place} fine")).1.run().complete().output("findings"), "2");
+    let run = world.told(&format!("{place} {} fine", neighbour.id)).1.run().complete();
     assert!(run.is_open(&rounding()) && !run.is_open(&neighbour));
 }
 

@@ -96,13 +96,13 @@ fn two_defects_under_one_rule_on_one_line_both_stand_and_can_be_told_apart() {
 #[test]
 fn an_earlier_finding_stands_until_it_is_fixed_or_dismissed() {
     let (carried, dismissed) = (Fate::Carried(None), Fate::Dropped(Why::Dismissed));
-    let fixed = Fate::Dropped(Why::Fixed("gone".into()));
+    let (fixed, repeats) = (Fate::Dropped(Why::Fixed("gone".into())), Fate::Dropped(Why::RepeatsDismissed));
     // Whether it was posted, dismissed, judged fixed and found again, then the fates.
     let table = [
         (Outcome::Posted, false, false, false, vec![("old", carried.clone(), true)]),
         (Outcome::Posted, false, true, false, vec![("old", fixed, false)]),
         (Outcome::Posted, false, true, true, vec![("old", carried, true)]),
-        (Outcome::Posted, true, false, true, vec![("new", dismissed.clone(), false), ("old", dismissed, false)]),
+        (Outcome::Posted, true, false, true, vec![("new", repeats, false), ("old", dismissed, false)]),
         (Outcome::Reported, false, false, true, vec![("new", Fate::New, true)]),
     ];
     for (outcome, is_dismissed, is_fixed, is_found, expected) in table {

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use tempfile::TempDir;
 
 use super::checkout;
+use super::event::Event;
 use super::git::{Edit, WorkTree};
 use super::github::GitHub;
-use super::github::people::is_ours;
+use super::github::people::{MAINTAINER, is_ours};
 use super::github::talk::{Place, Review, Thread};
 use super::job::{Action, Job, Process};
 use super::model::{API_KEY, CLAUDE, Model};
@@ -64,6 +65,12 @@ impl World {
     /// A new, empty folder that lasts as long as the world.
     pub fn folder(&self, name: &str) -> PathBuf {
         TempDir::with_prefix_in(name, &self.root).unwrap().keep()
+    }
+
+    /// A writer's comment in the conversation, and the action that it starts.
+    pub fn told(&self, words: &str) -> (u64, Action<'_>) {
+        let comment = self.github.say(MAINTAINER, words);
+        (comment, self.action().event(Event::IssueComment(comment)))
     }
 
     pub fn process(&self) -> Process {
