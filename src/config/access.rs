@@ -7,9 +7,12 @@ use serde::Deserialize;
 use super::environment::Environment;
 use crate::domain::misuse::Misuse;
 
-const SECRET_VARIABLES: [&str; 7] = [
+const SECRET_VARIABLES: [&str; 10] = [
     "GITHUB_TOKEN",
     "GH_TOKEN",
+    "GITEA_TOKEN",
+    "GITLAB_TOKEN",
+    "CI_JOB_TOKEN",
     "OPENAI_API_KEY",
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
@@ -49,7 +52,7 @@ pub struct Access {
     pub oidc_audience: Option<String>,
     /// Where GitHub's OIDC token is exchanged, if not below `base-url` (Anthropic) or at OpenAI's own address.
     pub token_url: Option<String>,
-    /// The token for GitHub. Also read from `GITHUB_TOKEN`.
+    /// The token for GitHub, or in a workflow on Gitea for that. Also read from `GITHUB_TOKEN`.
     #[schemars(with = "Option<String>")]
     github_token: Option<SecretString>,
     /// A PEM file of further certificate authorities to trust.

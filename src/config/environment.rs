@@ -27,3 +27,10 @@ impl Environment {
         self.0.keys().filter(|name| self.get(name).is_some()).filter_map(move |name| name.strip_prefix(prefix))
     }
 }
+
+#[cfg(test)]
+impl<'a> FromIterator<(&'a str, &'a str)> for Environment {
+    fn from_iter<T: IntoIterator<Item = (&'a str, &'a str)>>(pairs: T) -> Self {
+        Self(pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+    }
+}

@@ -15,5 +15,5 @@ pub use self::environment::Environment;
 pub use self::globs::Globs;
 pub use self::keys::{Key, Kind, keys};
 pub use self::layers::Overrides;
-pub use self::settings::{Advice, Depth, Effort, Provider, Settings, Summary, When};
+pub use self::settings::{Advice, Depth, Effort, ForgeName, Provider, Settings, Summary, When};
 pub use self::strays::{FILE, stray_files};

@@ -99,7 +99,9 @@ pub struct Settings {
     pub skip_authors: Vec<String>,
     /// A name that keeps this workflow's state apart from another's on the same pull request.
     pub instance: Instance,
-    /// Review, but write nothing to GitHub.
+    /// Where the pull requests are: `github`, `gitea` (also for Forgejo) or `gitlab`. Detected from the runner, the address or the remote if unset.
+    pub forge: Option<ForgeName>,
+    /// Review, but write nothing to the pull request.
     pub dry_run: bool,
     /// Where tasks and answers are kept, so that a run can resume. A temporary folder if unset.
     pub work_dir: Option<String>,
@@ -115,6 +117,15 @@ pub enum Provider {
     Anthropic,
     OpenAi,
     None,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ForgeName {
+    GitHub,
+    #[serde(alias = "forgejo")]
+    Gitea,
+    GitLab,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -229,6 +240,7 @@ impl Default for Settings {
             skip_labels: Vec::new(),
             skip_authors: Vec::new(),
             instance: Instance::default(),
+            forge: None,
             dry_run: false,
             work_dir: None,
             sarif_file: None,

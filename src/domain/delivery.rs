@@ -48,6 +48,8 @@ pub enum Write<'a> {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Draft {
     pub path: String,
+    /// The file's path in the base.
+    pub base_path: String,
     /// None for the whole file. The last line if the comment spans several.
     pub line: Option<u32>,
     pub start_line: Option<u32>,

@@ -61,6 +61,11 @@ pub fn is_marked(body: &str) -> bool {
     trailing(body).next().is_some()
 }
 
+/// Whether it ends in the state of any instance, whoever wrote it.
+pub fn holds_state(body: &str) -> bool {
+    trailing(body).any(|marker| marker.kind == Kind::State.name())
+}
+
 /// The body without its state, so that a new one can follow.
 pub fn without_state(body: &str) -> &str {
     body.rfind("<!-- reviewer:state ").map_or(body, |start| &body[..start])

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct RepoName {
+    /// On GitLab, a group and its subgroups, joined by slashes.
     pub owner: String,
     pub name: String,
 }
@@ -27,7 +28,7 @@ pub struct PullRequest {
     pub base_branch: String,
     pub head_branch: String,
     pub head_sha: String,
-    /// The base branch's commit as the forge last noted it. It may trail the branch, and stays once this is closed.
+    /// A commit of the base branch, no older than the merge base. It may trail the branch, and stays once this is closed.
     pub recorded_base: String,
     /// When anything about it last changed.
     pub updated: Option<Timestamp>,
@@ -49,7 +50,7 @@ impl RepoName {
         format!("{owner}/{name}").parse().ok()
     }
 
-    /// GitHub ignores case in names.
+    /// Forges ignore case in names.
     pub fn is(&self, other: &Self) -> bool {
         self.owner.eq_ignore_ascii_case(&other.owner) && self.name.eq_ignore_ascii_case(&other.name)
     }
@@ -62,8 +63,10 @@ impl FromStr for RepoName {
         let valid = |part: &str| {
             !part.trim_matches('.').is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         };
-        match text.trim().split_once('/') {
-            Some((owner, name)) if valid(owner) && valid(name) => Ok(Self { owner: owner.into(), name: name.into() }),
+        match text.trim().rsplit_once('/') {
+            Some((owner, name)) if owner.split('/').all(valid) && valid(name) => {
+                Ok(Self { owner: owner.into(), name: name.into() })
+            }
             _ => Err(format!("`{text}` is not a repository; write it as OWNER/NAME")),
         }
     }

@@ -27,3 +27,32 @@ pub enum CommitState {
     /// The review did not finish.
     Error,
 }
+
+impl Reaction {
+    /// Those that say that a command has had its outcome.
+    pub const ENDINGS: [Self; 2] = [Self::Done, Self::NotDone];
+
+    /// The emoji's short name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Seen => "eyes",
+            Self::Done => "+1",
+            Self::NotDone => "confused",
+        }
+    }
+}
+
+impl CommitState {
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Pending, Self::Success, Self::Failure, Self::Error].into_iter().find(|state| state.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Success => "success",
+            Self::Failure => "failure",
+            Self::Error => "error",
+        }
+    }
+}

@@ -36,6 +36,8 @@ pub struct Discussion {
     pub comments: Vec<Post>,
     /// Whether our identity has begun a review, and not submitted it.
     pub has_draft: bool,
+    /// Whether the pull request's author can post as our identity, whose markers then prove nothing.
+    pub is_forgeable: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

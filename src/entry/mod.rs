@@ -5,3 +5,5 @@ pub mod cli;
 mod exit;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod gitlab;
+mod job;

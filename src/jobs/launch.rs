@@ -4,16 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use secrecy::SecretString;
 use tracing::info;
 
 use super::model_choice::{self, ModelChoice};
 use crate::config::{Access, Environment, Overrides, Provider, Settings};
 use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::review::Review;
-use crate::domain::tree::Tree;
+use crate::domain::tree::{MemoryTree, Tree};
 use crate::outside::file;
-use crate::outside::forge::{self, Forge};
+use crate::outside::forge::{self, Clues, Forge, Site};
+use crate::outside::git::Checkout;
 use crate::outside::llm::{self, Model};
 use crate::outside::net::Network;
 use crate::outside::ui::{Progress, log};
@@ -42,22 +42,32 @@ impl Launcher {
         Ok(Self { network, environment, overrides, access })
     }
 
-    pub fn forge_token(&self) -> Option<SecretString> {
-        self.access.github_token(&self.environment)
+    /// The forge of a runner, of a pull request's address, or else of the checkout's remote.
+    pub fn site(&self, pull: Option<&str>, checkout: Option<&Checkout>) -> Result<Site> {
+        let files = checkout.and_then(|checkout| Checkout::policy(Some(checkout)).ok());
+        // A pull request is held to its base's settings, so a broken file here must not stop its review.
+        let settings = match files.as_ref().and_then(|files| self.overrides.settings(&**files).ok()) {
+            Some(settings) => settings,
+            None => self.overrides.settings(&MemoryTree::default())?,
+        };
+        let remotes = checkout.map(Checkout::remotes).unwrap_or_default();
+        let remote = remotes.first().map(|(_, address)| address.as_str());
+        let paths = &files.map(|files| files.paths()).unwrap_or_default();
+        Ok(Site::find(&Clues { pull, named: settings.forge, remote, paths }, &self.environment))
     }
 
-    pub fn forge(&self) -> Result<Box<dyn Forge>> {
-        forge::connect(&self.environment, self.forge_token(), &self.network)
+    pub fn forge(&self, site: &Site) -> Result<Box<dyn Forge>> {
+        forge::connect(site, &self.environment, self.access.github_token(&self.environment), &self.network)
     }
 
     /// In a terminal, a login that the forge's own command line holds will do for a token.
-    pub async fn forge_with_login(&self) -> Result<Box<dyn Forge>> {
-        if self.forge_token().is_some() {
-            return self.forge();
+    pub async fn forge_with_login(&self, site: &Site) -> Result<Box<dyn Forge>> {
+        if self.access.github_token(&self.environment).is_some() {
+            return self.forge(site);
         }
-        let token = forge::stored_login(&self.environment).await.inspect(|_| info!("using a stored login"));
+        let token = forge::stored_login(site, &self.environment).await.inspect(|_| info!("using a stored login"));
         log::hide(token.clone());
-        forge::connect(&self.environment, token, &self.network)
+        forge::connect(site, &self.environment, token, &self.network)
     }
 
     /// None if nothing asks for a model.

@@ -61,10 +61,6 @@ impl Order<'_> {
         }
     }
 
-    pub fn dismisses(&self) -> bool {
-        self.commands.iter().any(|command| matches!(command, Command::Dismiss(_)))
-    }
-
     /// All that the agents are asked to look at most.
     pub fn focus(&self) -> Option<String> {
         let subjects = self.commands.iter().filter_map(|command| match command {

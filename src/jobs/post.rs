@@ -31,7 +31,7 @@ pub async fn post(
     if judged.status() == Status::OverBudget {
         return Ok((judged.review(), Posted::Done));
     }
-    let mut placing = publish::place(&run.plan, &judged.findings);
+    let mut placing = publish::place(&run.plan, &judged.findings, forge.profile());
     if run.plan.settings.dry_run {
         let composer = composer(forge, run, judged);
         let delivery = transcript::delivery(&composer.compose(&placing, composer.then, ""));

@@ -4,7 +4,7 @@ use super::layout::Room;
 use super::{defuse, layout, wording};
 use crate::domain::candidate::Verdict;
 use crate::domain::finding::Finding;
-use crate::domain::profile::Profile;
+use crate::domain::profile::{Profile, Suggestions};
 use crate::domain::text::shorten;
 
 /// What the caller may add to a comment, such as a marker.
@@ -25,9 +25,17 @@ pub fn render(finding: &Finding, profile: &Profile) -> String {
 
 /// A suggestion applies only to lines of the head.
 fn suggestion(finding: &Finding, profile: &Profile) -> String {
-    match (&finding.suggestion, wording::head_line(finding)) {
-        (Some(suggestion), Some(_)) => defuse::fenced(profile.suggestion_fence, &suggestion.text),
-        _ => String::new(),
+    let (Some(suggestion), Some(first)) = (&finding.suggestion, wording::head_line(finding)) else {
+        return String::new();
+    };
+    let (last, text) = (suggestion.end_line, &suggestion.text);
+    match (profile.suggestions, last.saturating_sub(first)) {
+        (Suggestions::OverRange, _) => defuse::fenced("suggestion", text),
+        (Suggestions::Counted { most }, below) if below <= most => {
+            defuse::fenced(&format!("suggestion:-0+{below}"), text)
+        }
+        (_, 0) => format!("In place of this line:\n\n{}", defuse::fenced("", text)),
+        _ => format!("In place of lines {first} to {last}:\n\n{}", defuse::fenced("", text)),
     }
 }
 

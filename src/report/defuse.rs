@@ -1,6 +1,6 @@
 //! Keeps the text of a model or a pull request from acting as anything but text.
 //!
-//! GitHub's Markdown dialect differs from every parser that we could ask, so nothing here predicts how it would read
+//! A forge's Markdown dialect differs from every parser that we could ask, so nothing here predicts how it would read
 //! the input. The output is built from fences and one-line code spans, which all dialects read alike, and from prose
 //! in which whatever could start something else is escaped.
 
@@ -13,12 +13,12 @@ use crate::domain::text::one_line;
 /// Invisible, yet it ends a mention, a reference or an address. A backslash would not: GitHub finds those in the
 /// rendered text.
 const JOINER: char = '\u{2060}';
-/// Fences that GitHub runs or draws instead of showing them.
-const ACTIVE_FENCES: [&str; 6] = ["suggestion", "mermaid", "math", "geojson", "topojson", "stl"];
+/// Fences that a forge runs or draws instead of showing them.
+const ACTIVE_FENCES: [&str; 8] = ["suggestion", "mermaid", "math", "geojson", "topojson", "stl", "plantuml", "glql"];
 /// GitHub gives up on much longer runs of backticks, and would read the span's content as Markdown.
 const MAX_SPAN_TICKS: usize = 16;
 
-static AUTOLINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"@\S|#[0-9]|[Gg][Hh]-[0-9]|://|[Ww]{3}\."));
+static AUTOLINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"@\S|[#!&][0-9]|[Gg][Hh]-[0-9]|://|[Ww]{3}\."));
 static INLINE_MARKUP: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<[A-Za-z/!?]|&#|&[A-Za-z0-9]+;|\][(:]|\[[\^!]|~{3,}|`"));
 /// Also matches an escape, so that the character in it is not escaped twice.

@@ -25,9 +25,9 @@ impl Links<'_> {
 
     pub fn place(self, finding: &Finding) -> String {
         let sha = if finding.side == Side::Left { &self.subject.base_sha } else { &self.subject.head_sha };
-        // Without `plain`, a Markdown file is shown rendered and has no lines.
-        let plain = if finding.file.to_lowercase().ends_with(".md") { "?plain=1" } else { "" };
-        let line = finding.line.map(|line| format!("{plain}#L{line}")).unwrap_or_default();
+        let query = self.profile.filter(|_| finding.file.to_lowercase().ends_with(".md"));
+        let query = query.map(|profile| format!("?{}", profile.source_query)).unwrap_or_default();
+        let line = finding.line.map(|line| format!("{query}#L{line}")).unwrap_or_default();
         let file = layout::encode_path(&finding.file);
         let url = sha.as_ref().and_then(|sha| self.url(|profile| format!("{}/{sha}/{file}{line}", profile.file_path)));
         layout::place(finding, url.as_deref())

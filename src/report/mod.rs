@@ -3,6 +3,7 @@
 mod agent_prompt;
 pub mod annotations;
 pub mod body;
+pub mod code_quality;
 pub mod comment;
 pub mod cost_line;
 pub mod defuse;

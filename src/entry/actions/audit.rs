@@ -6,13 +6,14 @@ use std::str::FromStr;
 
 use anyhow::{Result, bail};
 
+use super::conclusion;
 use super::runner::Outputs;
-use super::step::{Ending, Step};
 use crate::config::Settings;
 use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::review::{Review, Status};
 use crate::domain::text;
 use crate::entry::exit::Exit;
+use crate::entry::job::{Ending, Step};
 use crate::jobs::audit::{self, Answers, Audit, Request};
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
@@ -90,7 +91,11 @@ async fn conclude(step: &Step, audit: &Audit, judged: &Judged) -> Result<Exit> {
     let review = audit.conclude(judged)?;
     audit.run.work.store_review(&review)?;
     let git_ref = step.launcher.environment.get("GITHUB_REF").map(Into::into);
-    step.conclude(Ending { review, settings: audit.run.plan.settings.clone(), git_ref, needs_annotations: true }).await
+    conclusion::report(
+        step,
+        Ending { review, settings: audit.run.plan.settings.clone(), git_ref, needs_annotations: true },
+    )
+    .await
 }
 
 /// An audit takes its rules, its settings and its ledger from the checkout, so that must not be a pull request's.

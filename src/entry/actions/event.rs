@@ -6,52 +6,38 @@ use anyhow::{Result, bail};
 use serde_json::Value;
 
 use crate::config::Environment;
-use crate::domain::command::Command;
 use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::pull::{PullRequest, RepoName};
-use crate::domain::thread::CommentId;
-use crate::domain::{marker, text};
-use crate::outside::forge::{Error, Forge};
+use crate::domain::text;
+use crate::entry::job::Occasion;
+use crate::entry::job::waiting::Asked;
+use crate::outside::forge::Forge;
 
 /// The pauses, in seconds, while the API trails an event.
 const CATCHING_UP: [u64; 5] = [1, 2, 4, 8, 15];
 
 pub struct Event {
     pub repo: RepoName,
-    name: String,
+    pub name: String,
     payload: Value,
 }
 
-/// Why the event concerns a pull request. Of a comment's commands, the one that comes first here serves the others too.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Occasion {
-    /// It was opened or pushed to, so the settings decide whether to review.
-    Activity,
-    FullRequest,
-    /// A writer asked for a review.
-    Request,
-    /// A writer asked something with `/review`.
-    Question,
-    /// A writer replied in a thread, or dismissed a finding.
-    Reply,
-    /// A writer asked for it, or got a command wrong.
-    Help,
+/// What an event asks for.
+pub struct Call {
+    pub number: u64,
+    pub occasion: Occasion,
+    /// The comments whose commands are to be obeyed.
+    pub asked: Vec<Asked>,
 }
 
-impl Occasion {
-    fn of(command: Command) -> Self {
-        match command {
-            Command::Full | Command::Focus(_) => Self::FullRequest,
-            Command::Review => Self::Request,
-            Command::Ask(_) => Self::Question,
-            Command::Dismiss(_) => Self::Reply,
-            Command::Help | Command::EmptyFocus | Command::MistypedDismiss(_) => Self::Help,
-        }
+/// The error says why there is nothing to do.
+pub type Called = Result<Call, String>;
+
+impl Call {
+    pub fn new(number: u64, occasion: Occasion) -> Self {
+        Self { number, occasion, asked: Vec::new() }
     }
 }
-
-/// A pull request's number with the occasion, or why there is nothing to do.
-pub type Call = Result<(u64, Occasion), String>;
 
 impl Event {
     pub fn read(environment: &Environment) -> Result<Self> {
@@ -71,22 +57,24 @@ impl Event {
         })
     }
 
-    /// Whether GitHub keeps the repository's secrets from this run.
+    /// Whether the forge keeps the repository's secrets from this run.
     pub fn lacks_secrets(&self, from_fork: bool, environment: &Environment) -> bool {
         let runs_as_fork = from_fork && self.name.starts_with("pull_request") && self.name != "pull_request_target";
         runs_as_fork || environment.get("GITHUB_ACTOR") == Some("dependabot[bot]")
     }
 
-    pub async fn call(&self, environment: &Environment, forge: &dyn Forge) -> Result<Call> {
+    pub fn is_remark(&self) -> bool {
+        matches!(self.name.as_str(), "issue_comment" | "pull_request_review_comment")
+    }
+
+    /// For any event that is no remark.
+    pub async fn call(&self, environment: &Environment, forge: &dyn Forge) -> Result<Called> {
         Ok(match self.name.as_str() {
-            "pull_request" | "pull_request_target" => Ok((self.number("/pull_request/number")?, Occasion::Activity)),
-            "workflow_dispatch" => Ok((self.dispatched(environment)?, Occasion::FullRequest)),
-            "workflow_run" => self.finished_run(forge).await?,
-            "issue_comment" if self.payload.pointer("/issue/pull_request").is_none() => {
-                Err("The comment is on an issue.".into())
+            "pull_request" | "pull_request_target" => {
+                Ok(Call::new(self.number("/pull_request/number")?, Occasion::Activity))
             }
-            "issue_comment" => self.comment(forge, self.number("/issue/number")?).await?,
-            "pull_request_review_comment" => self.comment(forge, self.number("/pull_request/number")?).await?,
+            "workflow_dispatch" => Ok(Call::new(self.dispatched(environment)?, Occasion::FullRequest)),
+            "workflow_run" => self.finished_run(forge).await?,
             other => Err(format!("A `{other}` event has no pull request to review.")),
         })
     }
@@ -112,14 +100,6 @@ impl Event {
             );
         }
         Ok(pull)
-    }
-
-    /// The commands that started this run, if any did, and their comment. Such a run is not among the pull request's checks.
-    pub fn commands(&self) -> Option<(Vec<Command<'_>>, CommentId)> {
-        let id = self.payload.pointer("/comment/id")?.as_u64()?;
-        let comment = CommentId { id, in_thread: self.name == "pull_request_review_comment" };
-        let commands = Command::all_in(self.text("/comment/body"));
-        (!commands.is_empty()).then_some((commands, comment))
     }
 
     /// The head that a push replaced.
@@ -156,7 +136,7 @@ impl Event {
     }
 
     /// A fork's run names no pull request, so it is looked up by its head.
-    async fn finished_run(&self, forge: &dyn Forge) -> Result<Call> {
+    async fn finished_run(&self, forge: &dyn Forge) -> Result<Called> {
         let field = |name: &str| self.text(&format!("/workflow_run/{name}"));
         if !field("event").starts_with("pull_request") {
             return Ok(Err("The finished workflow did not run for a pull request.".into()));
@@ -164,39 +144,23 @@ impl Event {
         let pulls = forge.pulls_from(&self.repo, field("head_repository/owner/login"), field("head_branch")).await?;
         let found = pulls.iter().find(|pull| pull.head_sha == self.head() || self.is_ahead_of(pull));
         Ok(found
-            .map(|pull| (pull.number, Occasion::Activity))
+            .map(|pull| Call::new(pull.number, Occasion::Activity))
             .ok_or("No open pull request has that run's commit as its head.".into()))
     }
 
-    async fn comment(&self, forge: &dyn Forge, number: u64) -> Result<Call> {
-        let (body, author) = (self.text("/comment/body"), self.text("/comment/user/login"));
-        let is_reply = self.payload.pointer("/comment/in_reply_to_id").is_some_and(Value::is_number);
-        let occasion = match Command::all_in(body).into_iter().map(Occasion::of).min() {
-            _ if self.text("/action") != "created" => return Ok(Err("Only a new comment is acted on.".into())),
-            _ if self.text("/comment/user/type") == "Bot" || marker::is_marked(body) => {
-                return Ok(Err("The comment is a bot's.".into()));
-            }
-            Some(occasion) => occasion,
-            None if is_reply => Occasion::Reply,
-            None => return Ok(Err("The comment asks nothing of the reviewer.".into())),
-        };
-        Ok(match forge.can_write(&self.repo, author).await {
-            Ok(true) => Ok((number, occasion)),
-            Ok(false) => Err("Only someone with write access can direct the reviewer.".into()),
-            Err(Error::Forbidden(_)) => {
-                Err("The token may not ask who has write access, so comments cannot direct the reviewer.".into())
-            }
-            Err(error) => return Err(error.into()),
-        })
-    }
-
-    fn number(&self, pointer: &str) -> Result<u64, Misuse> {
+    pub fn number(&self, pointer: &str) -> Result<u64, Misuse> {
         let missing = || Misuse(format!("the {} event file names no pull request; check GITHUB_EVENT_PATH", self.name));
         self.payload.pointer(pointer).and_then(Value::as_u64).ok_or_else(missing)
     }
 
-    fn text(&self, pointer: &str) -> &str {
-        self.payload.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
+    /// Empty if the payload lacks it.
+    pub fn text(&self, pointer: &str) -> &str {
+        self.get(pointer).and_then(Value::as_str).unwrap_or_default()
+    }
+
+    /// Gitea writes `null` where GitHub leaves a field out.
+    pub fn get(&self, pointer: &str) -> Option<&Value> {
+        self.payload.pointer(pointer).filter(|value| !value.is_null())
     }
 }
 

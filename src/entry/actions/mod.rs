@@ -1,21 +1,17 @@
-//! The GitHub Action: an event and inputs in; a review, a summary and outputs out.
+//! The action, on GitHub, Gitea and Forgejo: an event and inputs in; a review, a summary and outputs out.
 
 mod audit;
+mod conclusion;
 mod event;
 mod pull;
+mod remark;
 mod runner;
-mod step;
-mod when;
-mod workspace;
-
-use std::cell::OnceCell;
 
 use anyhow::Result;
 
 use self::runner::Outputs;
-use self::step::Step;
-use self::workspace::Workspace;
 use super::exit::Exit;
+use super::job::Step;
 use crate::config::{Environment, Overrides};
 use crate::domain::misuse::misuse;
 use crate::domain::review::{Mode, Review, Status};
@@ -45,10 +41,10 @@ async fn try_to_run(environment: &Environment, flags: &[(&str, String)]) -> Resu
     }
     let overrides = Overrides::from_environment(environment)?.with_inputs(environment)?;
     let launcher = Launcher::new(environment.clone(), overrides.with_flags(flags)?)?;
-    let (forge, workspace) = (launcher.forge()?, Workspace::enter(environment)?);
-    let step = Step { launcher, forge, workspace, settings: OnceCell::new() };
+    let site = launcher.site(None, None)?;
+    let step = Step::begin(launcher, &site, "GITHUB_WORKSPACE")?;
     match environment.input("command").map(str::to_lowercase).as_deref() {
-        None | Some("review") => step.conclude(pull::review(&step).await?).await,
+        None | Some("review") => conclusion::report(&step, pull::review(&step).await?).await,
         Some("audit") => audit::run(&step).await,
         Some("prepare") => audit::prepare(&step).await,
         Some("work") => audit::work(&step).await,

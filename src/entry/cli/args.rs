@@ -60,8 +60,10 @@ pub enum Command {
     /// Measure review quality on labelled cases (unstable)
     #[command(subcommand)]
     Eval(eval::Command),
-    /// Run as a GitHub Action, from INPUT_* and GITHUB_*
+    /// Run as an action on GitHub, Gitea or Forgejo, from INPUT_* and GITHUB_*
     Action,
+    /// Run as a job of GitLab CI, from CI_* and REVIEWER_*
+    Ci,
 }
 
 /// The settings that were given as flags, by key.

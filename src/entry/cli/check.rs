@@ -38,8 +38,15 @@ pub async fn check(launcher: &Launcher, format: Format, check: &CheckArgs) -> Re
     if !matches!(format, Format::Text | Format::Json) {
         misuse!("`check` has no such report; give --format text or --format json");
     }
-    let forge =
-        pull::connect(launcher, &Posting { post_comments: check.assume_yes, assume_yes: check.assume_yes }).await?;
+    let forge = pull::connect(
+        launcher,
+        &check.pull,
+        &Posting { post_comments: check.assume_yes, assume_yes: check.assume_yes },
+    )
+    .await?;
+    if !forge.has_token() && !forge.profile().shows_talk_to_all {
+        misuse!("{} shows comments only to a token; {}", forge.profile().name, forge.profile().token_remedy);
+    }
     let target = check.pull.fetch(&*forge).await?;
     let settings = launcher.overrides.settings(&*target.policy)?;
     let models = launcher.required_models(&settings)?;

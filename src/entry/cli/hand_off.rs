@@ -97,7 +97,8 @@ pub async fn prepare(launcher: &Launcher, prepare: &Prepare) -> Result<Exit> {
     let mut forge = None;
     let target = match &prepare.pr {
         Some(name) => {
-            Named::new(name, &prepare.place).fetch(&**forge.insert(launcher.forge_with_login().await?)).await?
+            let named = Named::new(name, &prepare.place);
+            named.fetch(&**forge.insert(pull::connect(launcher, &named, &Posting::default()).await?)).await?
         }
         None => gather::local(
             &Checkout::here(&launcher.environment)?,
@@ -165,8 +166,9 @@ async fn finalize_one(launcher: &Launcher, format: Format, finalize: &Finalize, 
     // Whoever answered could also edit the work directory, so it has no say in where the review goes.
     let mut forge = None;
     if let Some(name) = &finalize.pr {
-        let forge = forge.insert(pull::connect(launcher, &finalize.posting).await?);
-        let (repo, number) = Named::new(name, &finalize.place).locate(&**forge)?;
+        let named = Named::new(name, &finalize.place);
+        let forge = forge.insert(pull::connect(launcher, &named, &finalize.posting).await?);
+        let (repo, number) = named.locate(&**forge)?;
         let prepared = plan.history.conversation.as_ref().map(|conversation| &conversation.pull);
         let is_same_pull = prepared.is_some_and(|pull| pull.repo.is(&repo) && pull.number == number);
         // SARIF is uploaded to the subject.
@@ -265,7 +267,8 @@ async fn commit_with_fetching(launcher: &Launcher, plan: &Plan) -> Result<Revisi
     match (commit_nearby(launcher, plan), &plan.history.conversation) {
         (Some(commit), _) => Ok(commit),
         (None, Some(prepared)) => {
-            let (forge, lender) = (launcher.forge_with_login().await?, Checkout::here(&launcher.environment).ok());
+            let forge = launcher.forge_with_login(&launcher.site(Some(&prepared.pull.url), None)?).await?;
+            let lender = Checkout::here(&launcher.environment).ok();
             Fetcher { forge: &*forge, lender, may_fetch: true }
                 .revision(&prepared.pull.repo, &prepared.pull.head_sha)
                 .await

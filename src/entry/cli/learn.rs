@@ -13,7 +13,6 @@ use crate::jobs::rules::proposal::Proposal;
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
 use crate::report::defuse;
-use crate::review::gather;
 
 #[derive(clap::Args)]
 pub struct Learn {
@@ -25,13 +24,14 @@ pub struct Learn {
 }
 
 pub async fn run(launcher: &Launcher, format: Format, checkout: Option<&Checkout>, flags: &Learn) -> Result<Exit> {
-    let Some(repo) = flags.place.repo.clone().or(checkout.into_iter().flat_map(gather::repos_of).next()) else {
+    let forge = flags.place.forge(launcher, None, checkout).await?;
+    let Some(repo) = flags.place.repo(&*forge, checkout) else {
         misuse!("no remote here names a repository; give --repo OWNER/NAME");
     };
     if flags.write && checkout.is_none_or(Checkout::is_bare) {
         misuse!("--write needs a checkout to write to; run this in one, or leave the flag out");
     }
-    let proposals = match learn::run(launcher, &*launcher.forge_with_login().await?, &repo, checkout).await? {
+    let proposals = match learn::run(launcher, &*forge, &repo, checkout).await? {
         Learnt::Rules(proposals) => proposals,
         Learnt::OverBudget(reason) => {
             log::say(&format!("error: no rules were learnt: {reason}"));

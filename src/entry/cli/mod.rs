@@ -23,8 +23,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use self::args::{Arguments, Command};
-use super::actions;
 use super::exit::Exit;
+use super::{actions, gitlab};
 use crate::config::{Environment, Overrides};
 use crate::domain::misuse::misuse;
 use crate::jobs::launch::Launcher;
@@ -73,12 +73,17 @@ async fn run(arguments: Arguments, flags: &[(&str, String)]) -> Result<Exit> {
         log::start(verbosity.max(if environment.get("RUNNER_DEBUG") == Some("1") { 2 } else { 1 }));
         return Ok(actions::run(environment, flags).await);
     }
-    log::start(verbosity);
+    // Nobody watches a job's progress, so its log says more.
+    log::start(verbosity.max(u8::from(matches!(command, Some(Command::Ci)))));
     let overrides = Overrides::from_environment(&environment)?.with_flags(flags)?;
-    let (launcher, format) = (&Launcher::new(environment, overrides)?, arguments.format);
+    let launcher = Launcher::new(environment, overrides)?;
+    if let Some(Command::Ci) = command {
+        return gitlab::run(launcher).await;
+    }
+    let (launcher, format) = (&launcher, arguments.format);
     let Some(command) = command else { return menu::open(launcher, format).await };
     match command {
-        Command::Action => unreachable!("the action has returned"),
+        Command::Action | Command::Ci => unreachable!("a runner's command has returned"),
         Command::Local(local) => review::local(launcher, format, &local).await,
         Command::Diff(diff) => review::diff(launcher, format, &diff).await,
         Command::Pr(pr) => pull::review(launcher, format, &pr).await,

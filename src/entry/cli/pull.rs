@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use tracing::warn;
 
 use super::output::{self, Format};
+use crate::config::ForgeName;
 use crate::domain::misuse::misuse;
 use crate::domain::pull::RepoName;
 use crate::domain::review::Status;
@@ -13,6 +14,7 @@ use crate::entry::exit::Exit;
 use crate::jobs::commit_status::Indicator;
 use crate::jobs::launch::{self, Launcher};
 use crate::jobs::post::{self, Posted};
+use crate::jobs::setup::doctor;
 use crate::jobs::{consent, spending};
 use crate::outside::forge::Forge;
 use crate::outside::git::Checkout;
@@ -73,7 +75,7 @@ pub async fn review(launcher: &Launcher, format: Format, pr: &Pr) -> Result<Exit
     if pr.findings_gate && gate.is_none() {
         misuse!("--findings-gate needs a terminal to ask on; run it in one, or leave the flag out");
     }
-    let forge = connect(launcher, &pr.posting).await?;
+    let forge = connect(launcher, &pr.pull, &pr.posting).await?;
     let target = pr.pull.fetch(&*forge).await?;
     if pr.estimate {
         return super::estimate::print(launcher, format, target);
@@ -108,8 +110,8 @@ pub async fn review(launcher: &Launcher, format: Format, pr: &Pr) -> Result<Exit
 }
 
 /// Also says what stands in the way of posting, before anything is spent.
-pub async fn connect(launcher: &Launcher, posting: &Posting) -> Result<Box<dyn Forge>> {
-    let forge = launcher.forge_with_login().await?;
+pub async fn connect(launcher: &Launcher, pull: &Named, posting: &Posting) -> Result<Box<dyn Forge>> {
+    let forge = pull.place.forge(launcher, Some(&pull.pull), pull.lender()?.as_ref()).await?;
     if posting.post_comments && !forge.has_token() {
         misuse!("posting needs a {} token; {}", forge.profile().name, forge.profile().token_remedy);
     }
@@ -164,6 +166,30 @@ fn indicator<'a>(forge: &'a dyn Forge, run: &'a Run) -> Indicator<'a> {
     Indicator::new(forge, then, &run.plan.settings, None)
 }
 
+impl Place {
+    /// `pull` is what names the pull request, if there is one.
+    pub async fn forge(
+        &self,
+        launcher: &Launcher,
+        pull: Option<&str>,
+        checkout: Option<&Checkout>,
+    ) -> Result<Box<dyn Forge>> {
+        let site = launcher.site(pull, checkout)?;
+        match (&self.repo, &site.unknown_host) {
+            (None, Some(host)) => misuse!("{}", doctor::unknown_forge(host)),
+            (Some(repo), _) if repo.owner.contains('/') && site.forge != ForgeName::GitLab => {
+                misuse!("`{repo}` is not a repository; write it as OWNER/NAME, or for subgroups add --forge gitlab")
+            }
+            _ => launcher.forge_with_login(&site).await,
+        }
+    }
+
+    /// The one that was given, or else that of the first remote.
+    pub fn repo(&self, forge: &dyn Forge, checkout: Option<&Checkout>) -> Option<RepoName> {
+        self.repo.clone().or_else(|| gather::repo_on(forge, checkout?))
+    }
+}
+
 impl Named {
     pub fn new(pull: &str, place: &Place) -> Self {
         Self { pull: pull.into(), place: place.clone(), ..Self::default() }
@@ -175,11 +201,11 @@ impl Named {
         fetcher.target(forge.pull(&repo, number).await?).await
     }
 
-    /// The repository and number that `123`, `#123` or an address names.
+    /// The repository and number that `123`, `#123`, `!123` or an address names.
     pub fn locate(&self, forge: &dyn Forge) -> Result<(RepoName, u64)> {
         let given = self.place.repo.clone();
-        if let Ok(number) = self.pull.trim().trim_start_matches('#').parse() {
-            let Some(repo) = given.or(self.lender()?.iter().flat_map(gather::repos_of).next()) else {
+        if let Ok(number) = self.pull.trim().trim_start_matches(['#', '!']).parse() {
+            let Some(repo) = self.place.repo(forge, self.lender()?.as_ref()) else {
                 misuse!("no remote here names a repository; give --repo OWNER/NAME, or the pull request's address");
             };
             return Ok((repo, number));

@@ -7,14 +7,16 @@ use schemars::generate::SchemaSettings;
 use super::estimate;
 use super::output::{self, Format};
 use super::pull::Place;
-use crate::config::{Provider, Settings};
+use crate::config::Settings;
 use crate::domain::review::Review;
 use crate::domain::text;
 use crate::domain::tree::{MemoryTree, Tree};
 use crate::entry::exit::Exit;
 use crate::jobs::launch::Launcher;
 use crate::jobs::setup::doctor::{self, Diagnosis, Health};
+use crate::jobs::setup::plan;
 use crate::jobs::setup::scaffold::{self, Draft};
+use crate::outside::forge::Site;
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
 use crate::report::defuse;
@@ -85,18 +87,19 @@ pub async fn run(
 fn init(launcher: &Launcher, init: &Init) -> Result<String> {
     let checkout = Checkout::here(&launcher.environment)?;
     let (root, tree) = (checkout.root(), Checkout::policy(Some(&checkout))?);
-    let mut lines = Vec::new();
+    let Site { forge, unknown_host, .. } = launcher.site(None, Some(&checkout))?;
+    let mut lines = Vec::from_iter(unknown_host.filter(|_| !init.skill).map(|host| {
+        format!("Taking {host} for GitHub. If it is not, run this again with --forge gitea or --forge gitlab")
+    }));
     let (drafts, advice) = if init.skill {
         (vec![Draft::skill(root)], "Ask your coding agent for a review. It needs `reviewer` on its PATH.".into())
-    } else if let Some(path) = scaffold::other_workflow(&*tree) {
+    } else if let Some(path) = plan::other_workflow(&*tree, forge) {
         lines.push(format!("Kept {path}, which posts reviews already; delete it to get a new workflow"));
         (vec![Draft::settings(&*tree)], "`reviewer doctor` checks the setup.".into())
     } else {
         // Settings that are about to be replaced have no say, and may be broken.
         let policy: &dyn Tree = if init.force { &MemoryTree::default() } else { &*tree };
-        let named = launcher.overrides.settings(policy)?.provider;
-        let provider = named.or_else(|| scaffold::provider_in_use(&*tree)).unwrap_or(Provider::Anthropic);
-        (vec![Draft::workflow(provider), Draft::settings(&*tree)], next_steps(provider))
+        plan::new_workflow(&*tree, forge, launcher.overrides.settings(policy)?.provider)
     };
     let (new, kept): (Vec<_>, Vec<_>) = drafts.into_iter().partition(|draft| init.force || !draft.exists(root));
     scaffold::write(root, &new)?;
@@ -104,17 +107,6 @@ fn init(launcher: &Launcher, init: &Init) -> Result<String> {
     lines.extend(new.iter().map(|draft| format!("Wrote {}", draft.path)));
     lines.extend((!new.is_empty()).then(|| format!("\n{advice}")));
     Ok(defuse::terminal(&lines.join("\n")))
-}
-
-fn next_steps(provider: Provider) -> String {
-    let finish = "Commit the files to the default branch, and open a pull request. `reviewer doctor` checks the setup.";
-    match scaffold::secret(provider) {
-        Some(secret) => format!(
-            "Add the secret {secret} under Settings > Secrets and variables > Actions, or run:\n\n    \
-             gh secret set {secret}\n\n{finish}"
-        ),
-        None => format!("No secret is needed, as only the built-in checks will run.\n{finish}"),
-    }
 }
 
 async fn examine(launcher: &Launcher, format: Format, options: &Doctor) -> Result<Exit> {
@@ -126,10 +118,7 @@ async fn examine(launcher: &Launcher, format: Format, options: &Doctor) -> Resul
         );
     }
     let checkout = Checkout::here_if_any(&launcher.environment)?;
-    let tree = Checkout::policy(checkout.as_ref())?;
-    let remotes = checkout.as_ref().map(gather::repos_of).unwrap_or_default();
-    let repos: Vec<_> = options.place.repo.iter().cloned().chain(remotes).collect();
-    let checks = doctor::examine(launcher, &*tree, &repos).await?;
+    let checks = doctor::examine(launcher, checkout.as_ref(), options.place.repo.as_ref()).await?;
     let failures = checks.iter().filter(|check| check.state == Health::Failed).count();
     let report = match format {
         Format::Json => defuse::json(&serde_json::to_string_pretty(&checks)?),

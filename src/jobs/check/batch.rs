@@ -77,7 +77,7 @@ pub async fn send(
 
 impl<'a> Decision<'a> {
     pub fn for_action(concern: Concern<'a>, action: Action, reply: Option<String>) -> Vec<Self> {
-        let resolution = concern.thread.and_then(|thread| match action {
+        let resolution = concern.thread.filter(|thread| thread.can_resolve).and_then(|thread| match action {
             Action::Resolve if !thread.resolved => Some(Update::Resolve(thread)),
             Action::Reopen if thread.resolved => Some(Update::Reopen(thread)),
             _ => None,

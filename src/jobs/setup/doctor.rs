@@ -3,15 +3,18 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::pipeline;
 use super::workflow::{self, Grant, Job};
-use crate::config::{self, Settings};
+use crate::config::{self, ForgeName, Settings};
+use crate::domain::profile::Profile;
 use crate::domain::pull::RepoName;
 use crate::domain::text;
 use crate::domain::tree::{MemoryTree, Tree, Unreadable};
 use crate::jobs::launch::Launcher;
-use crate::outside::forge::{self, Access};
+use crate::outside::forge::{self, Access, Site};
+use crate::outside::git::Checkout;
 use crate::outside::llm::Model;
-use crate::review::gather::load_rules;
+use crate::review::gather::{self, load_rules};
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -29,8 +32,14 @@ pub enum Health {
     Failed,
 }
 
-/// `repos` are the repository's names, the one that reviews go to first.
-pub async fn examine(launcher: &Launcher, tree: &dyn Tree, repos: &[RepoName]) -> Result<Vec<Diagnosis>> {
+/// `given` is the repository, if not that of the checkout's first remote.
+pub async fn examine(
+    launcher: &Launcher,
+    checkout: Option<&Checkout>,
+    given: Option<&RepoName>,
+) -> Result<Vec<Diagnosis>> {
+    let (tree, site) = (&*Checkout::policy(checkout)?, launcher.site(None, checkout)?);
+    let repos: Vec<_> = given.cloned().into_iter().chain(checkout.into_iter().flat_map(gather::repos_of)).collect();
     let (settings, configuration) = match launcher.overrides.settings(tree) {
         Ok(settings) if tree.read(config::FILE) == Err(Unreadable::Missing) => {
             (settings, Health::Ok.of("configuration", format!("there is no {}, so the defaults apply", config::FILE)))
@@ -39,9 +48,18 @@ pub async fn examine(launcher: &Launcher, tree: &dyn Tree, repos: &[RepoName]) -
         // The other checks still say something with the defaults.
         Err(error) => (launcher.overrides.settings(&MemoryTree::default())?, failure("configuration", &error)),
     };
-    let (token, models) = tokio::join!(token(launcher, repos.first()), models(launcher, &settings));
-    let groups = [vec![configuration], rules(tree, &settings, repos), workflows(tree, &settings), token, models];
+    let (token, models) = tokio::join!(token(launcher, &site, checkout, given), models(launcher, &settings));
+    let workflows =
+        if site.forge == ForgeName::GitLab { pipeline(tree) } else { workflows(tree, &settings, site.forge) };
+    let groups = [vec![configuration], rules(tree, &settings, &repos), workflows, token, models];
     Ok(groups.into_iter().flatten().collect())
+}
+
+/// For a remote that nothing is known about.
+pub fn unknown_forge(host: &str) -> String {
+    format!(
+        "cannot tell which forge {host} is; give --forge github, gitea or gitlab, or for GitHub Enterprise set GITHUB_SERVER_URL"
+    )
 }
 
 impl Health {
@@ -74,11 +92,27 @@ fn rules(tree: &dyn Tree, settings: &Settings, repos: &[RepoName]) -> Vec<Diagno
     [reach].into_iter().chain(problems).collect()
 }
 
-fn workflows(tree: &dyn Tree, settings: &Settings) -> Vec<Diagnosis> {
+fn pipeline(tree: &dyn Tree) -> Vec<Diagnosis> {
+    vec![match pipeline::reviewing_file(tree) {
+        Some(path) => {
+            Health::Ok.of("workflow", format!("{path} brings in the review; posting needs the variable GITLAB_TOKEN"))
+        }
+        None => Health::Warning
+            .of("workflow", format!("{} brings in no review; `reviewer init` says how", pipeline::MAIN_FILE)),
+    }]
+}
+
+fn workflows(tree: &dyn Tree, settings: &Settings, forge: ForgeName) -> Vec<Diagnosis> {
     let mut checks = Vec::new();
-    for workflow in workflow::all(tree).iter().filter(|workflow| workflow.mentions_action()) {
+    for workflow in workflow::all(tree, forge).iter().filter(|workflow| workflow.mentions_action()) {
         let path = &workflow.path;
         match workflow.reviewing_jobs() {
+            // Gitea's jobs may post whatever their `permissions` say.
+            Ok(jobs) if forge == ForgeName::Gitea => {
+                checks.extend(
+                    jobs.iter().map(|job| Health::Ok.of("workflow", format!("job `{}` in {path} may post", job.name))),
+                );
+            }
             Ok(jobs) => checks.extend(jobs.iter().map(|job| job_rights(path, job, settings))),
             Err(problem) => {
                 let problem = problem.lines().next().unwrap_or_default().trim_start_matches("error: ");
@@ -113,36 +147,48 @@ fn job_rights(path: &str, job: &Job, settings: &Settings) -> Diagnosis {
     }
 }
 
-async fn token(launcher: &Launcher, repo: Option<&RepoName>) -> Vec<Diagnosis> {
-    if launcher.forge_token().is_none() {
-        let detail = "there is none here; a workflow has its own, and to post from a terminal set GITHUB_TOKEN";
+async fn token(
+    launcher: &Launcher,
+    site: &Site,
+    checkout: Option<&Checkout>,
+    given: Option<&RepoName>,
+) -> Vec<Diagnosis> {
+    if let (Some(host), None) = (&site.unknown_host, given) {
+        return vec![Health::Warning.of("token", format!("not tried: {}", unknown_forge(host)))];
+    }
+    let forge = match launcher.forge(site) {
+        Ok(forge) => forge,
+        Err(error) => return vec![failure("token", &error)],
+    };
+    let profile = forge.profile();
+    if !forge.has_token() {
+        let detail =
+            format!("there is none here for {}; to post from a terminal, {}", profile.name, profile.token_remedy);
         return vec![Health::Warning.of("token", detail)];
     }
-    let Some(repo) = repo else {
+    let Some(repo) = &given.cloned().or_else(|| gather::repo_on(&*forge, checkout?)) else {
         return vec![Health::Warning.of("token", "not tried, as no remote names a repository; give --repo OWNER/NAME")];
     };
-    let access = async { anyhow::Ok(launcher.forge()?.access(repo).await?) };
-    match access.await {
-        Ok(access) => {
-            vec![Health::Ok.of("token", format!("{} can read {repo}", access.viewer)), token_rights(&access, repo)]
-        }
-        Err(error) if matches!(error.downcast_ref(), Some(forge::Error::Forbidden(_))) => {
-            vec![failure("permissions", &error)]
-        }
-        Err(error) => vec![failure("token", &error)],
+    match forge.access(repo).await {
+        Ok(access) => vec![
+            Health::Ok.of("token", format!("{} can read {repo} on {}", access.viewer, profile.name)),
+            token_rights(&access, repo, profile),
+        ],
+        Err(error @ forge::Error::Forbidden(_)) => vec![failure("permissions", &error.into())],
+        Err(error) => vec![failure("token", &error.into())],
     }
 }
 
-fn token_rights(Access { viewer, can_push, scopes }: &Access, repo: &RepoName) -> Diagnosis {
-    let may_post = scopes.as_ref().map(|scopes| scopes.iter().any(|scope| scope == "repo" || scope == "public_repo"));
+fn token_rights(Access { viewer, can_push, may_post }: &Access, repo: &RepoName, profile: &Profile) -> Diagnosis {
     let (state, detail) = match (may_post, can_push) {
-        (Some(false), _) => (Health::Failed, "the token cannot post; give it the `repo` or `public_repo` scope".into()),
-        (_, Some(false)) => {
-            (Health::Warning, format!("{viewer} cannot write to {repo}; ask for write access to resolve threads"))
-        }
-        (Some(true), _) => (Health::Ok, "the token may post".into()),
+        (Some(Err(lack)), _) => (Health::Failed, format!("the token cannot post; give it {lack}")),
+        (_, Some(false)) => (
+            Health::Warning,
+            format!("{viewer} cannot write to {repo}; ask for write access to resolve threads and set the status"),
+        ),
+        (Some(Ok(())), _) => (Health::Ok, "the token may post".into()),
         (None, _) => {
-            (Health::Ok, "GitHub does not list this token's rights; posting needs `pull-requests: write`".into())
+            (Health::Ok, format!("the token's rights are not listed; to post, grant {}", profile.posting_right))
         }
     };
     Diagnosis { name: "permissions", state, detail }

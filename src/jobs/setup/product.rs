@@ -8,3 +8,8 @@ pub const TAG: &str = concat!("v", env!("CARGO_PKG_VERSION_MAJOR"));
 pub fn action() -> &'static str {
     REPOSITORY.trim_start_matches("https://github.com/")
 }
+
+/// The image that a release pushes, without its tag.
+pub fn image() -> String {
+    format!("ghcr.io/{}", action().to_lowercase())
+}

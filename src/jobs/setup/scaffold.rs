@@ -4,17 +4,18 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::product::{REPOSITORY, TAG, action};
-use super::workflow::{self, Workflow};
-use crate::config::{self, Provider};
+use super::product::{REPOSITORY, TAG, action, image};
+use super::{pipeline, workflow};
+use crate::config::{self, ForgeName, Provider};
 use crate::domain::misuse::misuse;
 use crate::domain::tree::Tree;
 use crate::outside::file;
 
-const WORKFLOW: &str = include_str!("../../../templates/workflow.yml");
+const GITHUB_WORKFLOW: &str = include_str!("../../../templates/init/github.yml");
+const GITEA_WORKFLOW: &str = include_str!("../../../templates/init/gitea.yml");
+const GITLAB_JOB: &str = include_str!("../../../templates/init/gitlab.yml");
 const SETTINGS: &str = include_str!("../../../templates/reviewer.toml");
 const SKILL: &str = include_str!("../../../templates/SKILL.md");
-const WORKFLOW_FILE: &str = ".github/workflows/reviewer.yml";
 /// Folders that by custom hold other people's code.
 const VENDORED: [&str; 4] = ["vendor/", "third_party/", "third-party/", "node_modules/"];
 
@@ -33,35 +34,32 @@ pub fn secret(provider: Provider) -> Option<&'static str> {
     }
 }
 
-/// A provider whose secret the repository's workflows use already.
-pub fn provider_in_use(tree: &dyn Tree) -> Option<Provider> {
-    let workflows = workflow::all(tree);
-    let is_used = |name| workflows.iter().any(|workflow| workflow.text.contains(&format!("secrets.{name}")));
-    [Provider::Anthropic, Provider::OpenAi].into_iter().find(|&provider| secret(provider).is_some_and(is_used))
-}
-
-/// A workflow of another name that posts reviews already. A second one would review everything twice.
-pub fn other_workflow(tree: &dyn Tree) -> Option<String> {
-    let reviews =
-        |found: &Workflow| found.mentions_action() && found.reviewing_jobs().is_ok_and(|jobs| !jobs.is_empty());
-    workflow::all(tree).into_iter().find(|found| found.path != WORKFLOW_FILE && reviews(found)).map(|found| found.path)
-}
-
 impl Draft {
     /// The provider is named here and not detected, so that a missing secret fails the job and says so.
-    pub fn workflow(provider: Provider) -> Self {
-        let mut inputs = format!("provider: {provider:?}").to_lowercase();
+    pub fn workflow(tree: &dyn Tree, forge: ForgeName, provider: Provider) -> Self {
+        let name = format!("{provider:?}").to_lowercase();
+        let mut inputs = format!("provider: {name}");
         inputs.extend(secret(provider).map(|name| format!("\n          api-key: ${{{{ secrets.{name} }}}}")));
-        let text = WORKFLOW.replace("%ACTION%", action()).replace("%TAG%", TAG).replace("%MODEL%", &inputs);
-        Self { path: WORKFLOW_FILE.into(), text }
+        let template = match forge {
+            ForgeName::GitHub => GITHUB_WORKFLOW,
+            ForgeName::Gitea => GITEA_WORKFLOW,
+            ForgeName::GitLab => GITLAB_JOB,
+        };
+        let text = named(template).replace("%MODEL%", &inputs).replace("%PROVIDER%", &name);
+        Self { path: workflow_path(tree, forge), text }
+    }
+
+    /// For a project on GitLab that has no pipeline yet.
+    pub fn pipeline() -> Self {
+        Self { path: pipeline::MAIN_FILE.into(), text: pipeline::INCLUDE.into() }
     }
 
     pub fn settings(tree: &dyn Tree) -> Self {
         let paths = tree.paths();
         let vendored = VENDORED.iter().filter(|folder| paths.iter().any(|path| path.starts_with(**folder)));
         let exclude: Vec<_> = vendored.map(|folder| format!("\"/{folder}\"")).collect();
-        let text = SETTINGS.replace("%REPOSITORY%", REPOSITORY).replace("%TAG%", TAG);
-        Self { path: config::FILE.into(), text: text.replace("%EXCLUDE%", &exclude.join(", ")) }
+
+        Self { path: config::FILE.into(), text: named(SETTINGS).replace("%EXCLUDE%", &exclude.join(", ")) }
     }
 
     /// Goes where the repository's coding agent looks. `.claude/skills` is often a link to the shared folder.
@@ -84,4 +82,17 @@ pub fn write(root: &Path, drafts: &[Draft]) -> Result<()> {
         misuse!("{} is a symbolic link, so nothing was written; remove the link, and run this again", link.display());
     }
     drafts.iter().try_for_each(|draft| file::replace(&root.join(&draft.path), &draft.text))
+}
+
+pub fn workflow_path(tree: &dyn Tree, forge: ForgeName) -> String {
+    match forge {
+        ForgeName::GitLab => pipeline::JOB_FILE.into(),
+        _ => format!("{}reviewer.yml", workflow::folder(tree, forge)),
+    }
+}
+
+/// The template with this product's names filled in.
+fn named(template: &str) -> String {
+    let names = [("%REPOSITORY%", REPOSITORY), ("%ACTION%", action()), ("%IMAGE%", &image()), ("%TAG%", TAG)];
+    names.iter().fold(template.into(), |text, (blank, name)| text.replace(blank, name))
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::config::ForgeName;
 use crate::domain::tree::Tree;
 use crate::rules::read_yaml;
 
@@ -27,9 +28,21 @@ pub struct Job {
     permissions: Value,
 }
 
-pub fn all(tree: &dyn Tree) -> Vec<Workflow> {
+/// The folder whose workflows run. Gitea and Forgejo read only the first of theirs that exists.
+pub fn folder(tree: &dyn Tree, forge: ForgeName) -> &'static str {
+    let (paths, folders) = (tree.paths(), [".forgejo/workflows/", ".gitea/workflows/", ".github/workflows/"]);
+    match forge {
+        ForgeName::Gitea => {
+            folders.into_iter().find(|it| paths.iter().any(|path| path.starts_with(it))).unwrap_or(folders[1])
+        }
+        _ => folders[2],
+    }
+}
+
+pub fn all(tree: &dyn Tree, forge: ForgeName) -> Vec<Workflow> {
+    let folder = folder(tree, forge);
     let is_workflow = |path: &String| {
-        let name = path.strip_prefix(".github/workflows/");
+        let name = path.strip_prefix(folder);
         name.is_some_and(|name| !name.contains('/') && (name.ends_with(".yml") || name.ends_with(".yaml")))
     };
     let read = |path: String| Some(Workflow { text: tree.text(&path).ok()?, path });

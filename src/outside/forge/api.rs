@@ -7,6 +7,7 @@ use crate::domain::intent::{Issue, Message};
 use crate::domain::profile::Profile;
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::signal::{CommitState, CommitStatus, Reaction};
+use crate::domain::text::one_line;
 use crate::domain::thread::{CommentId, Discussion, PastReview, Post, Thread};
 use crate::outside::net::Remote;
 
@@ -20,20 +21,28 @@ pub trait Forge {
     /// The repository's web address.
     fn repo_url(&self, repo: &RepoName) -> String;
     fn remote(&self, repo: &RepoName) -> Remote;
+    /// The repository at a remote's address.
+    fn repo_at(&self, remote: &str) -> Option<RepoName> {
+        RepoName::from_remote(remote)
+    }
     /// The pull request at a web address.
     fn locate(&self, address: &str) -> Result<(RepoName, u64)>;
 
     async fn pull(&self, repo: &RepoName, number: u64) -> Result<PullRequest>;
     /// The open pull requests whose head is this owner's branch.
-    async fn pulls_from(&self, repo: &RepoName, owner: &str, branch: &str) -> Result<Vec<PullRequest>>;
+    async fn pulls_from(&self, _repo: &RepoName, _owner: &str, _branch: &str) -> Result<Vec<PullRequest>> {
+        Err(Error::Misuse(format!("{} has no `workflow_run` event; review on its own event", self.profile().name)))
+    }
     /// May fail for a heavy change. Git then finds the same, more slowly.
     async fn compare(&self, pull: &PullRequest) -> Result<Comparison>;
     async fn discussion(&self, pull: &PullRequest) -> Result<Discussion>;
-    /// The threads of the pull requests that were last active, newest first, as far as so many requests reach.
-    async fn past_reviews(&self, repo: &RepoName, requests: usize) -> Result<Vec<PastReview>>;
+    /// The threads of the pull requests that were last active, newest first. A forge chooses a batch's size by what it costs.
+    async fn past_reviews(&self, repo: &RepoName, batches: usize) -> Result<Vec<PastReview>>;
 
     /// The first few issues that the forge itself says the pull request closes. Empty where it does not tell.
-    async fn closed_issues(&self, pull: &PullRequest) -> Result<Vec<Issue>>;
+    async fn closed_issues(&self, _pull: &PullRequest) -> Result<Vec<Issue>> {
+        Ok(Vec::new())
+    }
 
     /// None if the repository has no issue of that number.
     async fn issue(&self, repo: &RepoName, number: u64) -> Result<Option<Issue>>;
@@ -42,10 +51,14 @@ pub trait Forge {
     async fn can_write(&self, repo: &RepoName, login: &str) -> Result<bool>;
     async fn access(&self, repo: &RepoName) -> Result<Access>;
     /// Who has this email address, if that can be told.
-    async fn login_of(&self, email: &str) -> Option<String>;
+    async fn login_of(&self, _email: &str) -> Option<String> {
+        None
+    }
 
     /// Fails if a new review is already known to be impossible, so that none is paid for. Writes nothing.
-    async fn check_posting(&self, pull: &PullRequest, discussion: &Discussion) -> Result<()>;
+    async fn check_posting(&self, _pull: &PullRequest, _discussion: &Discussion) -> Result<()> {
+        Ok(())
+    }
     /// Reads the pull request afresh, and clears away whatever a killed run of `instance` left half posted.
     async fn prepare_to_post(&self, pull: &PullRequest, instance: &str) -> Result<(PullRequest, Discussion)>;
     /// Posts the comments, and last the body, whose state says that they were posted. Then reads them back.
@@ -54,12 +67,19 @@ pub trait Forge {
     /// Reacts to a comment on the pull request of that number. Doing so twice changes nothing.
     async fn react(&self, repo: &RepoName, number: u64, comment: CommentId, reaction: Reaction) -> Result<()>;
 
+    /// Whether a command still lacks the reaction that ends it. Only one that starts no job of its own can wait.
+    async fn is_waiting(&self, _pull: &PullRequest, _comment: CommentId) -> Result<bool> {
+        Ok(false)
+    }
+
     /// The state of the commit's status of that name, if it has one.
     async fn status(&self, repo: &RepoName, commit: &str, name: &str) -> Result<Option<CommitState>>;
     /// Replaces the commit's status of the same name.
     async fn set_status(&self, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<()>;
 
-    async fn upload_sarif(&self, repo: &RepoName, commit: &str, git_ref: &str, sarif: &str) -> Result<()>;
+    async fn upload_sarif(&self, _repo: &RepoName, _commit: &str, _git_ref: &str, _sarif: &str) -> Result<()> {
+        Err(Error::Other(format!("{} takes no upload; turn upload-sarif off", self.profile().name)))
+    }
 }
 
 /// Each message names the forge, the cause and the remedy.
@@ -91,8 +111,8 @@ pub struct Access {
     pub viewer: String,
     /// Unknown for a workflow's or an app's token.
     pub can_push: Option<bool>,
-    /// Only classic and OAuth tokens have scopes.
-    pub scopes: Option<Vec<String>>,
+    /// Unknown unless the forge lists the token's scopes. The error is what it lacks.
+    pub may_post: Option<std::result::Result<(), &'static str>>,
 }
 
 pub struct Outgoing<'a> {
@@ -133,4 +153,10 @@ impl<'a> Update<'a> {
             None => Self::Say(text),
         }
     }
+}
+
+/// Whether we have said this since `before`. Spacing is ignored, because forges trim what they store.
+pub fn newly_said(body: &str, before: &[Post], now: &[Post]) -> bool {
+    let is_new = |post: &Post| before.iter().all(|old| old.id != post.id);
+    now.iter().any(|post| post.by_viewer && one_line(&post.body) == one_line(body) && is_new(post))
 }

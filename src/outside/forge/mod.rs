@@ -1,24 +1,40 @@
-//! Where pull requests live. Only this file knows which forges there are.
+//! Where pull requests live. Only this file and `site/` know which forges there are.
 
 mod api;
+mod gitea;
 mod github;
+mod gitlab;
+mod paging;
+mod rest;
+mod retry;
+mod site;
 
 use secrecy::SecretString;
 
 pub use self::api::{Access, Comparison, Error, Forge, Outgoing, Update};
+pub use self::site::{Clues, Site};
 use super::net::Network;
-use crate::config::Environment;
+use crate::config::{Environment, ForgeName};
 
-/// Must be called inside a Tokio runtime.
+/// `github_token` is the one given for GitHub. Must be called inside a Tokio runtime.
 pub fn connect(
+    site: &Site,
     environment: &Environment,
-    token: Option<SecretString>,
+    github_token: Option<SecretString>,
     network: &Network,
 ) -> anyhow::Result<Box<dyn Forge>> {
-    Ok(Box::new(github::GitHub::new(environment, token, network)?))
+    if site.forge == ForgeName::GitHub {
+        return Ok(Box::new(github::GitHub::new(environment, github_token, network)?));
+    }
+    let server = site.server()?;
+    let token = server.token(environment, github_token);
+    Ok(match site.forge {
+        ForgeName::GitLab => Box::new(gitlab::GitLab::new(server, token, server.job_token(environment), network)?),
+        _ => Box::new(gitea::Gitea::new(server, token, network)?),
+    })
 }
 
-/// The token that the forge's own command line holds.
-pub async fn stored_login(environment: &Environment) -> Option<SecretString> {
-    github::stored_login(environment).await
+/// The token that GitHub's own command line holds.
+pub async fn stored_login(site: &Site, environment: &Environment) -> Option<SecretString> {
+    if site.forge == ForgeName::GitHub { github::stored_login(environment).await } else { None }
 }

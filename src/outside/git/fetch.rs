@@ -32,7 +32,8 @@ const KNOWN_REFS: &str = "refs/known";
 const MAX_OFFERS: usize = 16;
 
 const CHECK_NETWORK: &str = "check the network, the proxy variables and ca-file, then run again";
-const CHECK_ACCESS: &str = "check the repository's name, and that the token has `contents: read` on it";
+const CHECK_ACCESS: &str =
+    "check the repository's name, and that the token may read its code (on GitHub, `contents: read`)";
 const CHECK_COMMIT: &str = "the commit may have been replaced by a force-push, so run again";
 
 /// Fetches into the store in a folder, one fetch at a time. Each opens the store anew, so that readers do not wait
@@ -198,7 +199,7 @@ fn public_url(text: &str) -> Result<Url, Error> {
     let mut url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(Error::Fetch {
         url: "the repository".into(),
         cause: "its address is not an http or https URL".into(),
-        remedy: "check GITHUB_SERVER_URL",
+        remedy: "check the variable that names the server, such as GITHUB_SERVER_URL",
     })?;
     // These fail only for a URL without a host.
     let _ = (url.set_username(""), url.set_password(None));

@@ -16,6 +16,6 @@ pub use self::local::{Selection, between, local, repos_of};
 pub use self::own_files::{WORK_ENTRIES, WORK_SIGN};
 pub use self::patch::patch;
 pub use self::precedents::precedents;
-pub use self::pull::{Fetcher, subject_of, writers_among};
+pub use self::pull::{Fetcher, repo_on, subject_of, writers_among};
 pub use self::rules::{load_rules, load_rules_for};
 pub use self::target::{Revision, Scratch, Target, subject_of_today};

@@ -46,6 +46,11 @@ pub fn subject_of(forge: &dyn Forge, pull: &PullRequest) -> Subject {
     }
 }
 
+/// The repository that the checkout's first remote names.
+pub fn repo_on(forge: &dyn Forge, checkout: &Checkout) -> Option<RepoName> {
+    checkout.remotes().iter().find_map(|(_, address)| forge.repo_at(address))
+}
+
 /// Those of the people who may write to the repository.
 pub async fn writers_among(
     forge: &dyn Forge,

@@ -21,6 +21,7 @@ use crate::review::stored::{Form, StoredFinding, form};
 pub const MAX_CHARS: usize = 30_000;
 const MAX_UNPACKED_BYTES: u64 = 4 * 1024 * 1024;
 const MAX_HEARD: usize = 200;
+const FORGEABLE: &str = "is not believed, because a fork's job can post as the same user";
 
 form! {
     StoredMemory for Memory {
@@ -44,7 +45,15 @@ form! {
 /// Our latest review that bears a marker. Anyone can copy a marker, so the author must be our own identity.
 pub fn latest<'a>(discussion: &'a Discussion, instance: &str) -> Option<(&'a Post, Result<Memory, &'static str>)> {
     let mut ours = discussion.reviews.iter().rev().filter(|review| review.by_viewer);
-    ours.find_map(|review| Some((review, unpack(marker::find(&review.body, Kind::State, instance)?))))
+    let (review, marker) =
+        ours.find_map(|review| Some((review, marker::find(&review.body, Kind::State, instance)?)))?;
+    Some((review, if discussion.is_forgeable { Err(FORGEABLE) } else { unpack(marker) }))
+}
+
+/// The findings that our comments hold themselves, for a run that was cut off before it wrote the state.
+pub fn in_comment(comment: &Post, instance: &str) -> Vec<Tracked> {
+    let marker = marker::find(&comment.body, Kind::State, instance).filter(|_| comment.by_viewer);
+    marker.and_then(|marker| unpack(marker).ok()).unwrap_or_default().findings
 }
 
 /// The marker, and a sentence for the reader if something had to be left out of it.

@@ -26,6 +26,12 @@ pub fn is_marked_fixed(thread: &Thread) -> bool {
     thread.opening.by_viewer && thread.opening.body.starts_with(FIXED_LABEL)
 }
 
+/// The findings that our comments hold themselves, unless their threads are closed.
+pub fn open_in_comments(conversation: &Conversation, instance: &str) -> Vec<Tracked> {
+    let open = conversation.discussion.threads.iter().filter(|thread| !thread.resolved && !is_marked_fixed(thread));
+    open.flat_map(|thread| state::in_comment(&thread.opening, instance)).collect()
+}
+
 /// The people whose rights must be looked up.
 pub fn speakers(discussion: &Discussion) -> BTreeSet<&str> {
     let ours = discussion.threads.iter().filter(|thread| marker::is_from_reviewer(&thread.opening));

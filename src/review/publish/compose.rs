@@ -8,11 +8,12 @@ use super::threads;
 use crate::code::source::Code;
 use crate::config::Summary;
 use crate::domain::candidate::Verdict;
+use crate::domain::change::FileChange;
 use crate::domain::delivery::{Delivery, Draft, Write};
 use crate::domain::fate::Placement;
 use crate::domain::finding::{Finding, Outcome};
 use crate::domain::marker::{self, Kind};
-use crate::domain::profile::Profile;
+use crate::domain::profile::{Profile, Suggestions};
 use crate::domain::review::{Review, Status};
 use crate::domain::severity::Severity;
 use crate::domain::thread::{Conversation, Post};
@@ -157,21 +158,31 @@ impl Composer<'_> {
 
     fn new_review<'n>(&self, now: &Conversation, review: &Review, mut memory: Memory, stamp: &str) -> Write<'n> {
         let posted = review.findings.iter().filter(|finding| finding.outcome == Outcome::Posted);
-        let drafts: Vec<Draft> = posted.map(|finding| self.draft(finding)).collect();
+        let drafts: Vec<Draft> = posted.map(|finding| self.draft(finding, &memory)).collect();
         memory.reviews += 1;
         memory.rounds += u32::from(!drafts.is_empty());
         Write::Post { drafts, body: self.body(now, review, memory, Some(stamp)) }
     }
 
-    fn draft(&self, finding: &Finding) -> Draft {
-        let last = finding.suggestion.as_ref().map(|suggestion| suggestion.end_line).or(finding.line);
-        let marker = marker::write(Kind::Finding, self.plan.instance(), &finding.fingerprint);
+    fn draft(&self, finding: &Finding, memory: &Memory) -> Draft {
+        let (instance, fingerprint) = (self.plan.instance(), &finding.fingerprint);
+        let spanned = finding.suggestion.as_ref().filter(|_| self.profile.suggestions == Suggestions::OverRange);
+        let last = spanned.map(|suggestion| suggestion.end_line).or(finding.line);
+        let mut markers = marker::write(Kind::Finding, instance, fingerprint);
+        // The run may be cut off before the body, which holds the state. The comment then keeps its own finding open.
+        if !self.profile.publishes_together {
+            let findings =
+                memory.findings.iter().filter(|each| each.finding.fingerprint == *fingerprint).cloned().collect();
+            markers = format!("{markers}\n{}", state::pack(Memory { findings, ..Memory::default() }, instance).0);
+        }
+        let file = self.plan.change.file(&finding.file);
         Draft {
             path: finding.file.clone(),
+            base_path: file.map_or(finding.file.as_str(), FileChange::base_path).into(),
             line: last,
             start_line: if last == finding.line { None } else { finding.line },
             side: finding.side,
-            body: format!("{}\n\n{marker}", comment::render(finding, self.profile).trim_end()),
+            body: format!("{}\n\n{markers}", comment::render(finding, self.profile).trim_end()),
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::domain::candidate::Verdict;
 use crate::domain::fate::{Fate, Placement, Settled};
+use crate::domain::profile::Profile;
 use crate::domain::severity::Severity;
 use crate::review::plan::Plan;
 
@@ -19,7 +20,7 @@ pub struct Placing {
     pub notes: Vec<String>,
 }
 
-pub fn place(plan: &Plan, findings: &[Settled]) -> Placing {
+pub fn place(plan: &Plan, findings: &[Settled], profile: &Profile) -> Placing {
     let (settings, seen) = (&plan.settings, &plan.history.seen);
     let rounds = plan.history.memory.as_ref().map_or(0, |memory| memory.rounds);
     let bar_is_raised = rounds >= ROUNDS_AT_THE_USUAL_BAR && !settings.full;
@@ -38,6 +39,8 @@ pub fn place(plan: &Plan, findings: &[Settled]) -> Placing {
             Placement::Reports(Some("it is below min-severity"))
         } else if !anchored {
             Placement::Body(Some("it is not on a changed line"))
+        } else if finding.line.is_none() && !profile.has_file_threads {
+            Placement::Body(Some("it is about the whole file"))
         } else if is_minor && was_reviewed {
             Placement::Body(Some("its code was reviewed before"))
         } else if is_minor && bar_is_raised {

@@ -21,6 +21,9 @@ use crate::task::Answerer;
 /// Opens the note on a reply or a closing that the forge did not take.
 pub const NOT_UPDATED: &str = "A thread could not be updated";
 
+const UNKEPT_CAP: &str = "max-cost-per-pr cannot be kept on a fork's pull request, whose job can post as the same user; \
+     give `github-token` the token of an account of its own";
+
 /// Fails if a review of this target could not be posted. That is worth knowing only before a model is paid for it.
 pub async fn ensure_can_post(
     forge: &dyn Forge,
@@ -30,6 +33,9 @@ pub async fn ensure_can_post(
 ) -> Result<(), Error> {
     match (&target.conversation, answerer) {
         (Some(then), Answerer::Model(..)) if !settings.dry_run => {
+            if then.discussion.is_forgeable && settings.pull_cap().is_some() {
+                return Err(Error::Misuse(UNKEPT_CAP.into()));
+            }
             forge.check_posting(&then.pull, &then.discussion).await
         }
         _ => Ok(()),

@@ -50,7 +50,7 @@ fn each_finding_goes_to_its_place() {
         (new(Low, 4), Placement::Reports(Some("it is below min-severity"))),
     ];
     let (findings, expected): (Vec<_>, Vec<_>) = table.into_iter().unzip();
-    assert_eq!(place(&plan, &findings).placements, expected);
+    assert_eq!(place(&plan, &findings, &PROFILE).placements, expected);
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn only_news_gets_a_review_of_its_own() {
         let (then, now) = (conversation("same", was_reviewed), conversation(head, was_reviewed));
         let composer =
             Composer { plan: &plan, code: &code, judged: &judged, profile: &PROFILE, then: &then, advance: 0.0 };
-        let delivery = composer.compose(&place(&plan, &judged.findings), &now, "stamp");
+        let delivery = composer.compose(&place(&plan, &judged.findings, &PROFILE), &now, "stamp");
         let write = match &delivery.write {
             Write::Nothing => "nothing".into(),
             Write::State { .. } => "state".into(),

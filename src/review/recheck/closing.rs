@@ -62,6 +62,7 @@ pub(super) async fn find(
     }
     let items = asked.iter().map(|Tracked { finding, .. }| {
         let then = thread_of(conversation, plan.instance(), &finding.fingerprint)
+            .filter(|thread| !thread.hunk.is_empty())
             .map_or(&finding.quote, |thread| &thread.hunk);
         Item::new(&finding.candidate().describe(), then, Some(&finding.file), finding.side, finding.line)
     });

@@ -113,6 +113,7 @@ form! { StoredRepo for RepoName { owner: String, name: String } }
 form! {
     StoredDiscussion for Discussion {
         viewer: String, threads: Vec<StoredThread>, reviews: Vec<StoredPost>, comments: Vec<StoredPost>,
+        #[serde(default)] is_forgeable: bool,
     } => { has_draft: false }
 }
 form! {

@@ -29,13 +29,16 @@ pub async fn can_write(api: &Transport, repo: &RepoName, login: &str) -> Result<
 pub async fn access(api: &Transport, repo: &RepoName) -> Result<Access, Error> {
     let answer = api.rest(Method::GET, &format!("/repos/{repo}"), None).send_with_retries().await?;
     let permissions: Option<Permissions> = answer.parse_at("/permissions")?;
-    let scopes = answer
-        .header("x-oauth-scopes")
-        .map(|scopes| scopes.split(',').map(str::trim).filter(|scope| !scope.is_empty()).map(String::from).collect());
+    let posts = |scope: &str| matches!(scope.trim(), "repo" | "public_repo");
+    // Only classic and OAuth tokens have scopes.
+    let may_post = answer.header("x-oauth-scopes").map(|scopes| match scopes.split(',').any(posts) {
+        true => Ok(()),
+        false => Err("the `repo` or `public_repo` scope"),
+    });
     let viewer = viewer(api).await?;
     // These are a person's rights, and say nothing about an app's token.
     let can_push = permissions.filter(|_| !viewer.ends_with("[bot]")).map(|may| may.push);
-    Ok(Access { viewer, can_push, scopes })
+    Ok(Access { viewer, can_push, may_post })
 }
 
 /// The login in a noreply address, or of the one account that shows the address. Any failure means unknown.

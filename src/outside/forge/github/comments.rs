@@ -6,11 +6,12 @@ use serde_json::json;
 use super::discussion::discussion;
 use super::endpoints::pull_route;
 use super::error::Error;
-use super::transport::{Transport, write_once};
+use super::transport::Transport;
 use crate::domain::delivery::Draft;
 use crate::domain::pull::PullRequest;
-use crate::domain::text::one_line;
 use crate::domain::thread::{Post, Thread};
+use crate::outside::forge::api::newly_said;
+use crate::outside::forge::retry::write_once;
 
 const RESOLVE: &str = "mutation Resolve($input: ResolveReviewThreadInput!) {
     resolveReviewThread(input: $input) { thread { id } }
@@ -66,12 +67,6 @@ pub async fn set_resolved(api: &Transport, thread: &Thread, resolved: bool) -> R
     let mutation = if resolved { RESOLVE } else { REOPEN };
     let request = api.graphql(mutation, json!({"input": {"threadId": thread.id}}));
     request.send_with_retries().await.map(drop)
-}
-
-/// Spacing is ignored, because GitHub trims what it stores.
-fn newly_said(body: &str, before: &[Post], now: &[Post]) -> bool {
-    let is_new = |post: &Post| before.iter().all(|old| old.id != post.id);
-    now.iter().any(|post| post.by_viewer && one_line(&post.body) == one_line(body) && is_new(post))
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::error::Error;
-use super::transport::{MAX_PAGES, Transport, too_many_pages};
+use super::transport::{Transport, too_many_pages};
+use crate::outside::forge::paging::MAX_PAGES;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

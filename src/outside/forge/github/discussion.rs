@@ -6,10 +6,11 @@ use serde_json::json;
 use super::connection::Connection;
 use super::discussion_rest::public_discussion;
 use super::error::Error;
-use super::transport::{MAX_PAGES, Transport, too_many_pages};
+use super::transport::{Transport, too_many_pages};
 use crate::domain::diff::Side;
 use crate::domain::pull::RepoName;
 use crate::domain::thread::{Discussion, Post, Thread};
+use crate::outside::forge::paging::MAX_PAGES;
 
 const DISCUSSION: &str = include_str!("discussion.graphql");
 const LATER_REPLIES: &str = "query Replies($id: ID!, $after: String) { node(id: $id) { ... on PullRequestReviewThread {
@@ -112,6 +113,7 @@ impl Lists {
             reviews: submitted.into_iter().filter(|review| !review.body.trim().is_empty()).map(Post::from).collect(),
             comments: self.comments.into_nodes().map(Post::from).collect(),
             has_draft: !pending.is_empty(),
+            is_forgeable: false,
         }
     }
 }

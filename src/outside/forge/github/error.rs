@@ -1,6 +1,7 @@
 //! The ways in which a request to GitHub fails.
 
 use crate::outside::forge::api;
+use crate::outside::forge::retry::Failure;
 
 /// The text in a variant names the request and gives GitHub's words. It never holds the token.
 #[derive(Debug, thiserror::Error)]
@@ -54,13 +55,19 @@ impl Error {
         }
     }
 
-    pub(super) fn is_fault(&self) -> bool {
-        matches!(self, Self::Unavailable(_))
-    }
-
     /// Whether a request that carries less might pass.
     pub(super) fn may_come_of_content(&self) -> bool {
         matches!(self, Self::Unavailable(_) | Self::Throttled(_) | Self::Rejected(_))
+    }
+}
+
+impl Failure for Error {
+    fn is_fault(&self) -> bool {
+        matches!(self, Self::Unavailable(_))
+    }
+
+    fn is_rejection(&self) -> bool {
+        matches!(self, Self::Rejected(_))
     }
 }
 

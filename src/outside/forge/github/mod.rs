@@ -30,7 +30,7 @@ use self::transport::Transport;
 use super::api::{Access, Comparison, Error, Forge, Outgoing, Result, Submitted, Update};
 use crate::config::Environment;
 use crate::domain::intent::Issue;
-use crate::domain::profile::Profile;
+use crate::domain::profile::{Profile, Suggestions};
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::signal::{CommitState, CommitStatus, Reaction};
 use crate::domain::thread::{CommentId, Discussion, PastReview};
@@ -39,10 +39,14 @@ use crate::outside::net::{Network, Remote};
 static PROFILE: Profile = Profile {
     name: "GitHub",
     max_body_chars: 65_000,
-    suggestion_fence: "suggestion",
+    suggestions: Suggestions::OverRange,
+    has_file_threads: true,
+    publishes_together: true,
+    shows_talk_to_all: true,
     pull_path: "pull",
     commit_path: "commit",
     file_path: "blob",
+    source_query: "plain=1",
     pull_refs: "refs/pull",
     posting_right: "`pull-requests: write`",
     issues_right: "`issues: read`",

@@ -7,19 +7,13 @@ use serde_json::Value;
 
 use super::error::Error;
 use crate::domain::text::{one_line, shorten};
+use crate::outside::forge::retry::{self, UNSTATED_WAIT};
 
-/// What GitHub asks for when a secondary limit names no time.
-const UNSTATED_WAIT: Duration = Duration::from_secs(60);
 /// "Submitted too quickly" passes within seconds.
 const TOO_QUICK_WAIT: Duration = Duration::from_secs(3);
 const MESSAGE_CHARS: usize = 300;
 
-#[derive(Debug)]
-pub enum Refusal {
-    /// The request had no effect, and may be sent again after the wait.
-    Throttled(Duration),
-    Failed(Error),
-}
+pub type Refusal = retry::Refusal<Error>;
 
 /// None for a success. `request` names it in messages, and `now` is in seconds since the epoch.
 pub fn read(request: &str, status: StatusCode, headers: &HeaderMap, body: &Value, now: u64) -> Option<Refusal> {
@@ -87,6 +81,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::outside::forge::retry::Failure;
 
     fn refusal(status: u16, headers: &[(&str, &str)], body: Value) -> Option<Refusal> {
         let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use super::connection::Connection;
 use super::error::Error;
 use super::reviews::Review;
-use super::transport::{Transport, write_once};
+use super::transport::Transport;
 use crate::domain::delivery::Draft;
 use crate::domain::text::one_line;
+use crate::outside::forge::retry::write_once;
 
 const ADD_THREAD: &str = "mutation AddThread($input: AddPullRequestReviewThreadInput!) {
     addPullRequestReviewThread(input: $input) { thread { line isOutdated comments(first: 1) { nodes { id } } } }

@@ -16,14 +16,9 @@ use crate::domain::thread::CommentId;
 const MAX_DESCRIPTION_CHARS: usize = 140;
 
 pub async fn react(api: &Transport, repo: &RepoName, comment: CommentId, reaction: Reaction) -> Result<(), Error> {
-    let content = match reaction {
-        Reaction::Seen => "eyes",
-        Reaction::Done => "+1",
-        Reaction::NotDone => "confused",
-    };
     let kind = if comment.in_thread { "pulls" } else { "issues" };
     let route = format!("/repos/{repo}/{kind}/comments/{}/reactions", comment.id);
-    api.rest(Method::POST, &route, Some(json!({"content": content}))).send_with_retries().await.map(drop)
+    api.rest(Method::POST, &route, Some(json!({"content": reaction.name()}))).send_with_retries().await.map(drop)
 }
 
 pub async fn status(api: &Transport, repo: &RepoName, commit: &str, name: &str) -> Result<Option<CommitState>, Error> {
@@ -34,23 +29,12 @@ pub async fn status(api: &Transport, repo: &RepoName, commit: &str, name: &str) 
     }
     let newest_first: Vec<Listed> = api.list(&format!("/repos/{repo}/commits/{}/statuses", encode(commit))).await?;
     let latest = newest_first.into_iter().find(|status| status.context.eq_ignore_ascii_case(name));
-    Ok(latest.map(|status| match status.state.as_str() {
-        "pending" => CommitState::Pending,
-        "success" => CommitState::Success,
-        "failure" => CommitState::Failure,
-        _ => CommitState::Error,
-    }))
+    Ok(latest.map(|status| CommitState::named(&status.state).unwrap_or(CommitState::Error)))
 }
 
 pub async fn set_status(api: &Transport, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<(), Error> {
-    let state = match status.state {
-        CommitState::Pending => "pending",
-        CommitState::Success => "success",
-        CommitState::Failure => "failure",
-        CommitState::Error => "error",
-    };
     let description = shorten(&status.description, MAX_DESCRIPTION_CHARS);
-    let body = json!({"context": status.name, "state": state, "description": description, "target_url": status.link});
+    let body = json!({"context": status.name, "state": status.state.name(), "description": description, "target_url": status.link});
     let route = format!("/repos/{repo}/statuses/{}", encode(commit));
     api.rest(Method::POST, &route, Some(body)).send_with_retries().await.map(drop)
 }

@@ -13,11 +13,12 @@ use super::error::Error;
 use super::pending::{self, Sweeper};
 use super::review_comments;
 use super::reviews::{self, Review};
-use super::transport::{Transport, write_once};
+use super::transport::Transport;
 use crate::domain::delivery::Draft;
 use crate::domain::pull::PullRequest;
 use crate::domain::text::one_line;
 use crate::outside::forge::api::{Outgoing, Submitted};
+use crate::outside::forge::retry::{Failure, write_once};
 
 /// The most comments in one request. GitHub names no limit, yet throttles or fails a request with many, every time.
 const BATCH: usize = 20;

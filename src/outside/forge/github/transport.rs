@@ -1,8 +1,7 @@
-//! Sends requests: timeouts, throttling, retries and paging. The only file that knows octocrab.
+//! Sends requests to both of GitHub's APIs. The only file that knows octocrab.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
-use backon::{BackoffBuilder, ExponentialBuilder, Retryable};
 use http::{HeaderMap, Method, StatusCode};
 use octocrab::Octocrab;
 use secrecy::{ExposeSecret, SecretString};
@@ -14,17 +13,9 @@ use super::endpoints::Endpoints;
 use super::error::Error;
 use super::pace::Pace;
 use super::refusal::{self, Refusal};
+use crate::outside::forge::paging;
+use crate::outside::forge::retry::{self, MAX_THROTTLE_WAIT, REQUEST_TIMEOUT};
 use crate::outside::redact::redact;
-
-/// Of one list, at a hundred entries each.
-pub const MAX_PAGES: usize = 200;
-
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
-/// How long and how often one request waits for a rate limit to pass.
-const MAX_THROTTLE_WAIT: Duration = Duration::from_secs(300);
-const MAX_THROTTLES: u32 = 5;
-/// After a fault: one, two and four seconds.
-const BACKOFF: ExponentialBuilder = ExponentialBuilder::new().with_min_delay(Duration::from_secs(1)).with_max_times(3);
 
 #[derive(Clone)]
 pub struct Transport {
@@ -97,42 +88,25 @@ impl Transport {
 
     /// Every page of a REST list.
     pub async fn list<T: DeserializeOwned>(&self, route: &str) -> Result<Vec<T>, Error> {
-        let mut entries = Vec::new();
-        for page in 1..=MAX_PAGES {
+        let read = |page| async move {
             let request = self.rest(Method::GET, &format!("{route}?per_page=100&page={page}"), None);
             let answer = request.send_with_retries().await?;
-            entries.extend(answer.parse::<Vec<T>>()?);
-            if !answer.header("link").is_some_and(|links| links.contains(r#"rel="next""#)) {
-                return Ok(entries);
-            }
-        }
-        Err(too_many_pages())
+            answer.parse().map(|entries| (entries, answer.headers))
+        };
+        paging::all(read).await?.ok_or_else(too_many_pages)
     }
 }
 
 impl Request<'_> {
     /// For reads, and for writes whose effect is the same however often they arrive.
     pub async fn send_with_retries(&self) -> Result<Answer, Error> {
-        let notify = |error: &Error, _| tracing::debug!("retrying: {error}");
-        (|| self.send()).retry(BACKOFF).when(Error::is_fault).notify(notify).await
+        retry::through_faults(|| self.send()).await
     }
 
-    /// Sends again only after throttling, which refuses a request before it has any effect.
+    /// Is not sent again after a fault.
     pub async fn send(&self) -> Result<Answer, Error> {
-        let mut waited = Duration::ZERO;
-        for throttles in 0..=MAX_THROTTLES {
-            let wait = match self.attempt().await {
-                Ok(answer) => return Ok(answer),
-                Err(Refusal::Failed(error)) => return Err(error),
-                Err(Refusal::Throttled(wait)) => wait.saturating_mul(throttles + 1),
-            };
-            waited = waited.saturating_add(wait);
-            if waited > MAX_THROTTLE_WAIT || throttles == MAX_THROTTLES {
-                break;
-            }
-            wait_out_throttling(wait).await;
-        }
-        Err(Error::Throttled(self.name()))
+        let answer = retry::through_throttling("GitHub", || self.attempt()).await;
+        answer.unwrap_or_else(|| Err(Error::Throttled(self.name())))
     }
 
     /// For a request that may be throttled for its size. It waits as it is told, so that a smaller one can follow.
@@ -142,7 +116,7 @@ impl Request<'_> {
             Err(Refusal::Failed(error)) => Err(error),
             Err(Refusal::Throttled(wait)) => {
                 if wait <= MAX_THROTTLE_WAIT {
-                    wait_out_throttling(wait).await;
+                    retry::wait_out_throttling("GitHub", wait).await;
                 }
                 Err(Error::Throttled(self.name()))
             }
@@ -219,39 +193,8 @@ impl Host {
     }
 }
 
-/// Makes a write that must not happen twice. A fault may come after it took effect, so `look` goes before any resend.
-pub async fn write_once<T, Write, Look>(write: impl Fn() -> Write, look: impl Fn() -> Look) -> Result<T, Error>
-where
-    Write: Future<Output = Result<T, Error>>,
-    Look: Future<Output = Result<Option<T>, Error>>,
-{
-    let mut delays = BACKOFF.build();
-    let mut resent = false;
-    loop {
-        let error = match write().await {
-            Ok(written) => return Ok(written),
-            Err(error) if error.is_fault() => error,
-            // The first attempt may have arrived late and caused this refusal, or a refused one have left a part.
-            Err(error) if resent || matches!(error, Error::Rejected(_)) => return look().await?.ok_or(error),
-            Err(error) => return Err(error),
-        };
-        let Some(delay) = delays.next() else { return look().await?.ok_or(error) };
-        // The pause comes first, because GitHub may still be working on the write.
-        sleep(delay).await;
-        if let Some(written) = look().await? {
-            return Ok(written);
-        }
-        resent = true;
-    }
-}
-
-async fn wait_out_throttling(wait: Duration) {
-    tracing::warn!("GitHub is throttling requests; waiting {} s", wait.as_secs());
-    sleep(wait).await;
-}
-
 pub fn too_many_pages() -> Error {
-    Error::Unreadable(format!("a list goes on for more than {MAX_PAGES} pages"))
+    Error::Unreadable(paging::endless())
 }
 
 /// The outer layers only say which library passed the error on.

@@ -16,12 +16,10 @@ pub struct Workspace {
 
 impl Workspace {
     /// Makes it the current folder, against which all paths in inputs are read.
-    pub fn enter(environment: &Environment) -> Result<Self> {
-        let given = environment.get("GITHUB_WORKSPACE").unwrap_or(".");
+    pub fn enter(environment: &Environment, variable: &str) -> Result<Self> {
+        let given = environment.get(variable).unwrap_or(".");
         let entered = std::env::set_current_dir(given).and_then(|()| std::path::absolute(given));
-        Ok(Self {
-            root: entered.map_err(|error| Misuse(format!("cannot enter {given}: {error}; check GITHUB_WORKSPACE")))?,
-        })
+        Ok(Self { root: entered.map_err(|error| Misuse(format!("cannot enter {given}: {error}; check {variable}")))? })
     }
 
     /// None if nothing is checked out, or libgit2 cannot open it.

@@ -1,0 +1,25 @@
+# Reviews each merge request. Every setting can be given here as a variable, such as REVIEWER_FAIL_ON: high.
+review:
+  stage: test # One of the project's stages.
+  needs: []
+  image:
+    name: %IMAGE%:%TAG%
+    entrypoint: [""]
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  # One run at a time for each merge request, so that nothing is said twice.
+  resource_group: reviewer-$CI_MERGE_REQUEST_IID
+  timeout: 30 minutes
+  # Nothing of the change may run beside the keys, so the project's own scripts are not inherited.
+  inherit:
+    default: [tags]
+  variables:
+    GIT_DEPTH: "1"
+    REVIEWER_PROVIDER: %PROVIDER%
+  script:
+    - reviewer ci
+  artifacts:
+    when: always
+    paths: [reviewer-findings.json]
+    reports:
+      codequality: gl-code-quality-report.json
