@@ -44,9 +44,11 @@ async fn review(step: &Step) -> Result<Ending> {
     };
     let pull = forge.pull(repo, *number).await?;
     // Comments start no pipeline.
-    let asked = waiting::commands(forge, &pull, |_| true).await?;
+    let (asked, previous_head) = tokio::join!(waiting::commands(forge, &pull, |_| true), forge.previous_head(&pull));
+    let (asked, previous_head) = (asked?, previous_head.ok().flatten());
     let log = environment.get("CI_JOB_URL").unwrap_or(&pull.url).into();
     let mut visit = Visit::new(step, (repo, *number), Occasion::Activity, &asked, log);
+    visit.previous_head = previous_head.as_deref();
     // A fork's pipeline runs in the fork, unless a member starts it in the project.
     visit.lacks_secrets =
         pull.from_fork && environment.get("CI_PROJECT_ID") != environment.get("CI_MERGE_REQUEST_PROJECT_ID");
@@ -61,5 +63,5 @@ fn merge_request(environment: &Environment) -> Result<Option<(RepoName, u64)>, M
 }
 
 fn leave_report(step: &Step, review: &Review) -> Result<()> {
-    file::replace(&step.workspace.own_path(CODE_QUALITY_FILE)?, &code_quality::render(review))
+    file::replace(&step.workspace.own_path(CODE_QUALITY_FILE)?, code_quality::render(review))
 }

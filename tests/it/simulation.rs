@@ -3,7 +3,7 @@
 //! `SIMULATION_HISTORIES` sets how many are played, and `SIMULATION_SEED` the seed of the first; the others count up
 //! from it. `REVIEWER_BINARY` names the binary to run, for a long batch with a release build.
 //!
-//! A seed fixes the steps and the faults. Which request meets a model fault also depends on timing.
+//! A seed fixes the forge, the steps and the faults. Which request meets a model fault also depends on timing.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -19,7 +19,8 @@ use crate::harness::sample::{AGENTS, HEADER, faulty_file, word};
 use crate::harness::server::lock;
 use crate::harness::*;
 
-const QUICK_BATCH: u64 = 6;
+/// Three on each forge.
+const QUICK_BATCH: u64 = 9;
 const OTHER_NAMES: [&str; 6] = ["guard.rs", "NOTES.MD", "deploy", "page.html.j2", "Query.SQL", "main.zig"];
 const DEFAULT_CAPS: Caps = Caps { tokens: 4_000_000, dollars: None };
 const DEFAULT_DOLLARS: f64 = 5.0;
@@ -121,7 +122,8 @@ impl History {
     fn new(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
         let first = File::new(0, &mut random);
-        let world = World::only(&[], &[first.edit()]);
+        let forge = Forge::ALL[seed as usize % Forge::ALL.len()];
+        let world = World::only_on(forge, &[], &[first.edit()]);
         let pull_cap = random.bool().then(|| 0.5 + random.f64() * 6.0);
         Self {
             pull_cap,
@@ -132,7 +134,7 @@ impl History {
             files: Arc::new(Mutex::new(vec![first])),
             others: BTreeMap::new(),
             finished: Arc::default(),
-            steps: vec![format!("the pull request's cap is {pull_cap:?}")],
+            steps: vec![format!("on {forge:?}, the pull request's cap is {pull_cap:?}")],
             runs: 0,
             clean_runs: 0,
         }
@@ -384,7 +386,9 @@ impl History {
                 continue;
             }
             assert!(run.is_open(defect), "the defect of {} is not open\n{run}", defect.file);
-            let said = *said_by_a_person || !self.world.threads_on(defect).is_empty();
+            // Gitea has no comments on a whole file.
+            let is_listed = defect.line.is_none() && self.world.forge() == Forge::Gitea && self.world.is_listed(defect);
+            let said = *said_by_a_person || is_listed || !self.world.threads_on(defect).is_empty();
             assert!(said, "the defect of {} was never posted\n{run}", defect.file);
         }
         assert!(

@@ -51,6 +51,10 @@ async fn of_comment(event: &Event, step: &Step, number: u64) -> Result<Called> {
         let discussion = step.forge.discussion(&step.forge.pull(&event.repo, number).await?).await?;
         is_reply = discussion.thread_with(CommentId { id, in_thread: true }).is_some();
         comment.in_thread = is_reply;
+        // In this event alone, these rights are the commenter's.
+        if event.name == "issue_comment" && event.get("/repository/permissions/push").is_some_and(|may| *may == true) {
+            step.forge.note_writer(event.text("/comment/user/login"));
+        }
     }
     Ok(match Command::all_in(body).into_iter().map(Occasion::of).min() {
         Some(occasion) => Ok(Call { number, occasion, asked: vec![Asked { comment, body: body.into() }] }),

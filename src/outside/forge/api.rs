@@ -33,6 +33,10 @@ pub trait Forge {
     async fn pulls_from(&self, _repo: &RepoName, _owner: &str, _branch: &str) -> Result<Vec<PullRequest>> {
         Err(Error::Misuse(format!("{} has no `workflow_run` event; review on its own event", self.profile().name)))
     }
+    /// The head before the last push, for a runner that does not tell.
+    async fn previous_head(&self, _pull: &PullRequest) -> Result<Option<String>> {
+        Ok(None)
+    }
     /// May fail for a heavy change. Git then finds the same, more slowly.
     async fn compare(&self, pull: &PullRequest) -> Result<Comparison>;
     async fn discussion(&self, pull: &PullRequest) -> Result<Discussion>;
@@ -49,6 +53,8 @@ pub trait Forge {
 
     /// `Forbidden` if the token may not ask.
     async fn can_write(&self, repo: &RepoName, login: &str) -> Result<bool>;
+    /// Notes that the forge's own event says that this person may write. It helps where the token cannot find out.
+    fn note_writer(&self, _login: &str) {}
     async fn access(&self, repo: &RepoName) -> Result<Access>;
     /// Who has this email address, if that can be told.
     async fn login_of(&self, _email: &str) -> Option<String> {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::github::dialect::Forge;
 use super::github::people::MAINTAINER;
 use super::github::{NUMBER, State, views};
 
@@ -39,6 +40,21 @@ impl Event {
             Self::PullRequest | Self::ReviewComment(_) => format!("refs/pull/{NUMBER}/merge"),
             _ => "refs/heads/main".into(),
         }
+    }
+
+    /// The name and the payload. Gitea sends a reply as a comment, and of a comment on a line only its review.
+    pub fn as_sent(self, github: &State) -> (&'static str, Value) {
+        let mut payload = self.payload(github);
+        if github.forge != Forge::Gitea || !matches!(self, Self::ReviewComment(_)) {
+            return (self.name(), payload);
+        }
+        if payload["comment"].as_object_mut().unwrap().remove("in_reply_to_id").is_some() {
+            payload["issue"] = json!({"number": NUMBER, "pull_request": {}});
+            return ("issue_comment", payload);
+        }
+        (payload["action"], payload["comment"], payload["review"]) =
+            ("reviewed".into(), Value::Null, json!({"content": ""}));
+        (self.name(), payload)
     }
 
     pub fn payload(self, github: &State) -> Value {

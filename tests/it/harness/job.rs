@@ -9,9 +9,11 @@ use std::time::{Duration, Instant};
 
 use super::checkout::Checkout;
 use super::event::Event;
+use super::github::dialect::Forge;
 use super::github::people::{Token, WRITE};
 use super::github::{OWNER, SLUG};
 use super::model::{API_KEY, CLAUDE, GPT};
+use super::pipeline;
 use super::relay::AUTHORITY;
 use super::run::Run;
 use super::server::lock;
@@ -89,7 +91,17 @@ impl<'a> Action<'a> {
         let Self { mut job, event, checkout } = self;
         let github = job.world.github.state();
         checkout.fill(&job.workspace, &github, &event.reference());
-        let payload = event.payload(&github);
+        if github.forge == Forge::GitLab {
+            job.args = vec!["ci".into()];
+            job.variables = pipeline::variables(&github, &job.workspace, std::mem::take(&mut job.variables));
+            return job;
+        }
+        let (name, payload) = event.as_sent(&github);
+        if github.forge == Forge::Gitea {
+            let server = github.repo_url().replace(SLUG, "");
+            job.variables.insert("GITHUB_API_URL".into(), format!("{server}api/v1"));
+            job.variables.insert("GITHUB_SERVER_URL".into(), server);
+        }
         let path = |name: &str| job.folder.join(name).display().to_string();
         fs::write(path("event.json"), payload.to_string()).unwrap();
         for name in ["output", "summary"] {
@@ -101,7 +113,7 @@ impl<'a> Action<'a> {
             ("GITHUB_ACTIONS", "true"),
             ("GITHUB_ACTOR", actor),
             ("GITHUB_TRIGGERING_ACTOR", actor),
-            ("GITHUB_EVENT_NAME", event.name()),
+            ("GITHUB_EVENT_NAME", name),
             ("GITHUB_EVENT_PATH", &path("event.json")),
             ("GITHUB_OUTPUT", &path("output")),
             ("GITHUB_REF", &event.reference()),
@@ -130,7 +142,7 @@ impl<'a> Job<'a> {
         for name in ["home", "tmp", "workspace"] {
             fs::create_dir(folder.join(name)).unwrap();
         }
-        let (github, proxy) = (world.github.url(), world.proxy.url());
+        let (github, proxy, on_github) = (world.github.url(), world.proxy.url(), world.forge() == Forge::GitHub);
         let variables = [
             ("PATH", std::env::var("PATH").unwrap_or_default()),
             ("HOME", folder.join("home").display().to_string()),
@@ -149,7 +161,11 @@ impl<'a> Job<'a> {
             workspace: folder.join("workspace"),
             folder,
             args: args.iter().map(ToString::to_string).collect(),
-            variables: variables.into_iter().map(|(name, value)| (name.into(), value)).collect(),
+            variables: variables
+                .into_iter()
+                .filter(|(name, _)| on_github || !name.starts_with("GITHUB_"))
+                .map(|(name, value)| (name.into(), value))
+                .collect(),
             stdin: Vec::new(),
         }
     }
@@ -173,7 +189,8 @@ impl<'a> Job<'a> {
     }
 
     pub fn token(self, token: Token) -> Self {
-        self.env("GITHUB_TOKEN", token.secret)
+        let variable = self.world.forge().token_variable();
+        self.env(&variable, token.secret)
     }
 
     pub fn without_model(mut self) -> Self {
@@ -200,7 +217,7 @@ impl<'a> Job<'a> {
         assert!(status.is_some(), "the run hung\n{run}");
         assert!(!run.stderr.contains("panicked at"), "the run panicked\n{run}");
         assert_eq!(self.world.proxy.refused(), [""; 0], "the run asked for another host\n{run}");
-        assert_eq!(self.world.github.state().unknown, [""; 0], "the fake GitHub lacks these requests\n{run}");
+        assert_eq!(self.world.github.state().unknown, [""; 0], "the fake forge lacks these requests\n{run}");
         run
     }
 }

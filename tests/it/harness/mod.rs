@@ -1,4 +1,4 @@
-//! A GitHub, a model host and a runner on loopback, around the real binary.
+//! A forge, a model host and a runner on loopback, around the real binary.
 //!
 //! ```ignore
 //! let world = World::new();
@@ -16,6 +16,8 @@ pub mod git;
 pub mod github;
 pub mod job;
 pub mod model;
+mod pipeline;
+pub mod real_gitea;
 pub mod relay;
 pub mod run;
 pub mod sample;
@@ -25,6 +27,7 @@ pub mod world;
 pub use checkout::Checkout;
 pub use event::Event;
 pub use git::{Edit, deleted, file, symlink};
+pub use github::dialect::Forge;
 pub use github::people::{AUTHOR, CONTENTS_WRITE, MAINTAINER, PERSONAL, READ_ONLY, READER, STRANGER, WRITE};
 pub use github::{Call, fault};
 pub use model::{Ending, Failure, Prompt, Reply, Wire};

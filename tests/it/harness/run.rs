@@ -25,7 +25,14 @@ impl Run {
     pub(super) fn collect(code: Option<i32>, folder: &Path, workspace: PathBuf) -> Self {
         let read = |name| String::from_utf8_lossy(&fs::read(folder.join(name)).unwrap_or_default()).into_owned();
         let (stdout, stderr, summary) = (read("stdout"), read("stderr"), read("summary"));
-        Self { code, stdout, stderr, summary, outputs: outputs(&read("output")), workspace, folder: folder.into() }
+        let mut outputs = outputs(&read("output"));
+        // A job on GitLab has no outputs, so its files stand in for them.
+        if workspace.join("gl-code-quality-report.json").exists() {
+            let report: Value = serde_json::from_str(&read("workspace/reviewer-findings.json")).unwrap_or_default();
+            outputs.insert("status".into(), report["status"].as_str().unwrap_or("failed").into());
+            outputs.insert("findings-file".into(), "reviewer-findings.json".into());
+        }
+        Self { code, stdout, stderr, summary, outputs, workspace, folder: folder.into() }
     }
 
     /// Checks the action's exit code and its `status` output.
@@ -104,7 +111,7 @@ impl Run {
     }
 
     pub fn claims_clean(&self) -> bool {
-        [&self.stdout, &self.summary].iter().any(|text| claims_clean(text))
+        [&self.stdout, &self.stderr, &self.summary].iter().any(|text| claims_clean(text))
     }
 
     /// The log lines that a runner would obey as workflow commands.

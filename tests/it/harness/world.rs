@@ -8,7 +8,8 @@ use super::checkout;
 use super::event::Event;
 use super::git::{Edit, WorkTree};
 use super::github::GitHub;
-use super::github::people::{MAINTAINER, is_ours};
+use super::github::dialect::Forge;
+use super::github::people::{MAINTAINER, PERSONAL, is_ours};
 use super::github::talk::{Place, Review, Thread};
 use super::job::{Action, Job, Process};
 use super::model::{API_KEY, CLAUDE, Model};
@@ -37,8 +38,17 @@ impl World {
 
     /// The sample repository, with a pull request that holds nothing but `change`.
     pub fn only(base: &[Edit], change: &[Edit]) -> Self {
+        Self::only_on(Forge::GitHub, base, change)
+    }
+
+    /// The sample pull request on any forge.
+    pub fn on(forge: Forge) -> Self {
+        Self::only_on(forge, &[], &sample::change())
+    }
+
+    pub fn only_on(forge: Forge, base: &[Edit], change: &[Edit]) -> Self {
         let root = TempDir::new().unwrap();
-        let github = GitHub::start(&root.path().join("github"), &[&sample::base(), base].concat(), change);
+        let github = GitHub::start(forge, &root.path().join("github"), &[&sample::base(), base].concat(), change);
         let model = Model::start();
         let proxy = Proxy::start(&[&github.server, &model.server]);
         Self { github, model, proxy, process: Process::default(), root }
@@ -55,6 +65,16 @@ impl World {
             .env("ANTHROPIC_API_KEY", API_KEY)
             .env("ANTHROPIC_BASE_URL", &self.model.url())
             .env("ANTHROPIC_MODEL", CLAUDE)
+    }
+
+    /// `pr` or `check` on the pull request's address, with a person's token.
+    pub fn by_address(&self, command: &str, flags: &[&str]) -> Job<'_> {
+        let address = self.github.state().pull_url();
+        self.cli(&[&[command, &address], flags].concat()).token(PERSONAL)
+    }
+
+    pub fn forge(&self) -> Forge {
+        self.github.state().forge
     }
 
     /// A developer's clone, on the pull request's branch.
@@ -95,12 +115,14 @@ impl World {
 
     /// The product's submitted reviews, oldest first.
     pub fn reviews(&self) -> Vec<Review> {
+        // Elsewhere, a review with no body only carries a comment.
+        let counts_empty = self.forge() == Forge::GitHub;
         self.github
             .state()
             .talk
             .reviews
             .iter()
-            .filter(|review| review.submitted && is_ours(&review.author))
+            .filter(|review| review.submitted && is_ours(&review.author) && (counts_empty || !review.body.is_empty()))
             .cloned()
             .collect()
     }

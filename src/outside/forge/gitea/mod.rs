@@ -120,6 +120,10 @@ impl Forge for Gitea {
         Ok(self.writers.include(&self.api, repo, login).await?)
     }
 
+    fn note_writer(&self, login: &str) {
+        self.writers.note(login);
+    }
+
     async fn access(&self, repo: &RepoName) -> Result<Access> {
         let (viewer, can_push) = tokio::try_join!(self.reader.viewer(&self.api), writers::can_push(&self.api, repo))?;
         Ok(Access { viewer: viewer.login.clone(), can_push: can_push.filter(|_| !viewer.is_job()), may_post: None })

@@ -1,6 +1,7 @@
 //! Who may write to a repository. Gitea answers that only to its administrators, so it is put together from lists.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -16,7 +17,10 @@ pub struct Writers {
     /// Every writer, and also every member of a team that may read pull requests.
     assignees: OnceCell<Vec<User>>,
     teams: OnceCell<Vec<Team>>,
-    members: OnceCell<Vec<Vec<User>>>,
+    /// Of each team. None if the token may not ask, as a job's may not.
+    members: OnceCell<Option<Vec<Vec<User>>>>,
+    /// Those whom an event has shown to write.
+    noted: RefCell<BTreeSet<String>>,
 }
 
 #[derive(Deserialize)]
@@ -27,7 +31,11 @@ struct Team {
 }
 
 impl Writers {
-    /// `Forbidden` if a team only reads, and the token may not ask who is in it.
+    pub fn note(&self, login: &str) {
+        self.noted.borrow_mut().insert(login.into());
+    }
+
+    /// In doubt, no.
     pub async fn include(&self, api: &Client, repo: &RepoName, login: &str) -> Result<bool> {
         let is_among = |users: &[User]| users.iter().any(|user| user.login.eq_ignore_ascii_case(login));
         let route = format!("/repos/{repo}/assignees");
@@ -35,15 +43,16 @@ impl Writers {
             return Ok(false);
         }
         let teams = self.teams.get_or_try_init(|| teams(api, repo)).await?;
-        if teams.iter().all(Team::writes) {
+        if teams.iter().all(Team::writes) || self.noted.borrow().contains(login) {
             return Ok(true);
         }
-        match api.get::<Value>(&format!("/repos/{repo}/collaborators/{}/permission", encode(login))).await {
-            Ok(answer) => return Ok(answer["permission"].as_str().is_some_and(is_writing)),
-            Err(error) if error.cause != Cause::Forbidden => return Err(error),
-            Err(_) => {}
+        let route = format!("/repos/{repo}/collaborators/{}/permission", encode(login));
+        if let Some(answer) = if_allowed(api.get::<Value>(&route).await)? {
+            return Ok(answer["permission"].as_str().is_some_and(is_writing));
         }
-        let members = self.members.get_or_try_init(|| side_by_side(teams.iter().map(|team| team.members(api)))).await?;
+        let Some(members) = self.members.get_or_try_init(|| members(api, teams)).await? else {
+            return is_owner(api, repo, login).await;
+        };
         let own: Vec<&Team> = teams.iter().zip(members).filter(|(_, users)| is_among(users)).map(|it| it.0).collect();
         // An assignee who is in no team is a collaborator, and those are listed only if they write.
         Ok(own.is_empty() || own.into_iter().any(Team::writes))
@@ -54,14 +63,6 @@ impl Team {
     fn writes(&self) -> bool {
         let on_code = self.units_map.as_ref().and_then(|units| units.get("repo.code"));
         matches!(self.permission.as_str(), "admin" | "owner") || on_code.is_some_and(|right| is_writing(right))
-    }
-
-    async fn members(&self, api: &Client) -> Result<Vec<User>> {
-        match api.list(&format!("/teams/{}/members", self.id)).await {
-            // Teams are hidden from those outside the organisation.
-            Err(error) if error.cause == Cause::NotFound => Err(api.error(Cause::Forbidden, "a team's members")),
-            members => members,
-        }
     }
 }
 
@@ -80,4 +81,30 @@ async fn teams(api: &Client, repo: &RepoName) -> Result<Vec<Team>> {
 
 fn is_writing(right: &str) -> bool {
     matches!(right, "write" | "admin" | "owner")
+}
+
+async fn members(api: &Client, teams: &[Team]) -> Result<Option<Vec<Vec<User>>>> {
+    let lists = teams.iter().map(|team| async { api.list(&format!("/teams/{}/members", team.id)).await });
+    if_allowed(side_by_side(lists).await)
+}
+
+/// Of the organisation. That is all that one outside it is told.
+async fn is_owner(api: &Client, repo: &RepoName, login: &str) -> Result<bool> {
+    let route = format!("/users/{}/orgs/{}/permissions", encode(login), repo.owner);
+    let is_owner = if_allowed(api.get::<Value>(&route).await)?.is_some_and(|answer| answer["is_owner"] == true);
+    if !is_owner {
+        tracing::warn!(
+            "a team here only reads, and this token cannot tell whether {login} is in it, so their comments are not heeded; \
+             use the token of a member of the organisation, with the scope `read:organization` too"
+        );
+    }
+    Ok(is_owner)
+}
+
+/// Gitea hides some things by saying that they are not found.
+fn if_allowed<T>(answer: Result<T>) -> Result<Option<T>> {
+    match answer {
+        Err(error) if matches!(error.cause, Cause::Forbidden | Cause::NotFound) => Ok(None),
+        answer => answer.map(Some),
+    }
 }

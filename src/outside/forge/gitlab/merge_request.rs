@@ -49,6 +49,11 @@ pub async fn version(api: &Client, pull: &PullRequest) -> Result<Option<Version>
     }
 }
 
+pub async fn previous_head(api: &Client, pull: &PullRequest) -> Result<Option<String>> {
+    let newest_first: Vec<Version> = api.page(&format!("{}/versions", routes::of(pull)), 1).await?;
+    Ok(newest_first.into_iter().filter_map(|version| version.head_sha).find(|head| *head != pull.head_sha))
+}
+
 /// The merge base is that of GitLab's own diff, against which it reads the positions of comments.
 pub async fn compare(api: &Client, pull: &PullRequest) -> Result<Option<Comparison>> {
     let branch = format!("{}/repository/branches/{}", routes::project(&pull.repo), encode(&pull.base_branch));

@@ -117,6 +117,10 @@ impl Forge for GitLab {
         Ok(merge_request::pull(&self.api, repo, number).await?)
     }
 
+    async fn previous_head(&self, pull: &PullRequest) -> Result<Option<String>> {
+        Ok(merge_request::previous_head(self.signed_in()?, pull).await?)
+    }
+
     async fn compare(&self, pull: &PullRequest) -> Result<Comparison> {
         let unready = || Error::Other("GitLab has not made the diff of this head yet".into());
         merge_request::compare(self.signed_in()?, pull).await?.ok_or_else(unready)

@@ -2,7 +2,7 @@ use secrecy::ExposeSecret;
 
 use super::{Clues, Site};
 use crate::config::Environment;
-use crate::config::ForgeName::{self, GitHub, GitLab, Gitea};
+use crate::config::ForgeName::{GitHub, GitLab, Gitea};
 
 const TOKENS: &str = "GITEA_TOKEN=tea GITLAB_TOKEN=lab";
 const GITEA_JOB: &str = "GITHUB_SERVER_URL=https://git.corp/ GITHUB_API_URL=http://inner:3000/api/v1";
@@ -34,7 +34,7 @@ fn an_address_names_its_forge_server_repository_and_number() {
 
 #[test]
 fn a_remote_is_known_by_a_variable_its_name_its_files_or_the_only_token() {
-    let cases: [(&str, &str, &str, Option<(ForgeName, &str)>); 11] = [
+    let cases = [
         ("git@github.com:a/b.git", TOKENS, ".gitlab-ci.yml", Some((GitHub, "https://github.com"))),
         ("git@work:a/b.git", "", "", Some((GitHub, "https://github.com"))),
         ("git@gitlab.com:a/b/c.git", "", "", Some((GitLab, "https://gitlab.com"))),

@@ -5,6 +5,7 @@
 use serde_json::json;
 use wiremock::ResponseTemplate;
 
+use super::dialect::Forge;
 use super::{State, views};
 use crate::harness::git::Edit;
 use crate::harness::job::Process;
@@ -18,7 +19,10 @@ pub fn bad_gateway() -> impl Effect {
 }
 
 pub fn throttle() -> impl Effect {
-    respond(403, "You have exceeded a secondary rate limit.")
+    |state: &mut State| {
+        let status = if state.forge == Forge::GitHub { 403 } else { 429 };
+        respond(status, "You have exceeded a secondary rate limit.")(state)
+    }
 }
 
 pub fn kill(process: Process) -> impl Effect {

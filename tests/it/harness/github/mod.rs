@@ -1,7 +1,10 @@
-//! A stateful GitHub with one repository and one pull request, laid out as an Enterprise Server.
+//! A stateful forge with one repository and one pull request. As GitHub, it is laid out as an Enterprise Server.
 
+pub mod dialect;
 mod diff;
 pub mod fault;
+mod gitea;
+pub mod gitlab;
 mod graphql;
 pub mod people;
 pub mod project;
@@ -19,6 +22,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use wiremock::{Request, ResponseTemplate};
 
+use self::dialect::Forge;
 use self::fault::Effect;
 use self::people::Token;
 use self::pull::Pull;
@@ -37,6 +41,7 @@ pub struct GitHub {
 }
 
 pub struct State {
+    pub forge: Forge,
     pub pull: Pull,
     pub talk: Talk,
     pub project: project::Project,
@@ -56,6 +61,7 @@ pub struct State {
     pub calls: Vec<Call>,
     /// Requests that this fake does not understand. Any of them fails the run.
     pub unknown: Vec<String>,
+    gitea: gitea::Records,
     url: String,
     hooks: Vec<Hook>,
 }
@@ -92,8 +98,10 @@ enum Moment {
 }
 
 impl GitHub {
-    pub(super) fn start(path: &Path, base: &[Edit], change: &[Edit]) -> Self {
+    pub(super) fn start(forge: Forge, path: &Path, base: &[Edit], change: &[Edit]) -> Self {
         let state = Arc::new(Mutex::new(State {
+            forge,
+            gitea: gitea::Records::default(),
             pull: Pull::open(path.into(), base, change),
             talk: Talk::default(),
             project: project::Project::default(),
@@ -174,11 +182,19 @@ impl GitHub {
 
 impl State {
     pub fn repo_url(&self) -> String {
-        format!("{}/{SLUG}", self.url)
+        format!("{}/{}", self.url, self.forge.slug())
     }
 
     pub fn pull_url(&self) -> String {
-        format!("{}/pull/{NUMBER}", self.repo_url())
+        format!("{}/{}", self.repo_url(), self.forge.pull_path())
+    }
+
+    /// What was said on the pull request of that number, which may be an earlier one.
+    fn talk_of(&self, number: &str) -> Option<&Talk> {
+        match number.parse::<u64>().ok()? {
+            NUMBER => Some(&self.talk),
+            earlier => self.project.past.get(earlier as usize - 1),
+        }
     }
 
     fn respond(&mut self, request: &Request) -> ResponseTemplate {
@@ -203,13 +219,19 @@ impl State {
 
     fn route(&mut self, call: &Call, request: &Request) -> ResponseTemplate {
         let Some(token) = Token::find(&call.secret()) else { return rest::error(401, "Bad credentials") };
-        let response = if let Some(path) = call.path.strip_prefix("/api/v3/") {
-            rest::respond(self, token, path, call, &request.url)
-        } else if call.path == "/api/graphql" {
-            graphql::respond(self, token, &call.body)
-        } else {
-            let service = call.path.strip_prefix(&format!("/{SLUG}"));
-            service.map(|service| smart_http::respond(&self.pull.origin, service.trim_start_matches(".git"), request))
+        let below = |prefix: &str| call.path.strip_prefix(prefix);
+        let response = match (self.forge, below(&format!("/{}", self.forge.slug()))) {
+            (_, Some(service)) => {
+                smart_http::respond(&self.pull.origin, service.trim_start_matches(".git"), request).into()
+            }
+            (Forge::GitHub, _) if call.path == "/api/graphql" => graphql::respond(self, token, &call.body),
+            (Forge::GitHub, _) => {
+                below("/api/v3/").and_then(|path| rest::respond(self, token, path, call, &request.url))
+            }
+            (Forge::Gitea, _) => {
+                below("/api/v1/").and_then(|path| gitea::respond(self, token, path, call, &request.url))
+            }
+            (Forge::GitLab, _) => gitlab::respond(self, token, call, &request.url),
         };
         response.unwrap_or_else(|| {
             self.unknown.push(format!("{} {} {}", call.method, call.path, call.body));
@@ -225,7 +247,7 @@ impl Call {
 
     /// Whether it sets a commit status or reacts to a comment. Neither counts as a write.
     pub fn signals(&self) -> bool {
-        self.path.contains("/statuses/") || self.path.ends_with("/reactions")
+        self.path.contains("/statuses/") || self.path.ends_with("/reactions") || self.path.ends_with("/award_emoji")
     }
 
     pub fn writes(&self) -> bool {
@@ -253,8 +275,11 @@ impl Call {
         self.path.ends_with("/git-upload-pack")
     }
 
-    /// The token, whether it came as a bearer token or as git's password.
+    /// The token, whether it came in a header or as git's password.
     fn secret(&self) -> String {
+        if let Some(token) = ["private-token", "job-token"].iter().find_map(|name| self.headers.get(*name)) {
+            return token.to_str().unwrap().into();
+        }
         let (scheme, value) = header(&self.headers, "authorization").split_once(' ').unwrap_or_default();
         if !scheme.eq_ignore_ascii_case("basic") {
             return value.into();

@@ -19,6 +19,8 @@ pub const READ_ONLY: Token = Token { secret: "ghs_test_read_f09a51", posts: fals
 pub const PERSONAL: Token = Token { secret: "ghp_test_personal_6d72e9", login: "pia", posts: true, resolves: true };
 /// The token of a person who may review, and not push.
 pub const OUTSIDER: Token = Token { secret: "ghp_test_outsider_41a7c3", login: "olga", posts: true, resolves: false };
+/// What GitLab gives every job.
+pub const JOB: Token = Token { secret: "glcbt-test-job-5e07b2", login: AUTHOR, posts: false, resolves: false };
 pub(super) const ANONYMOUS: Token = Token { secret: "", login: "", posts: false, resolves: false };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +33,7 @@ pub struct Token {
 
 impl Token {
     pub(super) fn find(secret: &str) -> Option<Self> {
-        [WRITE, CONTENTS_WRITE, READ_ONLY, PERSONAL, OUTSIDER, ANONYMOUS]
+        [WRITE, CONTENTS_WRITE, READ_ONLY, PERSONAL, OUTSIDER, JOB, ANONYMOUS]
             .into_iter()
             .find(|token| token.secret == secret)
     }
@@ -49,4 +51,13 @@ pub(super) fn permission(login: &str) -> &'static str {
         _ if login == PERSONAL.login => "admin",
         _ => "none",
     }
+}
+
+pub(super) fn writers() -> impl Iterator<Item = &'static str> {
+    [AUTHOR, MAINTAINER, PERSONAL.login].into_iter()
+}
+
+/// A number that only this login has.
+pub(super) fn id(login: &str) -> i64 {
+    login.bytes().fold(0, |id, byte| (id * 31 + i64::from(byte)) % 1_000_003) + 1
 }

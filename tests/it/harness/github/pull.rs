@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::diff::Diff;
 use super::people::AUTHOR;
 use super::{NUMBER, OWNER};
-use crate::harness::git::{Edit, Origin};
+use crate::harness::git::{Edit, Origin, command};
 
 pub struct Pull {
     pub origin: Origin,
@@ -107,6 +107,23 @@ impl Pull {
 
     pub fn patch(&self) -> String {
         self.origin.git(&["diff", &self.merge_base, &self.head]) + "\n"
+    }
+
+    /// None if the commit lacks the file.
+    pub fn file(&self, commit: &str, path: &str) -> Option<String> {
+        let output = command(&self.origin.path).args(["show", &format!("{commit}:{path}")]).output().unwrap();
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())
+    }
+
+    /// The change's commits, newest first, each with its parents and its message.
+    pub fn commits(&self) -> Vec<(String, Vec<String>, String)> {
+        let log = self.origin.git(&["log", "--format=%H %P%n%B%x00", &format!("{}..{}", self.base, self.head)]);
+        let commit = |entry: &str| {
+            let (ids, message) = entry.trim().split_once('\n').unwrap();
+            let mut ids = ids.split(' ').map(String::from);
+            (ids.next().unwrap(), ids.collect(), message.into())
+        };
+        log.split_terminator('\0').map(commit).collect()
     }
 
     pub fn head_owner(&self) -> &str {

@@ -11,7 +11,7 @@ use super::talk::{Draft, Place, Refusal, Thread, fitting};
 use super::{Call, NUMBER, OWNER, SLUG, State, Upload, project, views};
 use crate::harness::git::command;
 
-type Answer = Result<ResponseTemplate, Refusal>;
+pub(super) type Answer = Result<ResponseTemplate, Refusal>;
 
 /// `path` follows `/api/v3/`. None for a route that is not modelled.
 pub fn respond(github: &mut State, token: Token, path: &str, call: &Call, url: &Url) -> Option<ResponseTemplate> {
@@ -131,7 +131,7 @@ fn submits(fields: &Value) -> Result<bool, Refusal> {
     }
 }
 
-fn edit_comment(github: &mut State, id: u64, fields: &Value) -> Answer {
+pub(super) fn edit_comment(github: &mut State, id: u64, fields: &Value) -> Answer {
     let mut comments = github.talk.threads.iter_mut().flat_map(|thread| &mut thread.comments);
     let Some(comment) = comments.find(|comment| comment.id == id) else { return Ok(not_found()) };
     comment.body = fitting(text(&fields["body"]))?;
@@ -187,7 +187,7 @@ fn upload(github: &mut State, fields: &Value) -> Option<ResponseTemplate> {
     Some(ResponseTemplate::new(202).set_body_json(json!({"id": format!("upload-{}", github.uploads.len())})))
 }
 
-fn page(entries: Vec<Value>, url: &Url) -> ResponseTemplate {
+pub(super) fn page(entries: Vec<Value>, url: &Url) -> ResponseTemplate {
     let number =
         |name, default: usize| parameter(url, name).and_then(|value| value.parse().ok()).unwrap_or(default).max(1);
     let (size, page) = (number("per_page", 30).min(100), number("page", 1));
@@ -196,15 +196,15 @@ fn page(entries: Vec<Value>, url: &Url) -> ResponseTemplate {
     if entries.len() > page * size { response.insert_header("link", next) } else { response }
 }
 
-fn parameter(url: &Url, name: &str) -> Option<String> {
+pub(super) fn parameter(url: &Url, name: &str) -> Option<String> {
     url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into())
 }
 
-fn text(value: &Value) -> &str {
+pub(super) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn ok(body: Value) -> ResponseTemplate {
+pub(super) fn ok(body: Value) -> ResponseTemplate {
     ResponseTemplate::new(200).set_body_json(body)
 }
 
@@ -222,6 +222,6 @@ fn too_heavy() -> ResponseTemplate {
         .set_body_json(json!({"message": "The diff is temporarily unavailable.", "errors": errors}))
 }
 
-fn not_found() -> ResponseTemplate {
+pub(super) fn not_found() -> ResponseTemplate {
     error(404, "Not Found")
 }

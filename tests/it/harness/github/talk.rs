@@ -96,6 +96,14 @@ impl Talk {
         self.threads.iter_mut().find(|thread| thread.id() == id)
     }
 
+    /// Changes the text of a comment or a review, if there is one of that id.
+    pub(super) fn edit(&mut self, id: u64, body: &str) -> Option<()> {
+        let in_threads = self.threads.iter_mut().flat_map(|thread| &mut thread.comments);
+        let comments = in_threads.chain(&mut self.conversation).map(|comment| (comment.id, &mut comment.body));
+        let mut posts = comments.chain(self.reviews.iter_mut().map(|review| (review.id, &mut review.body)));
+        posts.find(|post| post.0 == id).map(|post| *post.1 = body.into())
+    }
+
     pub fn say(&mut self, author: &str, body: &str) -> Result<u64, Refusal> {
         let comment = self.comment(author, body)?;
         self.conversation.push(comment);
@@ -121,7 +129,7 @@ impl Talk {
         if pending { Err("User can only have one pending review per pull request") } else { Ok(()) }
     }
 
-    fn comment(&mut self, author: &str, body: &str) -> Result<Comment, Refusal> {
+    pub(super) fn comment(&mut self, author: &str, body: &str) -> Result<Comment, Refusal> {
         Ok(Comment { id: self.next_id(), author: author.into(), body: fitting(body)? })
     }
 
