@@ -160,7 +160,7 @@ fn no_rule_is_learnt_twice_or_for_files_that_do_not_exist() {
     let world = with_habits();
     let clone = world.clone_branch();
     let present = "Flag a quantity whose name lacks its unit, such as grams or crates.";
-    clone.write(".review/rules/units.md", &format!("---\ntitle: Units\nagents: [errors]\n---\n{present}\n"));
+    clone.write(".review/rules/units.md", format!("---\ntitle: Units\nagents: [errors]\n---\n{present}\n"));
     let proposes = |rules: &[(&str, &str, &[&str])]| {
         let rule = |(title, guidance, files): &(&str, &str, &[&str])| json!({"title": title, "kind": "ask", "threads": ["T1", "T3"], "files": files, "guidance": guidance});
         world.model.on("learn.", [Reply::json(json!({"rules": Vec::from_iter(rules.iter().map(rule))}))]);
@@ -179,4 +179,17 @@ fn no_rule_is_learnt_twice_or_for_files_that_do_not_exist() {
     assert!(clone.read(".review/rules/learnt-aisles.md").contains("files: [\"src/**\"]\n"));
     let log = proposes(&[("Typed places", "Locations deserve their own type.", &[])]);
     assert!(log.contains("would repeat .review/rules/learnt-aisles.md"), "{log}");
+}
+
+#[test]
+fn a_lone_finding_is_shown_more_precedents_than_one_of_many() {
+    let world = World::new();
+    (0..4).for_each(|_| _ = dismiss(&world, MAINTAINER, &rounding()));
+    for (defects, expected) in [(vec![rounding()], 4), (vec![rounding(), bypass(), blocking(), swappable()], 4 * 3)] {
+        world.model.finds(&Vec::from_iter(&defects));
+        world.action().input("dry-run", "true").run().complete();
+        let shown: usize = world.model.asked("verify.").iter().map(|prompt| prompt.text.matches(REASON).count()).sum();
+        assert_eq!(shown, expected);
+        world.model.forget();
+    }
 }

@@ -97,7 +97,9 @@ impl<'a> Examiner<'a> {
         let known = Precedents::new(plan.precedents(forge).await, self.code);
         let gravest =
             groups.iter().filter_map(|group| group.iter().rev().max_by_key(|&&index| candidates[index].severity));
-        let alike = gravest.map(|&index| (index, known.like(candidates[index]))).filter(|(_, alike)| !alike.is_empty());
+        let alike = gravest
+            .map(|&index| (index, known.like(candidates[index], groups.len())))
+            .filter(|(_, alike)| !alike.is_empty());
         for (index, precedent, evidence) in self.verifier.weigh(&candidates, &alike.collect()).await {
             for &twin in groups.iter().filter(|group| group.contains(&index)).flatten() {
                 let finding = &mut self.found[twin].candidate;

@@ -14,7 +14,9 @@ use crate::task::prompts;
 
 /// Added for a dismissal under the same rule.
 const SAME_RULE: f64 = 0.04;
-const MAX_A_FINDING: usize = 3;
+/// A run's findings share room for this many precedents, and yet each gets the least.
+const SHARED_ROOM: usize = 12;
+const LEAST_A_FINDING: usize = 3;
 const MAX_TEXT_CHARS: usize = 1_000;
 const HUNK_LINES: usize = 12;
 
@@ -35,8 +37,8 @@ impl<'a> Precedents<'a> {
     }
 
     /// The likeliest few, however unlike. A remark can come back with none of its words, so words only rank, and the
-    /// verifier decides.
-    pub fn like(&self, finding: &Candidate) -> Vec<&'a Precedent> {
+    /// verifier decides. `findings` is how many are weighed in this run.
+    pub fn like(&self, finding: &Candidate, findings: usize) -> Vec<&'a Precedent> {
         let (remark, rule) = (anywhere(&finding.comment), format!("`{}`", finding.id));
         let score = |(precedent, said): &(&'a Precedent, [Remark; 2])| {
             let likeness = said.iter().map(|theirs| matcher::likeness(theirs, &remark)).fold(0.0, f64::max);
@@ -44,7 +46,8 @@ impl<'a> Precedents<'a> {
         };
         let mut scored: Vec<_> = self.0.iter().map(score).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        scored.into_iter().take(MAX_A_FINDING).map(|(_, precedent)| precedent).collect()
+        let room = (SHARED_ROOM / findings.max(1)).max(LEAST_A_FINDING);
+        scored.into_iter().take(room).map(|(_, precedent)| precedent).collect()
     }
 }
 
