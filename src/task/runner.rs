@@ -16,10 +16,12 @@ use super::budget::{Budget, Promise};
 use super::cap::Cap;
 use super::definition::Task;
 use super::dialogue::Dialogue;
+use super::ids::ItemIds;
 use super::models::Models;
 use super::prompts;
 use super::record::{Failure, Record};
 use super::request::Requests;
+use super::shared_part::SharedPart;
 use super::step::Step;
 use super::store::{Receipt, TaskStore};
 use super::tools::Tools;
@@ -61,6 +63,8 @@ struct Log {
     deadline: Instant,
     records: Vec<Record>,
     waiting: Vec<String>,
+    /// Of the tasks that had no answer.
+    shared_parts: Vec<SharedPart>,
 }
 
 impl Runner {
@@ -81,8 +85,22 @@ impl Runner {
                 deadline: Instant::now() + allowed_time,
                 records: Vec::new(),
                 waiting: Vec::new(),
+                shared_parts: Vec::new(),
             }),
         }
+    }
+
+    /// A task about several items, and the ids that it gives them: `wanted`, unless it was answered under others.
+    pub fn task_about(
+        &self,
+        step: Step,
+        number: usize,
+        wanted: ItemIds,
+        text: impl Fn(&ItemIds) -> Cleared,
+    ) -> (Task, ItemIds) {
+        let task = Task::numbered(step, number, text(&wanted.by_position()));
+        let ids = self.store.ids_answered(&task, &wanted).unwrap_or(wanted);
+        (task.with_ids(&ids, text(&ids)), ids)
     }
 
     pub async fn run<A: Answer>(&self, task: &Task) -> Result<A, Failure> {
@@ -173,6 +191,11 @@ impl Runner {
         if waiting.is_empty() { Ok(()) } else { Err(Waiting(waiting)) }
     }
 
+    /// What the tasks that were offered have in common.
+    pub fn shared_parts(&self) -> Vec<SharedPart> {
+        self.log.borrow().shared_parts.clone()
+    }
+
     /// Tasks that fail for one cause get one failure, which is then reported once.
     fn as_first_worded(&self, failure: Failure) -> Failure {
         let log = self.log.borrow();
@@ -181,13 +204,17 @@ impl Runner {
     }
 
     async fn answer<A: Answer>(&self, task: &Task, position: usize, record: &mut Record) -> Result<A, Failure> {
+        self.store.retire_stale(task);
+        if let Some(answer) = self.stored(task, record)? {
+            return Ok(answer);
+        }
         // The date is no part of the task's hash, so that a run can resume on the next day.
         let instructions =
             format!("{}\n\n{}", task.step.instructions(), prompts::fill("date", &[("date", &self.date)]));
         let instructions = self.tools.tree.door.text(&instructions);
-        self.store.offer(task, &instructions).map_err(|error| Failure::Other(format!("{error:#}")))?;
-        if let Some(answer) = self.stored(task, record)? {
-            return Ok(answer);
+        let offered = self.store.offer(task, &instructions).map_err(|error| Failure::Other(format!("{error:#}")))?;
+        if let Some(part) = offered {
+            part.add_to(&mut self.log.borrow_mut().shared_parts);
         }
         match &self.answerer {
             Answerer::Model(models, share) if share.is_none_or(|share| position % share.count + 1 == share.index) => {

@@ -1,7 +1,8 @@
 //! Tasks and their answers in the work directory.
 //!
-//! `tasks/<id>.md` is a prompt and `tasks/<id>.hash` identifies it. `out/<id>.json` is its answer, and
-//! `out/<id>.receipt` says which model gave it and at what cost. Answers that no longer count go to `set-aside/`.
+//! `tasks/<id>.md` is a prompt. `tasks/<id>.hash` has two lines that identify it, and may have a third with the numbers
+//! of its items. `out/<id>.json` is its answer, and `out/<id>.receipt` says which model gave it and at what cost.
+//! Answers that no longer count go to `set-aside/`.
 
 use std::fs;
 use std::io::Read;
@@ -12,7 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use super::answer::MAX_ANSWER_BYTES;
 use super::definition::Task;
+use super::ids::ItemIds;
 use super::prompts;
+use super::shared_part::SharedPart;
 use crate::domain::text;
 use crate::domain::usage::Usage;
 use crate::outside::file;
@@ -45,24 +48,38 @@ impl TaskStore {
         self.path("tasks", id, "md")
     }
 
-    /// Writes the prompt, and sets aside an answer that was given to another. Until it is answered, its aid may change.
-    pub(super) fn offer(&self, task: &Task, instructions: &str) -> Result<()> {
-        let (hash, content_hash, hash_path) = (task.hash(), task.content_hash(), self.path("tasks", &task.id, "hash"));
-        let wanted = if self.resumed { &content_hash } else { &hash };
-        if !fs::read_to_string(&hash_path).is_ok_and(|stored| stored.contains(wanted)) {
+    /// Sets aside an answer that was given to another prompt.
+    pub(super) fn retire_stale(&self, task: &Task) {
+        if self.hash_file(task).is_none() {
             self.set_aside(&task.id, "stale");
             // An earlier prompt's unusable answer must not count against this one.
             let _ = fs::remove_file(self.path("set-aside", &task.id, "unusable"));
-        } else if self.path("out", &task.id, "json").exists() {
-            return Ok(());
         }
+    }
+
+    /// Writes the prompt of a task that has no answer, and gives the part that it shares with others.
+    pub(super) fn offer(&self, task: &Task, instructions: &str) -> Result<Option<SharedPart>> {
+        let (path, start) = (self.prompt_path(&task.id), format!("{instructions}\n\n{}\n", task.shared.as_str()));
+        let (part, notice) = (!task.shared.is_empty()).then(|| SharedPart::of(&start, path.clone())).unzip();
         let closing = prompts::fill("hand-off", &[("id", &task.id)]);
-        file::replace(
-            &self.prompt_path(&task.id),
-            format!("{instructions}\n\n{}\n{}\n{closing}\n", task.shared.as_str(), task.own.as_str()),
-        )?;
+        file::replace(&path, format!("{}{start}{}\n{closing}\n", notice.unwrap_or_default(), task.own.as_str()))?;
         file::create_folder(&self.root.join("out"))?;
-        file::replace(&hash_path, format!("{hash}\n{content_hash}"))
+        let numbers = task.ids().map(|ids| Vec::from_iter(ids.numbers.iter().map(usize::to_string)).join(" "));
+        let lines: Vec<_> = [task.hash(), task.content_hash()].into_iter().chain(numbers).collect();
+        file::replace(&self.path("tasks", &task.id, "hash"), lines.join("\n"))?;
+        Ok(part)
+    }
+
+    /// The ids that the task's stored answer speaks of, if it has one. With none on record, they count from 1.
+    pub(super) fn ids_answered(&self, task: &Task, ids: &ItemIds) -> Option<ItemIds> {
+        let stored = self.hash_file(task).filter(|_| self.path("out", &task.id, "json").exists())?;
+        Some(stored.lines().nth(2).and_then(|numbers| ids.renumbered(numbers)).unwrap_or_else(|| ids.by_position()))
+    }
+
+    /// None if what is stored under the task's id is another prompt.
+    fn hash_file(&self, task: &Task) -> Option<String> {
+        let stored = fs::read_to_string(self.path("tasks", &task.id, "hash")).ok()?;
+        stored.contains(&if self.resumed { task.content_hash() } else { task.hash() }).then_some(stored)
     }
 
     /// Of a longer file, one byte more than an answer may have is enough to refuse it.

@@ -55,6 +55,7 @@ mod setup;
 mod simulation;
 mod spending;
 mod stored_formats;
+mod task_files;
 mod trust;
 mod verifier;
 mod waste;

@@ -7,16 +7,14 @@ use anyhow::Result;
 use super::output::{self, Format};
 use super::pull::{self, Named, Place, Posting};
 use super::review::Span;
-use super::{audit, report_file};
+use super::{audit, report_file, waiting};
 use crate::domain::misuse::misuse;
 use crate::domain::review::{Mode, Status};
-use crate::domain::text;
 use crate::entry::exit::Exit;
 use crate::jobs::audit::{Answers, Audit, pending};
 use crate::jobs::launch::{self, Launcher};
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
-use crate::report::defuse;
 use crate::review::gather::{self, Fetcher, Revision, Scratch};
 use crate::review::plan::{Plan, Reach};
 use crate::review::work::WorkDir;
@@ -55,7 +53,7 @@ pub struct Prepare {
 pub struct Work {
     /// The work directory
     dir: PathBuf,
-    /// Answer only this part of the tasks, within this part of the cap
+    /// Answer only shard I of N: that share of the tasks, within 1/N of the cap
     #[arg(long, value_name = "I/N")]
     shard: Option<Share>,
 }
@@ -66,7 +64,7 @@ pub struct Finalize {
     #[arg(group = "which")]
     dir: Option<PathBuf>,
     /// The same as DIR
-    #[arg(long = "dir", value_name = "DIR", group = "which", hide_short_help = true)]
+    #[arg(long = "dir", value_name = "DIR", group = "which")]
     named_dir: Option<PathBuf>,
     /// Take the pending audit of this name
     #[arg(long, group = "which")]
@@ -186,7 +184,7 @@ async fn finalize_one(launcher: &Launcher, format: Format, finalize: &Finalize, 
         let audit = Audit::resume(launcher, &Checkout::here(&launcher.environment)?, folder, plan, answerer)?;
         return match audit.judge().await? {
             Ok(judged) => audit::conclude(launcher, format, &audit, &judged),
-            Err(waiting) => wait(format, &waiting),
+            Err(tasks) => wait(format, &audit.run, &tasks),
         };
     }
     // For the same reason, reports go only to the caller's checkout, and only if that has the reviewed commit.
@@ -200,7 +198,7 @@ async fn finalize_one(launcher: &Launcher, format: Format, finalize: &Finalize, 
     let head = folder.head_over(&plan, commit_nearby(launcher, &plan).unwrap_or_else(Revision::empty));
     let run = launch::run(plan, head, folder, answerer);
     let review = match (run.judge(Round::default()).await?, forge) {
-        (Err(waiting), _) => return wait(format, &waiting),
+        (Err(tasks), _) => return wait(format, &run, &tasks),
         (Ok(judged), Some(forge)) => {
             return pull::conclude(launcher, format, &*forge, &run, judged, &finalize.posting).await;
         }
@@ -213,12 +211,8 @@ async fn finalize_one(launcher: &Launcher, format: Format, finalize: &Finalize, 
     Ok(exit)
 }
 
-fn wait(format: Format, waiting: &Waiting) -> Result<Exit> {
-    match format {
-        Format::Json => output::print_json(&serde_json::json!({ "status": "waiting", "tasks": waiting.0 }))?,
-        _ => list(waiting)?,
-    }
-    Ok(Exit::Waiting)
+fn wait(format: Format, run: &Run, tasks: &Waiting) -> Result<Exit> {
+    waiting::print(format, run, tasks).map(|()| Exit::Waiting)
 }
 
 /// Writes the first tasks, and says where they are.
@@ -226,7 +220,7 @@ fn offer(run: &Run, judged: Result<Judged, Waiting>) -> Result<Exit> {
     match judged {
         Ok(judged) if says_refusal(&judged) => return Ok(Exit::OverBudget),
         Ok(judged) => log::say(judged.review().reason.as_deref().unwrap_or("Every task has its answer already.")),
-        Err(waiting) => list(&waiting)?,
+        Err(tasks) => waiting::print(Format::Text, run, &tasks)?,
     }
     output::print(&format!("WORK_DIR={}", run.work.path().display()))?;
     Ok(Exit::Success)
@@ -239,18 +233,6 @@ fn says_refusal(judged: &Judged) -> bool {
         log::say(&format!("error: {}", judged.review().reason.unwrap_or_default()));
     }
     is_refused
-}
-
-fn list(Waiting(prompts): &Waiting) -> Result<()> {
-    log::say(&format!(
-        "{} to answer. Each file says how; then run `reviewer finalize`.",
-        text::count(prompts.len(), "task")
-    ));
-    let is_first = |path: &PathBuf| path.to_string_lossy().contains("review.errors.");
-    if prompts.iter().any(is_first) && !prompts.iter().all(is_first) {
-        log::say("If you finalize once `review.errors` is answered, the other readers are told what it found.");
-    }
-    prompts.iter().try_for_each(|path| output::print(&defuse::terminal(&path.to_string_lossy())))
 }
 
 /// The reviewed commit, from the checkout here or the one that it was prepared in.

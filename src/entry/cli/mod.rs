@@ -8,7 +8,6 @@ mod estimate;
 mod eval;
 mod hand_off;
 mod interrupt;
-
 mod learn;
 mod menu;
 mod output;
@@ -17,6 +16,7 @@ mod report_file;
 mod review;
 mod rules;
 mod setup;
+mod waiting;
 
 use std::process::ExitCode;
 

@@ -68,10 +68,11 @@ impl<'a> Examiner<'a> {
             groups.into_iter().partition(|group| group.iter().any(|index| self.early.contains(index)));
         let repeats = repeats.iter().map(|group| self.share_early_verdict(group)).collect();
         let candidates = self.candidates();
-        let (merged, fresh, repeats) = tokio::join!(
-            dedup::ask(self.plan, self.runner, &candidates, &chosen, &earlier),
+        // The verifier goes first, so that the ids in its tasks count upwards.
+        let (fresh, repeats, merged) = tokio::join!(
             self.verifier.ask(&candidates, fresh),
             self.verifier.ask(&candidates, repeats),
+            dedup::ask(self.plan, self.runner, &candidates, &chosen, &earlier, &self.verifier.numbering),
         );
         self.rulings.extend(fresh.into_iter().chain(repeats));
         matches.take_ruling(merged.unwrap_or_default());

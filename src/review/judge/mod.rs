@@ -5,6 +5,7 @@ mod cited;
 pub mod dedup;
 mod examiner;
 pub mod matcher;
+mod numbering;
 mod precedents;
 mod settle;
 #[cfg(test)]

@@ -10,7 +10,7 @@ use crate::domain::severity::Severity;
 use crate::review::history::Precedent;
 use crate::review::plan::Plan;
 use crate::review::read::claim::tidy;
-use crate::task::prompts;
+use crate::task::{ItemIds, prompts};
 
 /// Added for a dismissal under the same rule.
 const SAME_RULE: f64 = 0.04;
@@ -52,14 +52,15 @@ impl<'a> Precedents<'a> {
 }
 
 /// What follows the findings in the prompt. `alike` holds each finding's precedents.
-pub fn prompt(code: &Code, alike: &[&[&Precedent]]) -> String {
+pub fn prompt(code: &Code, alike: &[&[&Precedent]], ids: &ItemIds) -> String {
     let mut blocks = String::new();
-    for (precedents, finding) in alike.iter().zip(1..) {
+    for (position, precedents) in alike.iter().enumerate() {
+        let finding = ids.at(position);
         for (Precedent { path, hunk, comment, reason, .. }, number) in precedents.iter().zip(1..) {
             let then = code.head.hunk_end(path, hunk, HUNK_LINES, MAX_TEXT_CHARS / 4);
             let [comment, reason] = [comment, reason].map(|text| tidy(text, MAX_TEXT_CHARS));
             let text = format!(
-                "for: F{finding}\nin: {path}\nthe code then:\n{then}\nwe said: {comment}\na maintainer answered: {reason}"
+                "for: {finding}\nin: {path}\nthe code then:\n{then}\nwe said: {comment}\na maintainer answered: {reason}"
             );
             blocks += &prompts::block("precedent", Some(&format!("P{number}")), &text);
         }

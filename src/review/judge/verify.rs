@@ -7,6 +7,7 @@ use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::cited::Cited;
+use super::numbering::Numbering;
 use super::precedents;
 use crate::code::source::Code;
 use crate::domain::candidate::{Candidate, Verdict};
@@ -17,7 +18,7 @@ use crate::review::history::Precedent;
 use crate::review::plan::Plan;
 use crate::review::read::claim::tidy;
 use crate::task::answer::{self, Answer, loose};
-use crate::task::{Failure, Runner, Step, Task, prompts};
+use crate::task::{Failure, ItemIds, Runner, Step, prompts};
 
 const FINDINGS_A_BATCH: usize = 10;
 
@@ -31,6 +32,7 @@ pub struct Verifier<'a> {
     runner: &'a Runner,
     cited: Cited<'a>,
     tasks: Cell<usize>,
+    pub(super) numbering: Numbering,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,7 +68,14 @@ impl Answer for Verdicts {
 impl<'a> Verifier<'a> {
     pub fn new(plan: &'a Plan, code: &'a Code, runner: &'a Runner) -> Self {
         let window = runner.model().map(|model| model.window).or(plan.settings.context_window.map(Into::into));
-        Self { plan, code, runner, cited: Cited::new(code, window), tasks: Cell::new(0) }
+        Self {
+            plan,
+            code,
+            runner,
+            cited: Cited::new(code, window),
+            tasks: Cell::new(0),
+            numbering: Numbering::default(),
+        }
     }
 
     /// Each group holds the indexes of findings that may be one defect. They share a task, so that it is traced once.
@@ -76,7 +85,7 @@ impl<'a> Verifier<'a> {
         }
         let batches = batches(findings, &groups);
         let first = self.tasks.replace(self.tasks.get() + batches.len());
-        let asked = batches.iter().zip(first..).map(|(batch, position)| self.ask_once(findings, batch, position, ""));
+        let asked = batches.iter().zip(first..).map(|(batch, position)| self.ask_once(findings, batch, position, &[]));
         join_all(asked).await.into_iter().flatten().collect()
     }
 
@@ -90,7 +99,7 @@ impl<'a> Verifier<'a> {
         let first = self.tasks.replace(self.tasks.get() + batches.len());
         let asked = batches.iter().zip(first..).map(|(batch, position)| async move {
             let shown = Vec::from_iter(batch.iter().map(|index| alike[index].as_slice()));
-            self.ask_once(findings, batch, position, &precedents::prompt(self.code, &shown)).await
+            self.ask_once(findings, batch, position, &shown).await
         });
         let demoted = |(index, ruling): (usize, Result<Ruling, Failure>)| {
             let ruling = ruling.ok().filter(|ruling| ruling.word() == "advice" && ruling.twin.is_none())?;
@@ -101,15 +110,27 @@ impl<'a> Verifier<'a> {
         join_all(asked).await.into_iter().flatten().filter_map(demoted).collect()
     }
 
-    async fn ask_once(&self, findings: &[&Candidate], batch: &[usize], position: usize, ending: &str) -> Rulings {
+    /// `alike` holds each finding's precedents, if the task is about those.
+    async fn ask_once(
+        &self,
+        findings: &[&Candidate],
+        batch: &[usize],
+        position: usize,
+        alike: &[&[&Precedent]],
+    ) -> Rulings {
         let (door, shown) = (self.code.door(), Vec::from_iter(batch.iter().map(|&index| findings[index])));
-        let prompt = prompt(self.plan, self.code, &shown) + ending;
-        let task = Task::numbered(Step::Verify, position + 1, door.text(&prompt));
-        let task = task.with_aid(&door.text(&self.cited.by(&shown, &prompt)));
+        let text = |ids: &ItemIds| {
+            let ending = if alike.is_empty() { String::new() } else { precedents::prompt(self.code, alike, ids) };
+            prompt(self.plan, self.code, &shown, ids) + &ending
+        };
+        let wanted = self.numbering.ids(batch);
+        let (task, ids) = self.runner.task_about(Step::Verify, position + 1, wanted, |ids| door.text(&text(ids)));
+        let task = task.with_aid(&door.text(&self.cited.by(&shown, &text(&ids))));
         match self.runner.run_within::<Verdicts>(&task, position).await {
-            Ok(answer) => {
-                by_finding(answer.verdicts, batch).into_iter().map(|(index, ruling)| (index, Ok(ruling))).collect()
-            }
+            Ok(answer) => by_finding(answer.verdicts, batch, &ids)
+                .into_iter()
+                .map(|(index, ruling)| (index, Ok(ruling)))
+                .collect(),
             Err(failure) => batch.iter().map(|&index| (index, Err(failure.clone()))).collect(),
         }
     }
@@ -137,8 +158,8 @@ fn batches(findings: &[&Candidate], groups: &[Vec<usize>]) -> Vec<Vec<usize>> {
 }
 
 /// A twin with no verdict of its own shares that of the finding that it names, but never a rejection.
-fn by_finding(verdicts: Vec<Ruling>, batch: &[usize]) -> HashMap<usize, Ruling> {
-    let named = |id: &Option<String>| batch.get(answer::index(id.as_deref(), 'F')?).copied();
+fn by_finding(verdicts: Vec<Ruling>, batch: &[usize], ids: &ItemIds) -> HashMap<usize, Ruling> {
+    let named = |id: &Option<String>| Some(batch[ids.position(id.as_deref())?]);
     let mut rulings: HashMap<usize, Ruling> =
         verdicts.into_iter().filter_map(|ruling| Some((named(&ruling.finding)?, ruling))).collect();
     for index in batch {
@@ -207,13 +228,13 @@ impl Ruling {
     }
 }
 
-fn prompt(plan: &Plan, code: &Code, batch: &[&Candidate]) -> String {
+fn prompt(plan: &Plan, code: &Code, batch: &[&Candidate], ids: &ItemIds) -> String {
     let mut blocks = vec![if plan.subject.mode == Mode::Audit {
         prompts::fill("whole-files", &[]) + "\n"
     } else {
         plan.statement()
     }];
-    for (finding, number) in batch.iter().zip(1..) {
+    for (position, finding) in batch.iter().enumerate() {
         let rule = plan.rules.get(&finding.id).filter(|rule| rule.binding);
         let rule = rule.map(|rule| prompts::block("binding-rule", Some(&finding.id), &rule.note.guidance));
         let excerpt = format!("{}\n{}", finding.file, code.excerpt(&finding.file, finding.side, finding.line));
@@ -231,7 +252,7 @@ fn prompt(plan: &Plan, code: &Code, batch: &[&Candidate]) -> String {
         if let Some(suggestion) = &finding.suggestion {
             text += &format!("\nsuggestion, to line {}:\n{}", suggestion.end_line, suggestion.text);
         }
-        blocks.push(prompts::block("finding", Some(&format!("F{number}")), &text));
+        blocks.push(prompts::block("finding", Some(&ids.at(position)), &text));
     }
     blocks.concat() + &plan.language()
 }

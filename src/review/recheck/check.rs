@@ -9,7 +9,7 @@ use crate::domain::{patch, text};
 
 use crate::review::read::claim::tidy;
 use crate::task::answer::{self, Answer, loose};
-use crate::task::{Runner, Step, Task, prompts};
+use crate::task::{ItemIds, Runner, Step, prompts};
 
 const ITEMS_A_BATCH: usize = 8;
 const MAX_OLD_LINES: usize = 25;
@@ -101,16 +101,17 @@ impl Item {
 /// One assessment for each item. One about an excluded file is shown to no model, and stays uncertain.
 pub async fn assess(code: &Code, runner: &Runner, items: &[Item], opening: &str, language: &str) -> Vec<Assessment> {
     let batches = items.chunks(ITEMS_A_BATCH).enumerate().map(|(position, batch)| async move {
-        let (prompt, mut assessments) = (prompt(code, batch), vec![Assessment::default(); batch.len()]);
-        if prompt.is_empty() {
+        let mut assessments = vec![Assessment::default(); batch.len()];
+        if !batch.iter().any(|item| item.is_shown(code)) {
             return assessments;
         }
-        let task = Task::numbered(Step::Check, position + 1, code.door().text(&format!("{opening}{prompt}{language}")));
+        let wanted = ItemIds::new('C', (position * ITEMS_A_BATCH + 1..).take(batch.len()));
+        let text = |ids: &ItemIds| code.door().text(&format!("{opening}{}{language}", prompt(code, batch, ids)));
+        let (task, ids) = runner.task_about(Step::Check, position + 1, wanted, text);
         let Ok(Checks { checks }) = runner.run_within(&task, position).await else { return assessments };
         assessments.iter_mut().for_each(|assessment| assessment.answered = true);
         for check in checks {
-            let index = answer::index(check.item.as_deref(), 'C');
-            if let Some(index) = index.filter(|&index| batch.get(index).is_some_and(|item| item.is_shown(code))) {
+            if let Some(index) = ids.position(check.item.as_deref()).filter(|&index| batch[index].is_shown(code)) {
                 assessments[index] = check.into();
             }
         }
@@ -129,16 +130,16 @@ pub(super) fn code_now(code: &Code, file: &str, side: Side, line: Option<u32>) -
     prompts::block("code-now", None, &format!("{file}\n{shown}"))
 }
 
-fn prompt(code: &Code, batch: &[Item]) -> String {
+fn prompt(code: &Code, batch: &[Item], ids: &ItemIds) -> String {
     let mut blocks = Vec::new();
-    for (item, number) in batch.iter().zip(1..).filter(|(item, _)| item.is_shown(code)) {
+    for (position, item) in batch.iter().enumerate().filter(|(_, item)| item.is_shown(code)) {
         // A hunk of a new file runs from its first line.
         let then = item.file.as_ref().map(|file| code.head.hunk_end(file, &item.then, MAX_OLD_LINES, MAX_LINE_CHARS));
         let then = then.unwrap_or_default();
         let said = if then.is_empty() { item.said.clone() } else { format!("{}\nthe code then:\n{}", item.said, then) };
         let now = item.file.as_ref().map(|file| code_now(code, file, item.side, item.line));
         blocks.extend(now.filter(|now| !blocks.contains(now)));
-        blocks.push(prompts::block("item", Some(&format!("C{number}")), &said));
+        blocks.push(prompts::block("item", Some(&ids.at(position)), &said));
     }
     blocks.concat()
 }

@@ -8,10 +8,11 @@ use super::earlier::{Earlier, Wording, is_near};
 use super::matches::Matches;
 use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::{markup, text};
+use crate::review::judge::numbering::Numbering;
 use crate::review::plan::{Plan, Reach};
 use crate::review::read::claim::tidy;
 use crate::task::answer::{self, Answer, loose};
-use crate::task::{Failure, Runner, Step, Task, prompts};
+use crate::task::{Failure, ItemIds, Runner, Step, prompts};
 
 const MAX_FINDINGS: usize = 200;
 /// Past this many earlier remarks, only those most like a finding are shown.
@@ -47,6 +48,7 @@ pub async fn ask(
     findings: &[&Candidate],
     chosen: &[usize],
     earlier: &[Earlier],
+    numbering: &Numbering,
 ) -> Result<Option<Matches>, Failure> {
     let chosen = &chosen[..chosen.len().min(MAX_FINDINGS)];
     let from_model = |index: usize| findings[index].verdict != Verdict::BuiltIn;
@@ -59,30 +61,33 @@ pub async fn ask(
     }
     let (door, mut shown) = (plan.door(), shortlist(findings, chosen, earlier));
     shown.retain(|&index| earlier[index].file.as_ref().is_none_or(|file| door.admits(file)));
-    let mut prompt = String::new();
+    let mut remarks = String::new();
     for (&index, number) in shown.iter().zip(1..) {
         let Earlier { file, line, text, .. } = &earlier[index];
         let place = file.as_ref().map(|file| format!("at: {file}:{}\n", line.unwrap_or_default())).unwrap_or_default();
         let text = tidy(&markup::plain_text(text), MAX_REMARK_CHARS);
-        prompt += &prompts::block("earlier", Some(&format!("E{number}")), &format!("{place}{text}"));
+        remarks += &prompts::block("earlier", Some(&format!("E{number}")), &format!("{place}{text}"));
     }
-    for (&index, number) in chosen.iter().zip(1..) {
-        prompt += &prompts::block("finding", Some(&format!("F{number}")), &findings[index].describe());
-    }
-    prompt += &plan.language();
-    let answer: Duplicates = runner.run(&Task::numbered(Step::Merge, 1, door.text(&prompt))).await?;
+    let prompt = |ids: &ItemIds| {
+        let block = |(position, &index): (usize, &usize)| {
+            prompts::block("finding", Some(&ids.at(position)), &findings[index].describe())
+        };
+        let listed: String = chosen.iter().enumerate().map(block).collect();
+        door.text(&format!("{remarks}{listed}{}", plan.language()))
+    };
+    let (task, ids) = runner.task_about(Step::Merge, 1, numbering.ids(chosen), prompt);
+    let answer: Duplicates = runner.run(&task).await?;
 
     let Some(duplicates) = answer.duplicates else { return Ok(None) };
     let mut matches = Matches::default();
     for Duplicate { finding, same_as, adds } in duplicates {
-        let named =
-            |id: &Option<String>, prefix, list: &[usize]| list.get(answer::index(id.as_deref(), prefix)?).copied();
-        let Some(finding) = named(&finding, 'F', chosen) else { continue };
-        if let Some(twin) = named(&same_as, 'F', chosen).filter(|&twin| from_model(finding) || from_model(twin)) {
+        let named = |id: &Option<String>| Some(chosen[ids.position(id.as_deref())?]);
+        let Some(finding) = named(&finding) else { continue };
+        if let Some(twin) = named(&same_as).filter(|&twin| from_model(finding) || from_model(twin)) {
             matches.twins.push((finding, twin));
             matches.adds.extend(adds.map(|adds| (finding, text::one_line(&tidy(&adds, 400)))));
         } else if may_repeat(finding)
-            && let Some(said) = named(&same_as, 'E', &shown)
+            && let Some(&said) = answer::index(same_as.as_deref(), 'E').and_then(|position| shown.get(position))
         {
             matches.said.insert(finding, earlier[said].source.clone());
         }
