@@ -46,7 +46,7 @@ pub(super) fn find(name: &str) -> Result<&'static Key, String> {
     keys().iter().find(|key| key.name == name).ok_or_else(|| {
         match text::nearest(name, keys().iter().map(|key| key.name.as_str())) {
             Some(nearest) => format!("there is no such setting; did you mean `{nearest}`?"),
-            None => "there is no such setting; remove it, or see `reviewer local --help` for the names".into(),
+            None => "there is no such setting; remove it, or see `reviewer action --help` for the names".into(),
         }
     })
 }

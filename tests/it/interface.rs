@@ -14,6 +14,8 @@ use crate::harness::*;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const REPOSITORY: &str = env!("CARGO_PKG_REPOSITORY");
+/// The one flag among the settings that is none itself.
+const NO_VERIFY: &str = "--no-verify";
 
 /// A command, an argument or a flag, as `--help` lists it.
 struct Entry {
@@ -23,6 +25,8 @@ struct Entry {
 
 struct Setting {
     name: String,
+    /// Its flag, as `--help` lists it.
+    usage: String,
     help: String,
     default: Option<String>,
     /// Whether the repository's file may hold it.
@@ -32,10 +36,16 @@ struct Setting {
 #[test]
 fn the_snapshot_holds_every_command_flag_input_output_and_key() {
     let mut lines = commands(&[], &[]);
+    let shorthands = grouped_flags().into_iter().filter(|flag| flag.usage == NO_VERIFY);
+    lines.extend(shorthands.map(|flag| format!("flag {}", flag.usage)));
     let settings = settings();
-    for (setting, flag) in settings.iter().zip(section(&reviewer(&["--help"]), "Settings")) {
+    for setting in &settings {
         let default = setting.default.as_ref().map(|default| format!(" = {default}")).unwrap_or_default();
-        lines.push(format!("{} {}{default}", if setting.is_key { "setting" } else { "private setting" }, flag.usage));
+        lines.push(format!(
+            "{} {}{default}",
+            if setting.is_key { "setting" } else { "private setting" },
+            setting.usage
+        ));
     }
     let own_inputs = names(&action()["inputs"]).into_iter().filter(|name| settings.iter().all(|of| of.name != *name));
     lines.extend(own_inputs.map(|name| format!("input {name}")));
@@ -174,7 +184,7 @@ fn commands(path: &[&str], inherited: &[String]) -> Vec<String> {
     let mut lines = vec![[&["reviewer"], path].concat().join(" ")];
     lines.extend(all.iter().filter(|usage| !inherited.contains(usage)).map(|usage| format!("  {usage}")));
     for Entry { usage: name, .. } in section(&help, "Commands").iter().filter(|entry| entry.usage != "help") {
-        lines.extend(commands(&[path, &[name]].concat(), &all));
+        lines.extend(commands(&[path, &[name]].concat(), &[inherited, &all].concat()));
     }
     lines
 }
@@ -191,9 +201,22 @@ fn settings() -> Vec<Setting> {
             help: format!("{}.", default.replace(&help, "")),
             is_key: key.is_some(),
             name,
+            usage,
         }
     };
-    section(&reviewer(&["--help"]), "Settings").into_iter().map(setting).collect()
+    let mut settings: Vec<_> = grouped_flags().into_iter().filter(|it| it.usage != NO_VERIFY).map(setting).collect();
+    let keys = names(&schema["properties"]);
+    assert!(keys.iter().all(|key| settings.iter().any(|it| it.name == *key)), "`action --help` lacks a setting");
+    settings.sort_by_key(|setting| keys.iter().position(|key| *key == setting.name).unwrap_or(keys.len()));
+    settings
+}
+
+/// The flags under the headings of `action --help`, which shows every setting.
+fn grouped_flags() -> Vec<Entry> {
+    let help = reviewer(&["action", "--help"]);
+    let titles = help.lines().filter(|line| !line.starts_with(' ')).filter_map(|line| line.strip_suffix(':'));
+    let titles = titles.filter(|title| *title != "Options" && !title.starts_with("Example"));
+    titles.flat_map(|title| section(&help, title)).collect()
 }
 
 fn section(help: &str, title: &str) -> Vec<Entry> {

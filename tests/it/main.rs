@@ -25,6 +25,7 @@ mod github_reads;
 mod gitlab;
 mod hand_off;
 mod harness;
+mod help;
 mod history;
 mod idle_settings;
 mod intent;

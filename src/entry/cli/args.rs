@@ -5,11 +5,8 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::output::Format;
-use super::{audit, check, eval, hand_off, pull, review, rules, setup};
+use super::{audit, check, eval, hand_off, help, pull, review, rules, setup};
 use crate::config::{self, Key, Kind};
-
-/// The settings that `-h` shows. `--help` shows all.
-const COMMON: [&str; 7] = ["provider", "model", "base-url", "max-cost", "depth", "min-severity", "fail-on"];
 
 /// Reviews a pull request, a branch or a patch.
 #[derive(Parser)]
@@ -27,10 +24,10 @@ pub struct Arguments {
     #[arg(short, long, global = true, action = ArgAction::Count)]
     pub verbose: u8,
     /// The same as -vv
-    #[arg(long, global = true, hide_short_help = true)]
+    #[arg(long, global = true)]
     pub debug: bool,
     /// The same as --verify=false
-    #[arg(long, global = true, hide_short_help = true)]
+    #[arg(long, global = true)]
     no_verify: bool,
 }
 
@@ -79,7 +76,7 @@ pub fn parse() -> Result<(Arguments, Flags), clap::Error> {
 }
 
 pub fn interface() -> clap::Command {
-    Arguments::command().args(config::keys().iter().map(flag))
+    help::fit(Arguments::command().args(config::keys().iter().map(flag)))
 }
 
 fn flag(key: &'static Key) -> Arg {
@@ -87,12 +84,7 @@ fn flag(key: &'static Key) -> Arg {
     let default = key.default.as_ref().filter(|default| *default != "false");
     let help = key.help.trim_end_matches('.').to_owned()
         + &default.map(|default| format!(" [default: {default}]")).unwrap_or_default();
-    let flag = Arg::new(name)
-        .long(name)
-        .global(true)
-        .help(help)
-        .help_heading("Settings")
-        .hide_short_help(!COMMON.contains(&name));
+    let flag = Arg::new(name).long(name).global(true).help(help);
     match key.kind {
         _ if name == "model" => flag.short('m').value_name("MODEL"),
         Kind::Switch => flag.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("BOOL"),

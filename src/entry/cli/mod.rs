@@ -7,6 +7,9 @@ mod credentials;
 mod estimate;
 mod eval;
 mod hand_off;
+mod help;
+#[cfg(test)]
+mod help_tests;
 mod interrupt;
 mod learn;
 mod menu;
