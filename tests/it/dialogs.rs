@@ -275,7 +275,7 @@ mod checking {
         let report = on_pull(&world, "check", &["--format", "json"]).run().exits(0).report();
         assert_eq!(
             (report["comments"].as_array().unwrap().len(), &report["comments"][0]["state"]),
-            (6, &json!("fixed"))
+            (5, &json!("fixed"))
         );
         assert!(!world.wrote_to_github());
         for _ in 0..2 {

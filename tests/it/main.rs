@@ -4,6 +4,7 @@ mod architecture;
 mod audit;
 mod bad_input;
 mod budget;
+mod checking;
 mod checkouts;
 mod code_scanning;
 mod command_line;

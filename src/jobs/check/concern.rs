@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
+use crate::domain::command::Command;
 use crate::domain::diff::Side;
+use crate::domain::marker;
 use crate::domain::text::shorten;
 use crate::domain::thread::{Discussion, Post, Thread};
 use crate::review::recheck::check::{Assessment, Item, Standing};
@@ -34,7 +36,7 @@ impl<'a> Concern<'a> {
     /// Resolved and outdated threads are included, since neither proves a fix.
     pub fn all(discussion: &'a Discussion) -> Vec<Self> {
         let Discussion { threads, reviews, comments, .. } = discussion;
-        let threads = threads.iter().map(|thread| Self {
+        let threads = threads.iter().filter(|thread| !is_command(&thread.opening)).map(|thread| Self {
             opening: &thread.opening,
             thread: Some(thread),
             responses: &thread.replies,
@@ -42,7 +44,7 @@ impl<'a> Concern<'a> {
         let reviews = reviews.iter().map(|opening| Self { opening, thread: None, responses: comments });
         let comments =
             (1..).zip(comments).map(|(next, opening)| Self { opening, thread: None, responses: &comments[next..] });
-        threads.chain(reviews.chain(comments).filter(|concern| !concern.opening.words().is_empty())).collect()
+        threads.chain(reviews.chain(comments).filter(|concern| is_remark(concern.opening))).collect()
     }
 
     pub fn place(&self) -> String {
@@ -53,7 +55,9 @@ impl<'a> Concern<'a> {
         let said = |post: &Post, limit| format!("{}: {}", post.author, shorten(&post.words(), limit));
         let mut lines = vec![format!("at: {}", self.place()), said(self.opening, MAX_OPENING_CHARS)];
         let label = if self.thread.is_some() { "reply" } else { "conversation" };
-        let latest = &self.responses[self.responses.len().saturating_sub(MAX_REPLIES)..];
+        // In a thread, our replies and a dismissal bear on the comment.
+        let responses: Vec<_> = self.responses.iter().filter(|post| self.thread.is_some() || is_remark(post)).collect();
+        let latest = &responses[responses.len().saturating_sub(MAX_REPLIES)..];
         lines.extend(latest.iter().map(|post| format!("{label}, {}", said(post, MAX_REPLY_CHARS))));
         match self.thread {
             Some(thread) => Item::new(&lines.join("\n"), &thread.hunk, Some(&thread.path), thread.side, thread.line),
@@ -80,6 +84,16 @@ impl<'a> Concern<'a> {
             _ => Action::Leave,
         }
     }
+}
+
+/// Whether a post outside the threads can raise anything. Our own reviews and answers are known by their markers alone,
+/// because whoever runs `check` is seldom the identity that posted them.
+fn is_remark(post: &Post) -> bool {
+    !post.words().is_empty() && !is_command(post) && !marker::is_marked(&post.body)
+}
+
+fn is_command(post: &Post) -> bool {
+    !Command::all_in(&post.body).is_empty()
 }
 
 impl Action {
