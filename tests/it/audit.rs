@@ -299,3 +299,20 @@ fn a_pull_request_is_never_audited_under_its_own_rules() {
     }
     assert!(it.world.model.asked("").is_empty());
 }
+
+#[test]
+fn one_severity_has_one_word_in_the_report_the_tally_and_the_list() {
+    for word in ["critical", "high", "medium", "low"] {
+        let audited = Audited::new();
+        let flags = ["--severities", &format!("no-rotation={word}")];
+        let run = audited.audit(&flags);
+        assert!(run.stderr.contains(&format!("Recorded 4 issues (4 {word})")), "{run}");
+        assert!(audited.job(&["unresolved"]).run().exits(0).stdout.starts_with(&format!("{word} ")));
+        let listed = audited.job(&["unresolved", "--format", "json"]).run().exits(0).report();
+        audited.commit("lib/e.rs", "fn harmless() {}\n");
+        let carried = audited.audit(&flags).report();
+        for entry in [&run.report()["findings"][0], &listed[0], &carried["findings"][0]] {
+            assert_eq!(entry["severity"], word);
+        }
+    }
+}

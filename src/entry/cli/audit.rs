@@ -3,9 +3,11 @@
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::output::{self, Format};
 use crate::domain::misuse::misuse;
+use crate::domain::severity::Severity;
 use crate::domain::text;
 use crate::entry::exit::Exit;
 use crate::jobs::audit::ledger::{self, Issue};
@@ -59,6 +61,20 @@ pub struct Extent {
     slug: Option<String>,
 }
 
+/// An issue as `unresolved --format json` prints it.
+#[derive(Serialize)]
+struct Listed<'a> {
+    #[serde(flatten)]
+    issue: &'a Issue,
+    severity: Severity,
+}
+
+impl<'a> Listed<'a> {
+    fn of(issue: &'a Issue) -> Self {
+        Self { issue, severity: issue.severity() }
+    }
+}
+
 impl Extent {
     pub const FLAGS: [&str; 5] = ["pr_only", "chunk", "max_groups", "main", "slug"];
 }
@@ -79,7 +95,7 @@ pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Resu
             let issues =
                 ledger::unresolved(Checkout::here(&launcher.environment)?.root(), path.as_deref(), rule.as_deref())?;
             match format {
-                Format::Json => output::print_json(&issues)?,
+                Format::Json => output::print_json(&Vec::from_iter(issues.iter().map(Listed::of)))?,
                 Format::Text | Format::Markdown => output::print(&defuse::terminal(&listing(&issues)))?,
                 Format::Sarif => misuse!("`unresolved` prints text or json; for SARIF, run `reviewer audit`"),
             }
@@ -113,7 +129,8 @@ pub fn conclude(launcher: &Launcher, format: Format, audit: &Audit, judged: &Jud
 fn listing(issues: &[Issue]) -> String {
     let entry = |issue: &Issue| {
         let text: String = issue.text.lines().map(|line| format!("  {line}").trim_end().to_owned() + "\n").collect();
-        format!("{} {} {} {}\n{text}\n", issue.level(), issue.id, issue.rule, text::one_line(&issue.place()))
+        let severity = issue.severity().to_string().to_lowercase();
+        format!("{severity} {} {} {}\n{text}\n", issue.id, issue.rule, text::one_line(&issue.place()))
     };
     issues.iter().map(entry).collect::<String>() + &text::count(issues.len(), "unresolved issue")
 }

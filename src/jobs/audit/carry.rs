@@ -3,7 +3,6 @@
 use super::ledger::{self, Issue, Status};
 use crate::code::source::Code;
 use crate::domain::candidate::Candidate;
-use crate::domain::severity::Severity;
 use crate::domain::text;
 use crate::review::judge::{Recorded, anchor};
 
@@ -27,24 +26,22 @@ pub(super) fn issue_of(finding: &Candidate) -> Issue {
     let fix = if finding.comment.contains(&finding.fix) { "" } else { &finding.fix };
     Issue {
         rule: finding.id.clone(),
-        is_error: finding.severity >= Severity::High,
         file: finding.file.clone(),
         line: finding.line,
         text: format!("{}\n\n{fix}", finding.comment),
         fingerprint: finding.fingerprint.clone(),
-        ..Issue::default()
+        ..Issue::of_severity(finding.severity)
     }
 }
 
 /// At the line where it now is, if that can be told.
 fn candidate_of(code: &Code, issue: &Issue) -> Candidate {
-    let severity = if issue.is_error { Severity::High } else { Severity::Medium };
     let opening = issue.text.split("\n\n").next().unwrap_or_default();
     let candidate = Candidate {
         issue: text::shorten(&text::one_line(opening), MAX_SUMMARY_CHARS).into(),
         comment: issue.text.clone(),
         fingerprint: if issue.fingerprint.is_empty() { text::digest([&issue.id]) } else { issue.fingerprint.clone() },
-        ..Candidate::new(&issue.rule, &issue.rule, &issue.file, severity)
+        ..Candidate::new(&issue.rule, &issue.rule, &issue.file, issue.severity())
     };
     let line = issue.line.filter(|&line| line > 0).map(|line| anchor::locate(code, &candidate).unwrap_or(line));
     Candidate { line, ..candidate }

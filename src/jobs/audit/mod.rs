@@ -20,6 +20,7 @@ use super::launch::{self, Launcher};
 use crate::domain::fate::Fate;
 use crate::domain::misuse::misuse;
 use crate::domain::review::{Mode, Review, Status};
+use crate::domain::severity::Severity;
 use crate::domain::text;
 use crate::outside::git::Checkout;
 use crate::outside::llm::Model;
@@ -124,11 +125,9 @@ impl Audit {
                 let issues = new.map(|finding| carry::issue_of(&finding.candidate)).collect();
                 let entry = merged(self.own_entry()?, ledger::AuditRun { issues, ..done.clone() });
                 let paths = ledger::write(root, &entry)?;
-                let errors = entry.issues.iter().filter(|issue| issue.is_error).count();
                 log::say(&format!(
-                    "Recorded {} and {} in {} and {}",
-                    text::count(errors, "error"),
-                    text::count(entry.issues.len() - errors, "warning"),
+                    "Recorded {} in {} and {}",
+                    tally(&entry.issues),
                     paths.review.display(),
                     paths.resolution.display(),
                 ));
@@ -182,6 +181,17 @@ fn merged(first: Option<ledger::AuditRun>, mut second: ledger::AuditRun) -> ledg
             first
         }
     }
+}
+
+/// Such as "3 issues (1 high, 2 medium)".
+fn tally(issues: &[ledger::Issue]) -> String {
+    let counted = |severity: Severity| {
+        let count = issues.iter().filter(|issue| issue.severity() == severity).count();
+        (count > 0).then(|| format!("{count} {severity}").to_lowercase())
+    };
+    let counts: Vec<_> = Severity::DESCENDING.into_iter().filter_map(counted).collect();
+    let total = text::count(issues.len(), "issue");
+    if counts.is_empty() { total } else { format!("{total} ({})", counts.join(", ")) }
 }
 
 fn announce(root: &Path, record: &ledger::AuditRun, groups: &[String]) -> Result<()> {

@@ -10,6 +10,7 @@ use crate::domain::text::one_line;
 
 const FORMAT_VERSION: u32 = 1;
 const FINGERPRINT: &str = "<!-- fingerprint:";
+const SEVERITY: &str = "<!-- severity:";
 
 pub(super) struct Review {
     pub run: AuditRun,
@@ -91,7 +92,8 @@ fn render_issue(issue: &Issue) -> String {
         "" => String::new(),
         known => format!("\n{FINGERPRINT} {known} -->\n"),
     };
-    format!("\n# {level} {} {rule} `{place}`\n\n{}\n{fingerprint}", issue.id, field::escape_text(&issue.text))
+    let severity = issue.other_severity.map(|severity| format!("\n{SEVERITY} {severity} -->\n")).unwrap_or_default();
+    format!("\n# {level} {} {rule} `{place}`\n\n{}\n{fingerprint}{severity}", issue.id, field::escape_text(&issue.text))
 }
 
 fn parse_issues(review_id: &str, lines: &[&str], start: usize) -> Result<Vec<Issue>> {
@@ -106,9 +108,13 @@ fn parse_issues(review_id: &str, lines: &[&str], start: usize) -> Result<Vec<Iss
         } else if matches!(line.trim_end(), "## Appendix" | "## Index") {
             in_issue = false;
         } else if let Some(issue) = issues.last_mut().filter(|_| in_issue) {
-            match line.strip_prefix(FINGERPRINT).and_then(|rest| rest.split_whitespace().next()) {
-                Some(fingerprint) => issue.fingerprint = fingerprint.into(),
-                None => issue.text.extend([line, "\n"]),
+            let after = |start| line.strip_prefix(start).and_then(|rest| rest.split_whitespace().next());
+            if let Some(fingerprint) = after(FINGERPRINT) {
+                issue.fingerprint = fingerprint.into();
+            } else if let Some(Ok(severity)) = after(SEVERITY).map(str::parse) {
+                issue.other_severity = Some(severity);
+            } else {
+                issue.text.extend([line, "\n"]);
             }
         }
     }

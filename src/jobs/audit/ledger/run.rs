@@ -6,6 +6,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::domain::severity::Severity;
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AuditRun {
     /// The name of its folder.
@@ -35,6 +37,9 @@ pub struct Issue {
     /// Empty in the oldest stores.
     pub rule: String,
     pub is_error: bool,
+    /// Set if it is neither High nor Medium, which are all that a header can say.
+    #[serde(skip)]
+    pub other_severity: Option<Severity>,
     pub file: String,
     pub line: Option<u32>,
     pub column: Option<u32>,
@@ -72,8 +77,17 @@ impl Issue {
         format!("{}{}", self.file, self.position())
     }
 
-    /// `ERROR` or `WARN`.
-    pub fn level(&self) -> &'static str {
+    pub fn of_severity(severity: Severity) -> Self {
+        let plain = Self { is_error: severity >= Severity::High, ..Self::default() };
+        Self { other_severity: (plain.severity() != severity).then_some(severity), ..plain }
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.other_severity.unwrap_or(if self.is_error { Severity::High } else { Severity::Medium })
+    }
+
+    /// The word that starts its header in `REVIEW.md`.
+    pub(super) fn level(&self) -> &'static str {
         if self.is_error { "ERROR" } else { "WARN" }
     }
 
