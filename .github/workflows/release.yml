@@ -36,13 +36,13 @@ jobs:
       - run: .ci/run
 
   build:
-    name: Build for ${{ matrix.arch }}
+    name: Build for Linux on ${{ matrix.arch }}
     needs: check
     strategy:
       matrix:
         include:
-          - { arch: amd64, runner: ubuntu-24.04 }
-          - { arch: arm64, runner: ubuntu-24.04-arm }
+          - { arch: amd64, runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { arch: arm64, runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 45
     permissions:
@@ -54,6 +54,7 @@ jobs:
       IMAGE: ${{ needs.check.outputs.image }}
       TAG: ${{ needs.check.outputs.tag }}
       ARCH: ${{ matrix.arch }}
+      TARGET: ${{ matrix.target }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -67,14 +68,13 @@ jobs:
       - name: Pack the image's binary
         run: |
           docker cp "$(docker create "$IMAGE:$TAG-$ARCH"):/usr/local/bin/reviewer" reviewer
-          mkdir dist
-          tar -czf "dist/reviewer-$TAG-linux-$ARCH.tar.gz" reviewer README.md LICENSE-APACHE LICENSE-MIT
+          .ci/release-pack reviewer "$TARGET" "$TAG" dist
       - uses: actions/attest-build-provenance@a2bbfa25375fe432b6a289bc6b6cd05ecd0c4c32 # v4.1.0
         with:
-          subject-path: dist/*
+          subject-path: dist/*.tar.gz
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: binary-${{ matrix.arch }}
+          name: binary-${{ matrix.target }}
           path: dist/*
           if-no-files-found: error
       - name: Log in to the registry
@@ -82,6 +82,48 @@ jobs:
           TOKEN: ${{ github.token }}
         run: docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
       - run: docker push "$IMAGE:$TAG-$ARCH"
+
+  macos:
+    name: Build for ${{ matrix.target }}
+    needs: check
+    strategy:
+      matrix:
+        include:
+          - { runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { runner: macos-15, target: aarch64-apple-darwin }
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
+    permissions:
+      contents: read
+      id-token: write # To sign the attestation.
+      attestations: write # To store it.
+    env:
+      RUSTUP_TOOLCHAIN: "1.95"
+      # Without it, the C code would need the runner's own version of macOS.
+      MACOSX_DEPLOYMENT_TARGET: "11.0"
+      TAG: ${{ needs.check.outputs.tag }}
+      TARGET: ${{ matrix.target }}
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: cargo build --release --locked --target "$TARGET"
+      - name: Refuse a library that only this runner has
+        run: |
+          libraries=$(otool -L "target/$TARGET/release/reviewer" | tail -n +2)
+          if grep -vE '^[[:space:]]+/(usr/lib|System)/' <<<"$libraries"; then exit 1; fi
+      - name: Review the sample
+        run: '"target/$TARGET/release/reviewer" diff examples/sample.patch'
+      - run: .ci/release-pack "target/$TARGET/release/reviewer" "$TARGET" "$TAG" dist
+      - uses: actions/attest-build-provenance@a2bbfa25375fe432b6a289bc6b6cd05ecd0c4c32 # v4.1.0
+        with:
+          subject-path: dist/*.tar.gz
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: binary-${{ matrix.target }}
+          path: dist/*
+          if-no-files-found: error
 
   merge:
     name: Join the images
@@ -137,7 +179,7 @@ jobs:
 
   publish:
     name: Tag and publish
-    needs: [check, merge, pull]
+    needs: [check, macos, merge, pull]
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:
@@ -155,6 +197,11 @@ jobs:
           pattern: binary-*
           path: dist
           merge-multiple: true
+      - name: Join the checksums, and check the archives against them
+        working-directory: dist
+        run: |
+          cat -- *.sha256 >SHA256SUMS
+          sha256sum --check SHA256SUMS
       - name: Tag a commit that pins the image, and move the major tag
         env:
           GH_TOKEN: ${{ github.token }}
@@ -164,7 +211,4 @@ jobs:
       - name: Create the release
         env:
           GH_TOKEN: ${{ github.token }}
-        run: |
-          cd dist
-          sha256sum -- *.tar.gz >SHA256SUMS
-          gh release create "$TAG" --verify-tag --generate-notes -- *
+        run: gh release create "$TAG" --verify-tag --generate-notes dist/*.tar.gz dist/SHA256SUMS

@@ -49,6 +49,7 @@ mod providers;
 mod questions;
 mod reading;
 mod real_gitea;
+mod release;
 mod repository_rules;
 mod review_body;
 mod rule_tools;
