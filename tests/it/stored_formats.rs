@@ -51,6 +51,16 @@ fn a_work_directory_of_version_1_finalizes_with_its_answers() {
     );
 }
 
+#[test]
+fn a_work_directory_of_version_1_that_shows_related_code_keeps_its_answers() {
+    let world = World::new();
+    let work = world.folder("work");
+    copy("work-v1-related", &work);
+    assert!(fs::read_to_string(work.join("tasks/review.errors.1.md")).unwrap().contains("# Related code"));
+    let run = world.cli(&["finalize", work.to_str().unwrap(), "--format", "json"]).without_model().run().exits(0);
+    assert_eq!(run.report()["status"], "complete");
+}
+
 /// The pull request of `work-v1-pull`: one finding is open, one dismissed and one raised by a reader. Gives the defect
 /// of its latest push, which is not reviewed yet.
 fn discuss(world: &World) -> Defect {

@@ -103,7 +103,11 @@ impl Dealer<'_> {
             let intro =
                 frame.door.text(&self.intro.before(&paths, &context::toolchain(&code.head, &paths, &mut manifests)));
             left_out.extend(rules.left_out(&paths).iter().filter_map(|rule| rule.source.as_deref()));
-            dealt.shards.push(Shard { intro, views: views[range].into(), context: frame.door.text(&context.shared) });
+            dealt.shards.push(Shard {
+                intro,
+                views: views[range].into(),
+                context: frame.door.text(&context.after_views()),
+            });
         }
         if !left_out.is_empty() {
             let files = Vec::from_iter(left_out).join("`, `");

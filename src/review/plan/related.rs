@@ -33,6 +33,11 @@ pub(super) struct Context {
 }
 
 impl Context {
+    /// The heading is part of the plan, so that a release which rewords it keeps the answers to a stored one.
+    pub fn after_views(&self) -> String {
+        if self.shared.is_empty() { String::new() } else { format!("{}\n\n{}", prompts::text("related"), self.shared) }
+    }
+
     /// What opens an agent's own part of the prompt.
     pub fn before_brief(&self, agent: &str) -> String {
         let code = self.by_agent.get(agent).filter(|code| !code.is_empty());

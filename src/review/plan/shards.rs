@@ -6,7 +6,6 @@ use crate::code::{context, notebook};
 use crate::domain::change::{FileChange, FileStatus};
 use crate::door::{Cleared, Door};
 use crate::outside::llm::Model;
-use crate::task::prompts;
 
 /// 50,000 tokens. Past that, attention thins.
 const MAX_PROMPT_BYTES: usize = 200_000;
@@ -37,7 +36,7 @@ pub struct Shard {
     pub intro: Cleared,
     /// Indexes into the plan's views.
     pub views: Vec<usize>,
-    /// Unchanged code that bears on these files.
+    /// Unchanged code that bears on these files, under its heading.
     pub context: Cleared,
 }
 
@@ -53,13 +52,13 @@ pub(super) fn room(limit: usize, other_bytes: usize) -> usize {
 }
 
 pub fn render<'a>(intro: &Cleared, views: impl IntoIterator<Item = &'a View>, context: &Cleared) -> Cleared {
-    let [before_heading, line_break, related] = ["\n## ", "\n", prompts::text("related")].map(Cleared::literal);
+    let [before_heading, line_break] = ["\n## ", "\n"].map(Cleared::literal);
     let mut parts = vec![intro];
     for view in views {
         parts.extend([&before_heading, &view.heading, &line_break, &view.text]);
     }
     if !context.is_empty() {
-        parts.extend([&line_break, &related, &line_break, &line_break, context]);
+        parts.extend([&line_break, context]);
     }
     Cleared::join(parts)
 }

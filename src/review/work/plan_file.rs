@@ -22,6 +22,9 @@ use crate::review::plan::{Assignment, Plan, Reach, Reading, Shard, View};
 use crate::review::stored::{Form, StoredFinding, as_it_is, form};
 
 pub const FORMAT: u64 = 1;
+/// What stands above a shard's context if that has no heading of its own.
+const IMPLIED_HEADING: &str = "# Related code\n\nFound by name, at the head commit, and not part of the change. \
+    Some of it may be beside the point, and other callers may exist.\n\n";
 
 #[derive(Serialize, Deserialize)]
 pub struct PlanFile<T = StoredPlan> {
@@ -74,6 +77,8 @@ struct StoredShard {
     intro: String,
     views: Vec<usize>,
     context: String,
+    #[serde(default)]
+    has_heading: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -138,6 +143,7 @@ impl StoredPlan {
             intro: shard.intro.to_string(),
             views: shard.views.clone(),
             context: shard.context.to_string(),
+            has_heading: true,
         };
         let reading = |Reading { agent, number, shard, rules_text, rule, follows }| StoredReading {
             agent,
@@ -183,10 +189,9 @@ impl StoredPlan {
             return None;
         }
         let door = Door::new(&settings.exclude);
-        let shard = |StoredShard { intro, views, context }| Shard {
-            intro: door.text(&intro),
-            views,
-            context: door.text(&context),
+        let shard = |StoredShard { intro, views, context, has_heading }| {
+            let heading = if has_heading || context.is_empty() { "" } else { IMPLIED_HEADING };
+            Shard { intro: door.text(&intro), views, context: door.text(&format!("{heading}{context}")) }
         };
         let reading = |StoredReading { agent, number, shard, module, rule, follows }| Reading {
             agent,
