@@ -97,8 +97,10 @@ inputs:
     description: "Logins whose pull requests the action skips."
   instance:
     description: "A name that keeps this workflow's state apart from another's on the same pull request. Default: `default`."
+  forge:
+    description: "Where the pull requests are: `github`, `gitea` (also for Forgejo) or `gitlab`. Detected from the runner, the address or the remote if unset."
   dry-run:
-    description: "Review, but write nothing to GitHub. Default: `false`."
+    description: "Review, but write nothing to the pull request. Default: `false`."
   work-dir:
     description: "Where tasks and answers are kept, so that a run can resume. A temporary folder if unset."
   sarif-file:

@@ -28,9 +28,10 @@ pub enum Group {
     DryRun,
     Upload,
     Triggers,
+    Site,
     Host,
     Keyless,
-    Forge,
+    Token,
     Network,
 }
 
@@ -81,9 +82,10 @@ pub const GROUPS: &[(Group, Option<&str>, &[&str])] = &[
 
     (Group::Triggers, Some("When to review"), &["mode", "drafts", "skip-labels", "skip-authors"]),
 
+    (Group::Site, ACCESS, &["forge"]),
     (Group::Host, ACCESS, &["api-key", "auth-token", "base-url", "model-headers"]),
     (Group::Keyless, ACCESS, &["federation-rule-id", "identity-provider-id", "organization-id", "service-account-id"]),
     (Group::Keyless, ACCESS, &["workspace-id", "oidc-audience", "token-url"]),
-    (Group::Forge, ACCESS, &["github-token"]),
+    (Group::Token, ACCESS, &["github-token"]),
     (Group::Network, ACCESS, &["ca-file"]),
 ];
