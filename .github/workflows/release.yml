@@ -184,6 +184,7 @@ jobs:
     timeout-minutes: 15
     permissions:
       contents: write # To push the tags and create the release.
+      packages: write # To move the image's major tag.
     env:
       IMAGE: ${{ needs.check.outputs.image }}
       TAG: ${{ needs.check.outputs.tag }}
@@ -208,6 +209,12 @@ jobs:
         run: |
           gh auth setup-git
           .ci/release-tag "$TAG" "$IMAGE@$DIGEST"
+      - name: Move the image's major tag, which GitLab's jobs run
+        env:
+          TOKEN: ${{ github.token }}
+        run: |
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
+          docker buildx imagetools create --tag "$IMAGE:${TAG%%.*}" "$IMAGE@$DIGEST"
       - name: Create the release
         env:
           GH_TOKEN: ${{ github.token }}

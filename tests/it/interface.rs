@@ -123,7 +123,7 @@ fn docs_and_examples_name_the_owner_that_the_manifest_names() {
     let slug = REPOSITORY.trim_start_matches("https://github.com/");
     let mention = Regex::new(r"[A-Za-z0-9-]+/reviewer-action\b").unwrap();
     let pages = ["README.md", "CONTRIBUTING.md"].map(PathBuf::from);
-    for path in pages.into_iter().chain(["docs", "examples", ".github"].into_iter().flat_map(text_files)) {
+    for path in pages.into_iter().chain(["docs", "examples", ".github", "templates"].into_iter().flat_map(text_files)) {
         keep_current(path.to_str().unwrap(), |old| mention.replace_all(old, NoExpand(slug)).into());
     }
 }
