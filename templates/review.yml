@@ -3,7 +3,7 @@ spec:
   inputs:
     job-name:
       description: The job's name. It must not be `reviewer`, which is the commit status.
-      default: review
+      default: code-review
     stage:
       description: One of the project's stages. The job does not wait for earlier ones.
       default: test
@@ -16,6 +16,9 @@ spec:
     model:
       description: The model that reviews. Each provider has a default.
       default: ""
+    drafts:
+      description: Review drafts too. Marking one as ready starts no pipeline, so a skipped draft could be merged unread.
+      default: "true"
     fail-on:
       description: Fail the job while a finding of this severity or above is open.
       default: ""
@@ -31,19 +34,19 @@ spec:
     entrypoint: [""]
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    # Here it only writes the empty report that GitLab compares a merge request's with.
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   resource_group: reviewer-$CI_MERGE_REQUEST_IID
   timeout: 30 minutes
   inherit:
     default: [tags]
-  # An empty variable sets nothing, so the repository's settings file has its say.
   variables:
     GIT_DEPTH: "1"
-    REVIEWER_PROVIDER: "$[[ inputs.provider ]]"
-    REVIEWER_MODEL: "$[[ inputs.model ]]"
-    REVIEWER_FAIL_ON: "$[[ inputs.fail-on ]]"
-    REVIEWER_MAX_COST: "$[[ inputs.max-cost ]]"
+  # An empty flag sets nothing, so the project's variables and its settings file have their say.
   script:
-    - reviewer ci
+    - >-
+      reviewer ci --provider="$[[ inputs.provider ]]" --model="$[[ inputs.model ]]" --drafts="$[[ inputs.drafts ]]"
+      --fail-on="$[[ inputs.fail-on ]]" --max-cost="$[[ inputs.max-cost ]]"
   artifacts:
     when: always
     paths: [reviewer-findings.json]

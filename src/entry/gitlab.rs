@@ -24,6 +24,11 @@ pub async fn run(launcher: Launcher) -> Result<Exit> {
     }
     let site = Site::find(&Clues { named: Some(ForgeName::GitLab), ..Clues::default() }, &launcher.environment);
     let step = &Step::begin(launcher, &site, "CI_PROJECT_DIR")?;
+    if is_on_default_branch(&step.launcher.environment) {
+        // GitLab shows only what a merge request's report adds to its target's, and nothing if that has none.
+        log::say("There is no merge request to review, so this only writes the report that theirs are compared with.");
+        return file::replace(&step.workspace.own_path(CODE_QUALITY_FILE)?, "[]\n").map(|()| Exit::Success);
+    }
     let mut ending = review(step).await.inspect_err(|_| {
         // Without a report, the merge request would show nothing of the failure. The error itself is the one to give.
         let failed = Review::without_findings(subject_of_today(Mode::Pr), Status::Failed, "See the job's log.");
@@ -43,16 +48,24 @@ async fn review(step: &Step) -> Result<Ending> {
         return step.skipped(subject_of_today(Mode::Pr), NO_MERGE_REQUEST);
     };
     let pull = forge.pull(repo, *number).await?;
+    let (discussion, previous_head) = tokio::join!(forge.discussion(&pull), forge.previous_head(&pull));
+    let (discussion, previous_head) = (discussion?, previous_head.ok().flatten());
     // Comments start no pipeline.
-    let (asked, previous_head) = tokio::join!(waiting::commands(forge, &pull, |_| true), forge.previous_head(&pull));
-    let (asked, previous_head) = (asked?, previous_head.ok().flatten());
+    let asked = waiting::commands(forge, &pull, &discussion, |_| true).await?;
+    let mut occasions = vec![Occasion::Activity];
+    occasions.extend(waiting::has_reply(&discussion).then_some(Occasion::Reply));
     let log = environment.get("CI_JOB_URL").unwrap_or(&pull.url).into();
-    let mut visit = Visit::new(step, (repo, *number), Occasion::Activity, &asked, log);
+    let mut visit = Visit::new(step, (repo, *number), &occasions, &asked, log);
     visit.previous_head = previous_head.as_deref();
     // A fork's pipeline runs in the fork, unless a member starts it in the project.
     visit.lacks_secrets =
         pull.from_fork && environment.get("CI_PROJECT_ID") != environment.get("CI_MERGE_REQUEST_PROJECT_ID");
     visit.pay(Ok(pull)).await
+}
+
+/// A merge request's pipeline is for no branch.
+fn is_on_default_branch(environment: &Environment) -> bool {
+    environment.get("CI_COMMIT_BRANCH").is_some_and(|branch| environment.get("CI_DEFAULT_BRANCH") == Some(branch))
 }
 
 fn merge_request(environment: &Environment) -> Result<Option<(RepoName, u64)>, Misuse> {

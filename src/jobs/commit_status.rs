@@ -113,7 +113,7 @@ impl<'a> Indicator<'a> {
             return;
         }
         let status = CommitStatus { name: self.name(), state, description, link: link.or(self.log.clone()) };
-        if let Err(error) = self.forge.set_status(&self.pull.repo, &self.pull.head_sha, &status).await {
+        if let Err(error) = self.forge.set_status(&self.pull, &status).await {
             self.log_failure(&error);
         }
     }

@@ -11,8 +11,11 @@ on:
     types: [created]
 
 # One run at a time for each pull request, so that nothing is said twice. Older servers ignore this.
+# Only one run of a group can wait, so a comment that holds no command must not take a review's place.
 concurrency:
-  group: reviewer-${{ github.event.pull_request.number || github.event.issue.number }}
+  group: >-
+    reviewer-${{ github.event.pull_request.number || github.event.issue.number }}-${{
+    github.event_name == 'pull_request' || contains(github.event.comment.body, '/review') }}
   cancel-in-progress: false
 
 jobs:

@@ -1,5 +1,5 @@
 # Reviews each merge request. Every setting can be given here as a variable, such as REVIEWER_FAIL_ON: high.
-review:
+code-review:
   stage: test # One of the project's stages.
   needs: []
   image:
@@ -7,6 +7,8 @@ review:
     entrypoint: [""]
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    # Here it only writes the empty report that GitLab compares a merge request's with.
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   # One run at a time for each merge request, so that nothing is said twice.
   resource_group: reviewer-$CI_MERGE_REQUEST_IID
   timeout: 30 minutes
@@ -16,6 +18,8 @@ review:
   variables:
     GIT_DEPTH: "1"
     REVIEWER_PROVIDER: %PROVIDER%
+    # Marking a draft as ready starts no pipeline, so a draft that was skipped could be merged unread.
+    REVIEWER_DRAFTS: "true"
   script:
     - reviewer ci
   artifacts:

@@ -64,7 +64,10 @@ fn a_comment_that_a_killed_run_posted_keeps_its_finding_open_though_no_agent_fin
     world.github.after(Call::writes, fault::kill(world.process()));
     world.action().run();
     world.model.finds(&[]);
-    assert!(world.action().input("fail-on", "high").run().exits(3).is_open(&rounding()));
+    world.github.resolve(world.thread_on(&rounding()).id());
+    for mode in ["on-request", "every-push"] {
+        assert!(world.action().input("fail-on", "high").input("mode", mode).run().exits(3).is_open(&rounding()));
+    }
     world.assert_posted(&[&rounding()]);
 }
 
@@ -95,6 +98,9 @@ fn a_skipped_pipeline_still_gives_each_waiting_command_its_outcome() {
     let place = format!("{STOCK}:{}", rounding().line.unwrap());
     let commands = ["/review help", "/review dismiss src/none.rs:1", &format!("/review dismiss {place}")];
     let ids = commands.map(|command| world.github.say(MAINTAINER, command));
+    for _ in 0..25 {
+        world.github.say(STRANGER, "/review");
+    }
     (0..2).for_each(|_| drop(world.action().input("fail-on", "high").run().exits(0)));
     assert_eq!(ids.map(|id| world.reactions_to(id).join(" ")), ["eyes +1", "eyes confused", "eyes +1"]);
     assert_eq!(world.published().matches("Nothing was dismissed").count(), 1);
@@ -126,7 +132,7 @@ fn init_adds_a_job_and_never_replaces_the_projects_pipeline() {
     assert!(run(&["init"]).contains("GITLAB_TOKEN") && clone.read(".gitlab-ci.yml").contains(".gitlab/reviewer.yml"));
     let job: Value = serde_saphyr::from_str(&clone.read(".gitlab/reviewer.yml")).unwrap();
     assert_eq!(
-        (&job["review"]["script"], &job["review"]["variables"]["REVIEWER_PROVIDER"]),
+        (&job["code-review"]["script"], &job["code-review"]["variables"]["REVIEWER_PROVIDER"]),
         (&json!(["reviewer ci"]), &json!("anthropic"))
     );
     let report = run(&["doctor"]);
@@ -146,7 +152,7 @@ fn the_component_is_the_job_that_init_writes() {
     let job = |text: &str| {
         let jobs: Value = serde_saphyr::from_str(&text.replace('%', "")).unwrap();
         let mut job = jobs.as_object().unwrap().values().next().unwrap().clone();
-        for filled_in in ["/stage", "/image/name", "/variables"] {
+        for filled_in in ["/stage", "/image/name", "/variables", "/script"] {
             job.pointer_mut(filled_in).unwrap().take();
         }
         job
@@ -160,4 +166,50 @@ fn the_component_is_the_job_that_init_writes() {
         inputs.keys().all(|name| jobs.contains(&format!("$[[ inputs.{name} ]]")))
             && inputs.len() == jobs.matches("$[[").count()
     );
+}
+
+#[test]
+fn a_skipped_push_still_hears_a_plain_reply_and_is_not_called_reviewed() {
+    let world = World::on(Forge::GitLab);
+    world.review(&[&rounding()]);
+    world.push(&[file("src/more.rs", "pub fn more() {}\n")]);
+    world.github.reply(MAINTAINER, world.thread_on(&rounding()).id(), "We only ship full crates.");
+    world.model.on("reply.", [Reply::json(json!({"action": "dismiss", "reply": "Understood."}))]);
+    let run = world.action().input("mode", "first-push").input("fail-on", "high").run().expect(0, "skipped");
+    assert!(
+        !run.claims_clean() && world.model.asked("review.").is_empty() && world.published().contains("Understood.")
+    );
+    assert_eq!(world.statuses(), ["success"]);
+}
+
+#[test]
+fn a_status_joins_the_merge_requests_pipeline_and_never_makes_a_second() {
+    for (is_for_the_head, expected) in [(true, vec![json!(5); 2]), (false, Vec::new())] {
+        let world = World::on(Forge::GitLab);
+        let commit = if is_for_the_head { world.head() } else { "f".repeat(40) };
+        world.github.state().project.pipeline = Some(commit);
+        world.action().run().complete();
+        let calls = world.github.state().calls.clone();
+        assert_eq!(
+            Vec::from_iter(calls.iter().filter(|call| call.signals()).map(|call| call.body["pipeline_id"].clone())),
+            expected
+        );
+    }
+}
+
+#[test]
+fn the_default_branch_gets_an_empty_report_to_compare_with() {
+    let world = World::on(Forge::GitLab);
+    let job =
+        world.action().env("CI_MERGE_REQUEST_IID", "").env("CI_COMMIT_BRANCH", "main").env("CI_DEFAULT_BRANCH", "main");
+    assert!(code_quality(&job.run().exits(0)).is_empty() && world.github.state().calls.is_empty());
+}
+
+#[test]
+fn an_empty_input_of_the_component_leaves_the_variable_its_say() {
+    let world = World::on(Forge::GitLab);
+    world.model.finds(&[&rounding()]);
+    let mut job = world.action().input("fail-on", "high").ready().command();
+    let flags = ["--provider=", "--model=", "--drafts=", "--fail-on=", "--max-cost="];
+    assert_eq!(job.args(flags).output().unwrap().status.code(), Some(3));
 }

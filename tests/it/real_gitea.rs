@@ -74,7 +74,11 @@ fn a_pull_request_is_reviewed_questioned_and_closed() {
     gitea.as_user(ADMIN, &format!("PUT teams/{}/members/{}", scene.team("writers"), PERSONAL.login), json!({}));
     let address = format!("{}/{SLUG}/pulls/1", gitea.url);
     let terminal = scene.world.cli(&["pr", &address, "--post-comments", "--assume-yes"]).env("GITEA_TOKEN", &token);
-    assert!(!terminal.run().exits(0).stderr.contains("not heeded"));
+    let log = terminal.run().exits(0).stderr;
+    assert!(
+        log.contains(&format!("that {READER} may write")) && !log.contains(&format!("that {MAINTAINER} may write")),
+        "{log}"
+    );
     assert_eq!(lines(&rounding()).count(), 1);
     assert!(scene.world.github.state().calls.is_empty());
 }

@@ -27,7 +27,7 @@ pub(super) async fn review(step: &Step) -> Result<Ending> {
     let run = if step.forge_name == ForgeName::Gitea { "GITHUB_RUN_NUMBER" } else { "GITHUB_RUN_ID" };
     let log = format!("{}/actions/runs/{}", forge.repo_url(&event.repo), environment.get(run).unwrap_or("0"));
     let pull = event.pull(forge, call.number).await;
-    let mut visit = Visit::new(step, (&event.repo, call.number), call.occasion, &call.asked, log);
+    let mut visit = Visit::new(step, (&event.repo, call.number), &[call.occasion], &call.asked, log);
     visit.previous_head = event.previous_head();
     visit.lacks_secrets = event.lacks_secrets(pull.as_ref().is_ok_and(|pull| pull.from_fork), environment);
     visit.pay(pull).await

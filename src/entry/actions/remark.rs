@@ -66,6 +66,6 @@ async fn of_comment(event: &Event, step: &Step, number: u64) -> Result<Called> {
 /// Gitea tells only that a review was submitted. Its comments on lines may hold replies and commands.
 async fn of_review(event: &Event, forge: &dyn Forge, number: u64) -> Result<Call> {
     let pull = forge.pull(&event.repo, number).await?;
-    let asked = waiting::commands(forge, &pull, |comment| comment.in_thread).await?;
+    let asked = waiting::commands(forge, &pull, &forge.discussion(&pull).await?, |comment| comment.in_thread).await?;
     Ok(Call { number, occasion: Occasion::Reply, asked })
 }

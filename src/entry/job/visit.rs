@@ -45,7 +45,7 @@ impl<'a> Visit<'a> {
     pub fn new(
         step: &'a Step,
         (repo, number): (&'a RepoName, u64),
-        occasion: Occasion,
+        occasions: &[Occasion],
         asked: &'a [Asked],
         log: String,
     ) -> Self {
@@ -55,7 +55,8 @@ impl<'a> Visit<'a> {
         };
         let orders: Vec<Order> = asked.iter().map(order).collect();
         let commands = orders.iter().flat_map(|order| &order.commands);
-        let mut occasions: Vec<Occasion> = commands.copied().map(Occasion::of).chain([occasion]).collect();
+        let mut occasions: Vec<Occasion> =
+            commands.copied().map(Occasion::of).chain(occasions.iter().copied()).collect();
         occasions.sort();
         Self { step, occasions, orders, log, previous_head: None, lacks_secrets: false }
     }
@@ -94,19 +95,23 @@ impl<'a> Visit<'a> {
         }
         let conversation = &target.conversation.clone().expect("a pull request has a conversation");
         let indicator = Indicator::new(forge, conversation, settings, Some(self.log.clone()));
+        // A draft is still due its review, and becomes ready with no new head.
+        let is_a_push = self.occasions.contains(&Occasion::Activity) && !conversation.pull.draft;
         match self.occasion_to_serve(settings, conversation)? {
             Err(reason) => {
                 let ending = self.unreviewed(target.subject, settings, conversation, &reason);
-                // A draft is still due its review, and becomes ready with no new head.
-                if self.occasions[0] == Occasion::Activity && !conversation.pull.draft {
+                if is_a_push {
                     indicator.end_skipped(&ending.review, self.previous_head).await;
                 }
                 Ok((ending, self.for_all(Response::Refused(reason))))
             }
             Ok(Occasion::Reply | Occasion::Question) => {
                 let (ending, responses) = self.run(target, settings, conversation, Reach::RepliesOnly).await?;
-                let needs_no_review = when::reason_to_skip(settings, conversation).is_some();
-                indicator.end_replies(&ending.review, needs_no_review).await;
+                if is_a_push && ending.review.status == Status::Skipped {
+                    indicator.end_skipped(&ending.review, self.previous_head).await;
+                } else {
+                    indicator.end_replies(&ending.review, when::reason_to_skip(settings, conversation).is_some()).await;
+                }
                 Ok((ending, responses))
             }
             Ok(_) => {

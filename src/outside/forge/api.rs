@@ -80,8 +80,8 @@ pub trait Forge {
 
     /// The state of the commit's status of that name, if it has one.
     async fn status(&self, repo: &RepoName, commit: &str, name: &str) -> Result<Option<CommitState>>;
-    /// Replaces the commit's status of the same name.
-    async fn set_status(&self, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<()>;
+    /// Replaces the head's status of the same name.
+    async fn set_status(&self, pull: &PullRequest, status: &CommitStatus) -> Result<()>;
 
     async fn upload_sarif(&self, _repo: &RepoName, _commit: &str, _git_ref: &str, _sarif: &str) -> Result<()> {
         Err(Error::Other(format!("{} takes no upload; turn upload-sarif off", self.profile().name)))

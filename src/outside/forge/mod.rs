@@ -1,4 +1,4 @@
-//! Where pull requests live. Only this file and `site/` know which forges there are.
+//! Where pull requests live. The pipeline knows a forge only by `Forge` and its `Profile`.
 
 mod api;
 mod gitea;

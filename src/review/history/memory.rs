@@ -19,7 +19,7 @@ pub struct Memory {
     pub spent: f64,
     /// The part of `spent` that stands for runs which did not finish, or have not yet.
     pub held: f64,
-    /// Comments that were read and called for no reply.
+    /// Comments that were taken in, and call for nothing more.
     pub heard: Vec<u64>,
 }
 

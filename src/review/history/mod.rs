@@ -37,20 +37,9 @@ impl History {
 
     /// Reads our latest review. Also gives a note for the reader if its state is lost.
     pub fn recall(conversation: Option<Conversation>, instance: &str) -> (Self, Option<String>) {
-        let latest = conversation.as_ref().and_then(|conversation| state::latest(&conversation.discussion, instance));
-        let (mut memory, note) = match latest {
-            Some((_, Ok(memory))) => (Some(memory), None),
-            Some((_, Err(problem))) => {
-                (None, Some(format!("The last review's state {problem}, so all was reviewed again.")))
-            }
-            None => (None, None),
-        };
-        for orphan in conversation.iter().flat_map(|conversation| threads::open_in_comments(conversation, instance)) {
-            let findings = &mut memory.get_or_insert_default().findings;
-            if findings.iter().all(|known| known.finding.fingerprint != orphan.finding.fingerprint) {
-                findings.push(orphan);
-            }
-        }
+        let recalled = conversation.as_ref().map(|conversation| state::recall(&conversation.discussion, instance));
+        let (memory, problem) = recalled.unwrap_or_default();
+        let note = problem.map(|problem| format!("The last review's state {problem}, so all was reviewed again."));
         (Self { conversation, memory, ..Self::default() }, note)
     }
 }

@@ -50,10 +50,24 @@ pub fn latest<'a>(discussion: &'a Discussion, instance: &str) -> Option<(&'a Pos
     Some((review, if discussion.is_forgeable { Err(FORGEABLE) } else { unpack(marker) }))
 }
 
-/// The findings that our comments hold themselves, for a run that was cut off before it wrote the state.
-pub fn in_comment(comment: &Post, instance: &str) -> Vec<Tracked> {
-    let marker = marker::find(&comment.body, Kind::State, instance).filter(|_| comment.by_viewer);
-    marker.and_then(|marker| unpack(marker).ok()).unwrap_or_default().findings
+/// What our latest review remembers, with what a run posted after it and could not record. Also gives why the
+/// review's state is lost, if it is.
+pub fn recall(discussion: &Discussion, instance: &str) -> (Option<Memory>, Option<&'static str>) {
+    let (review, state) = latest(discussion, instance).unzip();
+    let problem = state.as_ref().and_then(|state| state.as_ref().err().copied());
+    let mut memory = state.and_then(Result::ok);
+    let openings = discussion.threads.iter().map(|thread| &thread.opening);
+    for comment in openings.filter(|comment| comment.by_viewer && review.is_none_or(|review| review.id < comment.id)) {
+        let Some(Ok(own)) = marker::find(&comment.body, Kind::State, instance).map(unpack) else { continue };
+        let Memory { findings, heard, .. } = memory.get_or_insert_default();
+        // Taken in only once, or it would return after it was fixed.
+        if !heard.contains(&comment.id) {
+            heard.push(comment.id);
+            let known: Vec<String> = findings.iter().map(|each| each.finding.fingerprint.clone()).collect();
+            findings.extend(own.findings.into_iter().filter(|each| !known.contains(&each.finding.fingerprint)));
+        }
+    }
+    (memory, problem)
 }
 
 /// The marker, and a sentence for the reader if something had to be left out of it.

@@ -26,12 +26,6 @@ pub fn is_marked_fixed(thread: &Thread) -> bool {
     thread.opening.by_viewer && thread.opening.body.starts_with(FIXED_LABEL)
 }
 
-/// The findings that our comments hold themselves, unless their threads are closed.
-pub fn open_in_comments(conversation: &Conversation, instance: &str) -> Vec<Tracked> {
-    let open = conversation.discussion.threads.iter().filter(|thread| !thread.resolved && !is_marked_fixed(thread));
-    open.flat_map(|thread| state::in_comment(&thread.opening, instance)).collect()
-}
-
 /// The people whose rights must be looked up.
 pub fn speakers(discussion: &Discussion) -> BTreeSet<&str> {
     let ours = discussion.threads.iter().filter(|thread| marker::is_from_reviewer(&thread.opening));
@@ -79,8 +73,7 @@ pub fn is_from_person(post: &Post) -> bool {
 
 /// The findings that our latest review left open and nobody has dismissed since, for a run that reviews nothing.
 pub fn still_open(conversation: &Conversation, instance: &str) -> Vec<Finding> {
-    let memory =
-        state::latest(&conversation.discussion, instance).and_then(|(_, memory)| memory.ok()).unwrap_or_default();
+    let memory = state::recall(&conversation.discussion, instance).0.unwrap_or_default();
     let open = memory.findings.into_iter().filter(|tracked| tracked.finding.open && !tracked.dismissed);
     let carried = open.filter_map(|Tracked { finding, .. }| {
         let thread = thread_of(conversation, instance, &finding.fingerprint);

@@ -170,7 +170,7 @@ impl Forge for Gitea {
         Ok(signals::status(&self.api, repo, commit, name).await?)
     }
 
-    async fn set_status(&self, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<()> {
-        Ok(signals::set_status(&self.api, repo, commit, status).await?)
+    async fn set_status(&self, pull: &PullRequest, status: &CommitStatus) -> Result<()> {
+        Ok(signals::set_status(&self.api, &pull.repo, &pull.head_sha, status).await?)
     }
 }

@@ -17,8 +17,8 @@ pub struct Writers {
     /// Every writer, and also every member of a team that may read pull requests.
     assignees: OnceCell<Vec<User>>,
     teams: OnceCell<Vec<Team>>,
-    /// Of each team. None if the token may not ask, as a job's may not.
-    members: OnceCell<Option<Vec<Vec<User>>>>,
+    /// Of the teams that write, as far as the token is shown them.
+    members: OnceCell<Vec<User>>,
     /// Those whom an event has shown to write.
     noted: RefCell<BTreeSet<String>>,
 }
@@ -50,12 +50,8 @@ impl Writers {
         if let Some(answer) = if_allowed(api.get::<Value>(&route).await)? {
             return Ok(answer["permission"].as_str().is_some_and(is_writing));
         }
-        let Some(members) = self.members.get_or_try_init(|| members(api, teams)).await? else {
-            return is_owner(api, repo, login).await;
-        };
-        let own: Vec<&Team> = teams.iter().zip(members).filter(|(_, users)| is_among(users)).map(|it| it.0).collect();
-        // An assignee who is in no team is a collaborator, and those are listed only if they write.
-        Ok(own.is_empty() || own.into_iter().any(Team::writes))
+        let members = self.members.get_or_try_init(|| writing_members(api, teams)).await?;
+        Ok(is_among(members) || is_owner(api, repo, login).await?)
     }
 }
 
@@ -83,9 +79,11 @@ fn is_writing(right: &str) -> bool {
     matches!(right, "write" | "admin" | "owner")
 }
 
-async fn members(api: &Client, teams: &[Team]) -> Result<Option<Vec<Vec<User>>>> {
-    let lists = teams.iter().map(|team| async { api.list(&format!("/teams/{}/members", team.id)).await });
-    if_allowed(side_by_side(lists).await)
+/// A team's members are shown only to one another, and to the organisation's owners.
+async fn writing_members(api: &Client, teams: &[Team]) -> Result<Vec<User>> {
+    let members = |id: u64| async move { if_allowed(api.list::<User>(&format!("/teams/{id}/members")).await) };
+    let lists = side_by_side(teams.iter().filter(|team| team.writes()).map(|team| members(team.id))).await?;
+    Ok(lists.into_iter().flatten().flatten().collect())
 }
 
 /// Of the organisation. That is all that one outside it is told.
@@ -94,8 +92,8 @@ async fn is_owner(api: &Client, repo: &RepoName, login: &str) -> Result<bool> {
     let is_owner = if_allowed(api.get::<Value>(&route).await)?.is_some_and(|answer| answer["is_owner"] == true);
     if !is_owner {
         tracing::warn!(
-            "a team here only reads, and this token cannot tell whether {login} is in it, so their comments are not heeded; \
-             use the token of a member of the organisation, with the scope `read:organization` too"
+            "a team here only reads, and this token cannot tell that {login} may write, so their comments are not heeded; \
+             if they may, use the token of an account that administers the repository"
         );
     }
     Ok(is_owner)

@@ -182,8 +182,8 @@ impl Forge for GitHub {
         Ok(signals::status(&self.api, repo, commit, name).await?)
     }
 
-    async fn set_status(&self, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<()> {
-        Ok(signals::set_status(&self.api, repo, commit, status).await?)
+    async fn set_status(&self, pull: &PullRequest, status: &CommitStatus) -> Result<()> {
+        Ok(signals::set_status(&self.api, &pull.repo, &pull.head_sha, status).await?)
     }
 
     async fn upload_sarif(&self, repo: &RepoName, commit: &str, git_ref: &str, sarif: &str) -> Result<()> {

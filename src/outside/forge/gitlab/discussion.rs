@@ -68,9 +68,9 @@ impl Reader {
         let mut posts = listed.into_posts(pull, viewer);
         Some(Thread {
             id,
-            path: at.new_path.clone(),
+            path: at.new_path.clone().or(at.old_path.clone()).unwrap_or_default(),
             // GitLab moves a position to each new head, for as long as its line stays as it is.
-            line: at.line().filter(|_| at.head_sha == pull.head_sha),
+            line: at.line().filter(|_| at.head_sha.as_ref() == Some(&pull.head_sha)),
             original_line: at.line(),
             side: at.side(),
             hunk: at.line().map(|line| self.sources.hunk(&at.file(&pull.repo), line, at.sign())).unwrap_or_default(),
@@ -109,12 +109,13 @@ struct Note {
     position: Option<Position>,
 }
 
+/// Whoever posts a comment may leave out any of these.
 #[derive(Clone, Deserialize)]
 struct Position {
     base_sha: Option<String>,
-    head_sha: String,
+    head_sha: Option<String>,
     old_path: Option<String>,
-    new_path: String,
+    new_path: Option<String>,
     old_line: Option<u32>,
     new_line: Option<u32>,
 }
@@ -156,10 +157,9 @@ impl Position {
 
     /// The route of the file in which its line counts.
     fn file(&self, repo: &RepoName) -> String {
-        let (path, commit) = match (self.side(), &self.old_path, &self.base_sha) {
-            (Side::Left, Some(path), Some(commit)) => (path, commit),
-            _ => (&self.new_path, &self.head_sha),
-        };
+        let names =
+            if self.side() == Side::Left { [&self.old_path, &self.base_sha] } else { [&self.new_path, &self.head_sha] };
+        let [path, commit] = names.map(|name| name.as_deref().unwrap_or_default());
         format!("{}/repository/files/{}/raw?ref={}", routes::project(repo), encode(path), encode(commit))
     }
 }

@@ -26,6 +26,18 @@ pub struct Version {
     head_sha: Option<String>,
 }
 
+#[derive(Deserialize)]
+pub struct Pipeline {
+    pub id: u64,
+    /// For a merged result, this is not the merge request's head.
+    pub sha: String,
+}
+
+/// The pipeline by which GitLab decides whether the merge request may be merged.
+pub async fn head_pipeline(api: &Client, pull: &PullRequest) -> Result<Option<Pipeline>> {
+    Ok(api.get::<MergeRequest>(&routes::of(pull)).await?.head_pipeline)
+}
+
 pub async fn pull(api: &Client, repo: &RepoName, number: u64) -> Result<PullRequest> {
     Ok(api.get::<MergeRequest>(&routes::numbered(repo, number)).await?.into_domain(repo))
 }
@@ -100,6 +112,7 @@ struct MergeRequest {
     sha: Option<String>,
     /// Missing in a list, and empty just after a merge request is made.
     diff_refs: Option<DiffRefs>,
+    head_pipeline: Option<Pipeline>,
     references: References,
     user_notes_count: u64,
 }

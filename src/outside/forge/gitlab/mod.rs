@@ -10,8 +10,10 @@ mod signals;
 
 use async_trait::async_trait;
 use secrecy::SecretString;
+use tokio::sync::OnceCell;
 
 use self::discussion::Reader;
+use self::merge_request::Pipeline;
 use self::posting::Poster;
 use super::api::{Access, Comparison, Error, Forge, Outgoing, Result, Submitted, Update};
 use super::rest::Client;
@@ -49,6 +51,8 @@ pub struct GitLab {
     job_token: Option<SecretString>,
     network: Network,
     reader: Reader,
+    /// Read once, so that a status ends in the pipeline in which it began.
+    pipeline: OnceCell<Option<Pipeline>>,
 }
 
 impl GitLab {
@@ -64,7 +68,15 @@ impl GitLab {
             (None, Some(token)) => api.with_token("job-token", "", token)?,
             (None, None) => api,
         };
-        Ok(Self { api, server: server.clone(), token, job_token, network: network.clone(), reader: Reader::default() })
+        Ok(Self {
+            api,
+            server: server.clone(),
+            token,
+            job_token,
+            network: network.clone(),
+            reader: Reader::default(),
+            pipeline: OnceCell::new(),
+        })
     }
 
     /// The client, for what needs an access token.
@@ -191,7 +203,9 @@ impl Forge for GitLab {
         Ok(signals::status(self.signed_in()?, repo, commit, name).await?)
     }
 
-    async fn set_status(&self, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<()> {
-        Ok(signals::set_status(self.signed_in()?, repo, commit, status).await?)
+    async fn set_status(&self, pull: &PullRequest, status: &CommitStatus) -> Result<()> {
+        let api = self.signed_in()?;
+        let pipeline = self.pipeline.get_or_try_init(|| merge_request::head_pipeline(api, pull)).await?;
+        Ok(signals::set_status(api, pull, pipeline.as_ref(), status).await?)
     }
 }

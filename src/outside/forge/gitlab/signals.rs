@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::members::User;
+use super::merge_request::Pipeline;
 use super::routes;
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::signal::{CommitState, CommitStatus, Reaction};
@@ -57,7 +58,18 @@ pub async fn status(api: &Client, repo: &RepoName, commit: &str, name: &str) -> 
     }))
 }
 
-pub async fn set_status(api: &Client, repo: &RepoName, commit: &str, status: &CommitStatus) -> Result<()> {
+/// A status is a job in a pipeline. A new pipeline that held only ours could pass for the merge request's, and hide
+/// failed tests.
+pub async fn set_status(
+    api: &Client,
+    pull: &PullRequest,
+    pipeline: Option<&Pipeline>,
+    status: &CommitStatus,
+) -> Result<()> {
+    if pipeline.is_some_and(|pipeline| pipeline.sha != pull.head_sha) {
+        tracing::info!("no commit status is set, since the merge request's pipeline is for another commit");
+        return Ok(());
+    }
     let (state, lead) = match status.state {
         CommitState::Pending => ("running", ""),
         CommitState::Success => ("success", ""),
@@ -65,8 +77,11 @@ pub async fn set_status(api: &Client, repo: &RepoName, commit: &str, status: &Co
         CommitState::Error => ("failed", ERROR_LEAD),
     };
     let description = shorten(&format!("{lead}{}", status.description), MAX_DESCRIPTION_CHARS).into_owned();
-    let body = json!({"name": status.name, "state": state, "description": description, "target_url": status.link});
-    match api.set(Method::POST, &format!("{}/statuses/{commit}", routes::project(repo)), &body).await {
+    let mut body = json!({"name": status.name, "state": state, "description": description, "target_url": status.link});
+    if let Some(pipeline) = pipeline {
+        body["pipeline_id"] = pipeline.id.into();
+    }
+    match api.set(Method::POST, &format!("{}/statuses/{}", routes::project(&pull.repo), pull.head_sha), &body).await {
         // A killed run left it so.
         Err(error) if status.state == CommitState::Pending && error.message.contains("Cannot transition") => Ok(()),
         done => done,

@@ -48,8 +48,11 @@ impl Site {
         let unknown_host = repo.as_ref().filter(|_| found.is_none() && !is_github_set).map(|repo| repo.host.clone());
 
         let holds_repo = |server: &Address| repo.as_ref().is_none_or(|repo| repo.path_on(server).is_some());
-        if let Some(known) = known.iter().find(|known| holds_repo(&known.server)) {
-            let server = Server { forge, address: known.server.clone(), known: Some(known.clone()), is_trusted: true };
+        if let Some(found) = known.iter().find(|known| holds_repo(&known.server)) {
+            // A job may hold the token for another server than its own, and then names that one.
+            let named: Vec<&Known> = known.iter().filter(|known| !known.runs_this_job).collect();
+            let is_trusted = named.is_empty() || named.iter().any(|named| named.server.origin == found.server.origin);
+            let server = Server { forge, address: found.server.clone(), known: Some(found.clone()), is_trusted };
             return Self { forge, unknown_host, server: Some(server) };
         }
         let public = known::public_server(forge).filter(holds_repo);

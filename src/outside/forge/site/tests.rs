@@ -69,6 +69,8 @@ fn a_token_goes_only_to_the_server_that_it_is_for() {
         ("https://gitlab.com/a/b/-/merge_requests/7", "GITLAB_URL=https://git.corp", None),
         ("https://git.corp/a/b/-/merge_requests/7", "GITLAB_HOST=git.corp", Some("lab")),
         ("https://git.corp/a/b/-/merge_requests/7", "GITEA_URL=https://git.corp", None),
+        ("https://gitlab.com/a/b/-/merge_requests/7", "CI_SERVER_URL=https://gitlab.com GITLAB_HOST=git.corp", None),
+        ("https://git.corp/a/b/-/merge_requests/7", "CI_SERVER_URL=https://git.corp", Some("lab")),
         ("https://git.corp/a/b/pulls/7", "", None),
         ("https://git.corp/a/b/pulls/7", "GITEA_URL=https://git.corp/", Some("tea")),
         ("https://git.corp:8443/a/b/pulls/7", "GITEA_URL=https://git.corp", None),

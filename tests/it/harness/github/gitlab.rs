@@ -54,7 +54,7 @@ pub fn respond(state: &mut State, token: Token, call: &Call, url: &Url) -> Optio
         }
         ("POST", ["statuses", sha]) => set_status(state, sha, &call.body),
         ("GET", ["issues", number]) => {
-            issues(state, false).find(|issue| issue["iid"].to_string() == *number).map_or_else(not_found, ok)
+            issues(state, false).find(|issue| issue["iid"].as_u64() == number.parse().ok()).map_or_else(not_found, ok)
         }
         ("GET", ["merge_requests"]) => {
             ok((1..=state.project.past.len() as u64).rev().map(|number| request(state, number)).collect())
@@ -176,6 +176,7 @@ fn request(state: &State, number: u64) -> Value {
         "target_project_id": PROJECT_ID,
         "sha": pull.head,
         "diff_refs": {"base_sha": pull.merge_base},
+        "head_pipeline": state.project.pipeline.as_ref().map(|sha| json!({"id": 5, "sha": sha})),
         "user_notes_count": 1,
     })
 }
@@ -209,7 +210,7 @@ fn position(state: &State, talk: &Talk, thread: &Thread) -> Value {
     let today = pull.diff().follow(place, &thread.code);
     let (head, line) = today.map_or((written_at, place.line), |line| (&pull.head, Some(line)));
     let side = if place.side == "LEFT" { "old_line" } else { "new_line" };
-    json!({"base_sha": pull.merge_base, "head_sha": head, "old_path": place.path, "new_path": place.path, side: line})
+    json!({"base_sha": pull.merge_base, "head_sha": head, side.replace("line", "path"): place.path, side: line})
 }
 
 fn note(Comment { id, author, body }: &Comment) -> Value {

@@ -17,6 +17,8 @@ pub struct Project {
     pub reactions: Vec<(u64, String)>,
     /// The token may neither read issues nor set statuses.
     pub is_restricted: bool,
+    /// On GitLab, the commit that the merge request's pipeline is for.
+    pub pipeline: Option<String>,
 }
 
 pub struct Issue {
