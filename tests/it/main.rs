@@ -39,6 +39,7 @@ mod learning;
 mod limits;
 mod linters;
 mod local_change;
+mod manual;
 mod model_faults;
 mod networks;
 mod outputs;
