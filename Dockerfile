@@ -13,6 +13,7 @@ RUN mkdir -p src benches/review \
 COPY build.rs ./
 COPY rules rules
 COPY templates templates
+COPY web/page web/page
 COPY src src
 RUN cargo build --release --locked
 

@@ -9,6 +9,7 @@ pub mod diff;
 pub mod fate;
 pub mod finding;
 pub mod glob;
+pub mod highlight;
 pub mod intent;
 pub mod marker;
 pub mod markup;

@@ -7,6 +7,7 @@ use anyhow::Result;
 use tracing::info;
 
 use super::model_choice::{self, ModelChoice};
+use crate::code::syntax::highlight;
 use crate::config::{Access, Environment, Overrides, Provider, Settings};
 use crate::domain::misuse::{Misuse, misuse};
 use crate::domain::review::Review;
@@ -16,7 +17,7 @@ use crate::outside::forge::{self, Clues, Forge, Site};
 use crate::outside::git::Checkout;
 use crate::outside::llm::{self, Model};
 use crate::outside::net::Network;
-use crate::outside::ui::{Progress, log};
+use crate::outside::ui::{Page, Progress, Shown, log};
 use crate::report::sarif;
 use crate::review::Run;
 use crate::review::gather::{Revision, Target, add_lint_results, load_rules_for};
@@ -121,7 +122,12 @@ impl Launcher {
 /// Every run is made here.
 pub fn run(plan: Plan, head: Revision, work: WorkDir, answerer: Answerer) -> Run {
     let progress = if matches!(answerer, Answerer::Model(..)) { Progress::on_terminal() } else { Progress::hidden() };
-    Run::new(plan, head, work, answerer, progress)
+    let run = Run::new(plan, head, work, answerer, progress);
+    if let Some(page) = Page::current() {
+        let shown = Shown { change: run.code.change.clone(), head: run.code.head.clone(), highlight };
+        page.show_change(&run.plan.subject, &run.plan.files, shown);
+    }
+    run
 }
 
 /// Plans a review. With nobody to answer its tasks, only the built-in checks run.

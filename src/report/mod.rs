@@ -10,6 +10,7 @@ pub mod defuse;
 pub mod layout;
 mod links;
 pub mod markdown;
+pub mod page;
 pub mod sarif;
 pub mod summary;
 pub mod terminal;

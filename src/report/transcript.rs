@@ -17,10 +17,14 @@ pub fn comment(opening: &Post, thread: Option<&Thread>) -> String {
     posts.fold(code, |all, post| all + "\n" + &quote(&post.author, &shorten(&post.words(), MAX_POST_CHARS)))
 }
 
-/// The Markdown that the forge will get, without the hidden markers.
 pub fn delivery(delivery: &Delivery) -> String {
+    writes(delivery).iter().map(|(title, text)| quote(title, text)).collect::<Vec<_>>().join("\n\n")
+}
+
+/// Each text that the forge will get, under a title and without the hidden markers.
+pub fn writes(delivery: &Delivery) -> Vec<(String, String)> {
     let mut parts = Vec::new();
-    let mut show = |title: &str, text: &str| parts.push(quote(title, &marker::without_markers(text)));
+    let mut show = |title: &str, text: &str| parts.push((title.to_owned(), marker::without_markers(text)));
     match &delivery.write {
         Write::Nothing | Write::State { .. } => show("No review is posted.", ""),
         Write::Edit { latest, body } => show(&format!("Body, in place of {}", latest.url), body),
@@ -37,5 +41,5 @@ pub fn delivery(delivery: &Delivery) -> String {
     for closing in &delivery.closings {
         show(&format!("Close {}", closing.thread.opening.url), &closing.why);
     }
-    parts.join("\n\n")
+    parts
 }

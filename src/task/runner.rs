@@ -113,7 +113,8 @@ impl Runner {
         let mut record = Record { worker: worker.into(), ..Record::default() };
         self.progress.begin(worker);
         let result = self.answer(task, position, &mut record).await.map_err(|failure| self.as_first_worded(failure));
-        self.progress.end(worker, matches!(result, Ok(_) | Err(Failure::Waiting | Failure::TooLong(_))));
+        let succeeded = matches!(result, Ok(_) | Err(Failure::Waiting | Failure::TooLong(_)));
+        self.progress.end(worker, succeeded, record.usage);
         match &result {
             Ok(_) => info!("{}: {} answer bytes, {} tool calls", task.id, record.answer_bytes, record.tool_calls),
             Err(Failure::Waiting) => self.log.borrow_mut().waiting.push(task.id.clone()),

@@ -20,6 +20,9 @@ pub struct Arguments {
     /// The form of the report on standard output
     #[arg(long, global = true, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
+    /// Show the review and ask in a browser too: for local, pr, check and the menu
+    #[arg(long, global = true)]
+    pub web: bool,
     /// Log the model, rules, tasks and retries; twice, also each answer and tool call
     #[arg(short, long, global = true, action = ArgAction::Count)]
     pub verbose: u8,

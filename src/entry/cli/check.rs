@@ -14,7 +14,7 @@ use crate::jobs::check::{batch, decide};
 use crate::jobs::launch::{self, Launcher};
 use crate::outside::forge::Forge;
 use crate::outside::git::Checkout;
-use crate::outside::ui::log;
+use crate::outside::ui::{Page, Screen, log};
 use crate::report::{terminal, transcript};
 use crate::review::Run;
 use crate::review::recheck::check::{self, Assessment, Standing};
@@ -71,6 +71,9 @@ pub async fn check(launcher: &Launcher, format: Format, check: &CheckArgs) -> Re
         None if may_write && check.assume_yes => batch::unattended(conversation, run.plan.instance(), &assessed),
         None => Vec::new(),
     };
+    if let Some(page) = Page::current() {
+        show_on(page, &assessed, dialog.is_none());
+    }
     match format {
         Format::Json => output::print_json(&as_json(&run, me.as_deref(), &assessed))?,
         _ => output::print(&as_text(&assessed, dialog.is_none()))?,
@@ -114,6 +117,15 @@ fn completeness(run: &Run) -> Result<Exit> {
 fn describe((concern, assessment): &(Concern, Assessment)) -> String {
     let passages = assessment.passages().map(|(title, text)| terminal::quote(&title, text));
     passages.fold(transcript::comment(concern.opening, concern.thread), |all, passage| all + "\n" + &passage)
+}
+
+fn show_on(page: &Page, assessed: &Assessed, in_full: bool) {
+    page.show(Screen::Heading("Comments"));
+    for (concern, assessment) in if in_full { assessed } else { &[] } {
+        page.show(Screen::Comment(concern.opening, concern.thread));
+        assessment.passages().for_each(|(title, text)| page.show(Screen::Quote(&title, text)));
+    }
+    page.show(Screen::Notice(&as_text(assessed, false)));
 }
 
 /// A person who was asked has seen each comment already.

@@ -16,13 +16,10 @@ const REPRIEVE: Duration = Duration::from_secs(5);
 
 /// Dropping `work` removes its temporary files. Nothing more is needed, since a re-run is safe after any stop.
 pub async fn or_else_finish(work: impl Future<Output = Result<Exit>>) -> Result<Exit> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let signalled = next_signal()?;
     let (tell, told) = oneshot::channel();
-    tokio::spawn(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
+    let watcher = tokio::spawn(async move {
+        signalled.await;
         log::say("error: interrupted; run again to finish");
         let _ = tokio::time::timeout(REPRIEVE, interruption::announce()).await;
         let _ = tell.send(());
@@ -33,6 +30,20 @@ pub async fn or_else_finish(work: impl Future<Output = Result<Exit>>) -> Result<
     tokio::select! {
         biased;
         _ = told => Ok(Exit::Interrupted),
-        exit = work => exit,
+        exit = work => {
+            watcher.abort();
+            exit
+        }
     }
+}
+
+/// Listens from now on, and not only once it is awaited.
+pub fn next_signal() -> Result<impl Future<Output = ()>> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
 }

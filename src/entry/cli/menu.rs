@@ -1,4 +1,4 @@
-//! What a bare `reviewer` does in a terminal.
+//! What a bare `reviewer` does in a terminal, or with `--web`.
 
 use anyhow::Result;
 
@@ -23,7 +23,7 @@ enum Job {
 /// The author of the last commit probably wants to fix it, and anyone else to comment on it.
 pub async fn open(launcher: &Launcher, format: Format) -> Result<Exit> {
     let Some(dialog) = output::dialog(launcher) else {
-        misuse!("no command was given, and there is no terminal for the menu; see `reviewer --help`");
+        misuse!("no command was given, and there is no terminal for the menu; add --web, or see `reviewer --help`");
     };
     let mut jobs = [
         (Job::ReviewAndTest, "Review, and run the relevant tests"),

@@ -2,6 +2,7 @@
 
 mod args;
 mod audit;
+mod browser;
 mod check;
 mod credentials;
 mod estimate;
@@ -36,20 +37,22 @@ use crate::outside::ui::{Cancelled, log};
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let exit = match args::parse() {
-        Ok((arguments, flags)) => start(arguments, &flags).unwrap_or_else(|error| {
-            if error.is::<Cancelled>() {
-                log::say(&error.to_string());
-                return Exit::Interrupted;
-            }
-            log::say(&format!("error: {error:#}"));
-            Exit::of_error(&error)
-        }),
+        Ok((arguments, flags)) => start(arguments, &flags).unwrap_or_else(explain),
         Err(usage) => {
             let _ = usage.print();
             if usage.use_stderr() { Exit::Misuse } else { Exit::Success }
         }
     };
     ExitCode::from(exit as u8)
+}
+
+fn explain(error: anyhow::Error) -> Exit {
+    if error.is::<Cancelled>() {
+        log::say(&error.to_string());
+        return Exit::Interrupted;
+    }
+    log::say(&format!("error: {error:#}"));
+    Exit::of_error(&error)
 }
 
 fn start(arguments: Arguments, flags: &[(&str, String)]) -> Result<Exit> {
@@ -60,10 +63,11 @@ fn start(arguments: Arguments, flags: &[(&str, String)]) -> Result<Exit> {
     }
     // The pipeline runs on this thread. The one worker serves connections and signals while it computes.
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-    let exit = runtime.block_on(interrupt::or_else_finish(run(arguments, flags)));
+    let exit = runtime.block_on(interrupt::or_else_finish(run(arguments, flags))).unwrap_or_else(explain);
+    runtime.block_on(browser::finish(exit));
     // A fetch that was interrupted must not hold up the exit.
     runtime.shutdown_background();
-    exit
+    Ok(exit)
 }
 
 async fn run(arguments: Arguments, flags: &[(&str, String)]) -> Result<Exit> {
@@ -72,6 +76,9 @@ async fn run(arguments: Arguments, flags: &[(&str, String)]) -> Result<Exit> {
     // The image is started with no arguments.
     let in_workflow = environment.get("GITHUB_ACTIONS").is_some() || environment.get("GITHUB_EVENT_NAME").is_some();
     let command = arguments.command.or(in_workflow.then_some(Command::Action));
+    if arguments.web && !matches!(command, None | Some(Command::Local(_) | Command::Pr(_) | Command::Check(_))) {
+        misuse!("--web goes with `local`, `pr`, `check` or no command; leave it out here");
+    }
     if let Some(Command::Action) = command {
         log::start(verbosity.max(if environment.get("RUNNER_DEBUG") == Some("1") { 2 } else { 1 }));
         return Ok(actions::run(environment, flags).await);
@@ -84,6 +91,9 @@ async fn run(arguments: Arguments, flags: &[(&str, String)]) -> Result<Exit> {
         return gitlab::run(launcher).await;
     }
     let (launcher, format) = (&launcher, arguments.format);
+    if arguments.web {
+        browser::start(&launcher.environment).await?;
+    }
     let Some(command) = command else { return menu::open(launcher, format).await };
     match command {
         Command::Action | Command::Ci => unreachable!("a runner's command has returned"),

@@ -13,7 +13,7 @@ use crate::entry::exit::Exit;
 use crate::jobs::launch::{self, Launcher};
 use crate::outside::file;
 
-use crate::outside::ui::{Dialog, Terminal, log};
+use crate::outside::ui::{Dialog, Mirror, Page, Terminal, log};
 use crate::report::{defuse, markdown, terminal};
 use crate::review::Run;
 
@@ -32,6 +32,7 @@ pub enum Format {
 /// Writes and prints the reports of a review.
 pub fn conclude(launcher: &Launcher, format: Format, run: &Run, review: &Review) -> Result<Exit> {
     let settings = &run.plan.settings;
+    show_on_page(review);
     run.work.store_review(review)?;
     // A repository could commit a link, and a setting that leads through it.
     if let Some(path) = settings.sarif_file.as_deref().filter(|_| !launcher.overrides.has("sarif-file"))
@@ -83,10 +84,21 @@ pub fn has_color(launcher: &Launcher) -> bool {
     std::io::stdout().is_terminal() && launcher.environment.get("NO_COLOR").is_none()
 }
 
-/// None without a terminal.
+/// Does nothing without `--web`.
+pub fn show_on_page(review: &Review) {
+    if let Some(page) = Page::current() {
+        page.show_review(review);
+    }
+}
+
+/// None with neither a terminal nor `--web`.
 pub fn dialog(launcher: &Launcher) -> Option<Box<dyn Dialog>> {
     let variable = |name| launcher.environment.get(name);
-    Some(Box::new(Terminal::open(variable("VISUAL").or(variable("EDITOR")), variable("NO_COLOR").is_none())?))
+    let terminal = Terminal::open(variable("VISUAL").or(variable("EDITOR")), variable("NO_COLOR").is_none());
+    match Page::current() {
+        Some(page) => Some(Box::new(Mirror::new(page, terminal))),
+        None => Some(Box::new(terminal?)),
+    }
 }
 
 /// Tells a model that cannot review from a pipeline that never asked it.

@@ -73,7 +73,7 @@ pub struct Posting {
 pub async fn review(launcher: &Launcher, format: Format, pr: &Pr) -> Result<Exit> {
     let gate = if pr.findings_gate { output::dialog(launcher) } else { None };
     if pr.findings_gate && gate.is_none() {
-        misuse!("--findings-gate needs a terminal to ask on; run it in one, or leave the flag out");
+        misuse!("--findings-gate needs a terminal to ask on; run it in one, add --web, or leave the flag out");
     }
     let forge = connect(launcher, &pr.pull, &pr.posting).await?;
     let target = pr.pull.fetch(&*forge).await?;
@@ -131,6 +131,7 @@ pub async fn conclude(
     posting: &Posting,
 ) -> Result<Exit> {
     let settings = &run.plan.settings;
+    output::show_on_page(&judged.review());
     let dialog = if posting.assume_yes { None } else { output::dialog(launcher) };
     let may_post = dialog.is_some() || posting.assume_yes || settings.dry_run || judged.status() == Status::OverBudget;
     let (mut review, posted) = match (posting.post_comments, may_post) {

@@ -84,7 +84,7 @@ pub async fn local(launcher: &Launcher, format: Format, local: &Local) -> Result
     let dialog = output::dialog(launcher);
     let unattended = (local.fix || local.run_tests) && dialog.is_none();
     if unattended {
-        warn!("nothing will be fixed or run, as there is no terminal to ask on");
+        warn!("nothing will be fixed or run, as there is no terminal to ask on; --web asks in a browser");
     }
     let review = run.judge(Round::default()).await??.review();
     let exit = output::conclude(launcher, format, &run, &review)?;

@@ -37,7 +37,8 @@ pub async fn fix(
     workspace: &Workspace<'_>,
     review: &Review,
 ) -> Result<BTreeSet<String>> {
-    let findings: Vec<_> = review.open().filter(|finding| finding.outcome == Outcome::Reported).collect();
+    let all = review.findings.iter().enumerate();
+    let findings: Vec<_> = all.filter(|(_, finding)| finding.open && finding.outcome == Outcome::Reported).collect();
     let mut session = Session { dialog, run, workspace, tasks: 0, fixed: 0, written: BTreeSet::new() };
     let ended = session.fix_all(&findings).await;
     if !findings.is_empty() {
@@ -52,10 +53,12 @@ pub async fn fix(
 }
 
 impl Session<'_> {
-    async fn fix_all(&mut self, findings: &[&Finding]) -> Result<()> {
-        for (number, finding) in (1..).zip(findings) {
+    /// Each finding comes with its position in the review.
+    async fn fix_all(&mut self, findings: &[(usize, &Finding)]) -> Result<()> {
+        for (number, &(position, finding)) in (1..).zip(findings) {
             self.dialog.show(Screen::Heading(&format!("Fix {number} of {}", findings.len())));
-            self.dialog.show(Screen::Finding(finding, self.run.code.side_text(&finding.file, finding.side).as_deref()));
+            let source = self.run.code.side_text(&finding.file, finding.side);
+            self.dialog.show(Screen::Finding(position, finding, source.as_deref()));
             self.fix_one(finding).await?;
         }
         Ok(())
@@ -84,7 +87,7 @@ impl Session<'_> {
                 }
             }
             match choice {
-                Choice::Iterate => attempts.wish(&self.dialog.line("What should the model do?")?),
+                Choice::Iterate => attempts.wish(&self.dialog.paragraph("What should the model do?")?),
                 _ => return Ok(()),
             }
         }

@@ -17,9 +17,32 @@ pub trait Dialog {
     /// Asks until the answer is not blank.
     fn line(&self, question: &str) -> Result<String>;
     fn edit(&self, label: &str, draft: &str) -> Result<String>;
+
+    /// Like `line`, with room for several where the dialog has it.
+    fn paragraph(&self, question: &str) -> Result<String> {
+        self.line(question)
+    }
+
+    /// Asks about the offer at `current`. A dialog that shows them all may answer for any others in its place.
+    ///
+    /// Gives at least one pair of an offer's index and an option's.
+    fn choose_for(&self, question: &str, offers: &[Offer], current: usize) -> Result<Vec<(usize, usize)>> {
+        Ok(vec![(current, self.choose(question, &offers[current].options)?)])
+    }
+}
+
+/// One of several findings about which the same thing is asked.
+#[derive(Debug, Clone, serde::Serialize)]
+pub struct Offer {
+    /// Among the review's findings.
+    pub position: usize,
+    pub options: Vec<&'static str>,
+    /// The option that stands so far.
+    pub chosen: Option<usize>,
 }
 
 /// What a question is about. Any text in it may be a stranger's.
+#[derive(Clone, Copy)]
 pub enum Screen<'a> {
     /// Begins the next subject.
     Heading(&'a str),
@@ -28,8 +51,8 @@ pub enum Screen<'a> {
     Quote(&'a str, &'a str),
     /// With what gives the file that a finding is in.
     Review(&'a Review, &'a dyn Fn(&Finding) -> Option<String>),
-    /// With the file that it is in.
-    Finding(&'a Finding, Option<&'a str>),
+    /// With its position among the review's findings, and the file that it is in.
+    Finding(usize, &'a Finding, Option<&'a str>),
     /// A comment, with its thread if it opens one.
     Comment(&'a Post, Option<&'a Thread>),
     /// A unified diff.

@@ -1,7 +1,7 @@
 //! Logs on standard error, without credentials and with others' text defused.
 
 use std::io::Write;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{OnceLock, PoisonError, RwLock};
 
 use secrecy::{ExposeSecret, SecretString};
 use tracing::Level;
@@ -16,6 +16,7 @@ use crate::report::defuse;
 const MIN_SECRET_BYTES: usize = 8;
 
 static SECRETS: RwLock<Vec<SecretString>> = RwLock::new(Vec::new());
+static LISTENER: OnceLock<fn(&str)> = OnceLock::new();
 
 /// 0 shows warnings, 1 the steps, and 2 every answer and tool call.
 pub fn start(verbosity: u8) {
@@ -40,7 +41,16 @@ pub fn redact(text: &str) -> String {
 
 /// A line for the user that is no part of the report. A closed stream is not worth failing for.
 pub fn say(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", safe(text.trim_end()));
+    let text = safe(text.trim_end());
+    let _ = writeln!(std::io::stderr(), "{text}");
+    if let Some(listener) = LISTENER.get() {
+        listener(&text);
+    }
+}
+
+/// From now on, all that is said goes to `listener` too.
+pub(super) fn copy_to(listener: fn(&str)) {
+    LISTENER.get_or_init(|| listener);
 }
 
 /// Without credentials, and without anything that a terminal would obey.

@@ -4,7 +4,9 @@ mod dialog;
 pub mod log;
 mod progress;
 mod terminal;
+mod web;
 
-pub use self::dialog::{Cancelled, Dialog, Screen};
+pub use self::dialog::{Cancelled, Dialog, Offer, Screen};
 pub use self::progress::Progress;
 pub use self::terminal::Terminal;
+pub use self::web::{Mirror, Page, Shown, serve};

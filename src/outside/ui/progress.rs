@@ -1,4 +1,5 @@
-//! A line for each agent while the model works. Where standard error is no terminal, only waits are said.
+//! A line for each agent while the model works, here and on the page. Where standard error is no terminal, only waits
+//! are said.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -7,6 +8,8 @@ use std::time::{Duration, Instant};
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::log;
+use super::web::{Page, Worker};
+use crate::domain::usage::Usage;
 
 const WORKING: &str = "{spinner:.cyan} {prefix:14} {pos}/{len} {elapsed:.dim} {wide_msg:.red}";
 const FAILED: &str = "failed";
@@ -20,7 +23,10 @@ pub struct Progress {
 }
 
 /// Says on a worker's line what it waits for, until this is dropped.
-pub struct Wait(Option<ProgressBar>);
+pub struct Wait {
+    worker: String,
+    bar: Option<ProgressBar>,
+}
 
 impl Progress {
     /// Verbose logs would tear the display, and say the same, so they replace it.
@@ -33,6 +39,7 @@ impl Progress {
     }
 
     pub fn begin(&self, worker: &str) {
+        on_page(worker, |worker| worker.begun += 1);
         if self.display.is_hidden() {
             return;
         }
@@ -58,11 +65,17 @@ impl Progress {
             self.quiet_until.set(Some(ends + QUIET));
             log::say(&text);
         }
+        on_page(worker, |worker| worker.wait = Some(text.clone()));
         let bar = self.bars.borrow().get(worker).filter(|bar| bar.message() != FAILED).cloned();
-        Wait(bar.inspect(|bar| bar.set_message(text)))
+        Wait { worker: worker.into(), bar: bar.inspect(|bar| bar.set_message(text)) }
     }
 
-    pub fn end(&self, worker: &str, succeeded: bool) {
+    pub fn end(&self, worker: &str, succeeded: bool, usage: Usage) {
+        on_page(worker, |worker| {
+            worker.ended += 1;
+            worker.has_failed |= !succeeded;
+            worker.usage += usage;
+        });
         let bars = self.bars.borrow();
         let Some(bar) = bars.get(worker) else { return };
         bar.inc(1);
@@ -98,8 +111,15 @@ impl Drop for Progress {
 
 impl Drop for Wait {
     fn drop(&mut self) {
-        if let Some(bar) = self.0.as_ref().filter(|bar| bar.message() != FAILED) {
+        on_page(&self.worker, |worker| worker.wait = None);
+        if let Some(bar) = self.bar.as_ref().filter(|bar| bar.message() != FAILED) {
             bar.set_message("");
         }
+    }
+}
+
+fn on_page(worker: &str, change: impl FnOnce(&mut Worker)) {
+    if let Some(page) = Page::current() {
+        page.show_work(worker, change);
     }
 }

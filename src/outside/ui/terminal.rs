@@ -57,7 +57,7 @@ impl Dialog for Terminal {
             Screen::Notice(text) => return log::say(text),
             Screen::Quote(title, text) => terminal::quote(title, text),
             Screen::Review(review, source) => terminal::render(review, source, self.color),
-            Screen::Finding(finding, source) => terminal::finding(finding, source, self.color),
+            Screen::Finding(_, finding, source) => terminal::finding(finding, source, self.color),
             Screen::Comment(opening, thread) => transcript::comment(opening, thread),
             Screen::Patch(patch) => log::safe(patch).lines().map(|line| self.patch_line(line) + "\n").collect(),
             Screen::Delivery(delivery) => transcript::delivery(delivery),

@@ -1,0 +1,120 @@
+// The panel at the bottom: the current step, its question, and at last how the command ended.
+
+import { cardAt, goTo } from "./cards.js";
+import { reveal } from "./diff.js";
+import { byId, fill, link, make } from "./dom.js";
+import { form } from "./forms.js";
+import { screen } from "./screens.js";
+import { post } from "./server.js";
+import { openQuestion, state, watch } from "./state.js";
+
+/** @type {Record<number, string>} */
+const ENDINGS = {
+  0: "Done.",
+  2: "Refused as over budget.",
+  3: "Done, with findings at or above fail-on.",
+  130: "Cancelled.",
+};
+
+/** What is drawn now, as JSON, to tell what is new. */
+let drawn = /** @type {string[]} */ ([]);
+let followed = "";
+
+export function startDock() {
+  watch(["step", "question", "ending", "isCutOff"], () => {
+    showStep();
+    showQuestion();
+    follow();
+  });
+  watch(["filter"], () => openQuestion()?.kind === "offers" && showQuestion(true));
+  watch(["refusal"], () => {
+    byId("refusal").textContent = state.ending ? "" : state.refusal;
+  });
+  byId("fold").onclick = () => setFolded(!byId("dock").classList.contains("folded"));
+}
+
+/** Leaves out what the page says elsewhere, or what no longer matters. */
+function screensToShow() {
+  const { step, ending } = state;
+  const notices = step.filter((shown) => shown.kind === "notice");
+  if (step[0]?.kind !== "heading") return ending && ending.exitCode !== 0 ? notices : [];
+  const wasDecided = ending && step.some((shown) => shown.kind === "finding" || shown.kind === "delivery");
+  return wasDecided || openQuestion()?.kind === "offers" ? notices : step;
+}
+
+function showStep() {
+  const screens = screensToShow();
+  const sources = screens.map((shown) => JSON.stringify(shown));
+  const kept = drawn.every((source, index) => source === sources[index]) ? drawn.length : 0;
+  const added = screens.slice(kept).flatMap((shown) => screen(shown) ?? []);
+  drawn = sources;
+  const list = byId("screens");
+  if (kept === 0) list.replaceChildren();
+  list.append(...added);
+  const title = screens[0]?.kind === "heading" ? screens[0].text : "";
+  byId("step-title").textContent = title;
+  byId("step-bar").hidden = title === "" || list.childElementCount === 0;
+  const isLong = screens.some((shown) => shown.kind === "delivery") || list.querySelectorAll(".comment").length > 1;
+  byId("dock").classList.toggle("tall", isLong);
+  byId("dock").hidden = list.childElementCount === 0 && !state.question && !state.ending && !state.isCutOff;
+  if (added.length === 0) return;
+  setFolded(false);
+  // Output is followed to its end. Anything else is read from its start.
+  const isOutput = added.every((element) => element.matches(".notice"));
+  list.scrollTop = isOutput ? list.scrollHeight : kept > 1 ? (added[0]?.offsetTop ?? 0) : 0;
+}
+
+/** A form is built once, so that nothing disturbs whoever is typing in it. */
+function showQuestion(isStale = false) {
+  const [question, place] = [openQuestion(), byId("question")];
+  const identity = JSON.stringify([question?.number, state.ending, state.isCutOff]);
+  if (place.dataset.identity === identity && !isStale) return;
+  place.dataset.identity = identity;
+  fill(place, [question ? form(question) : closingBar()]);
+  if (!question || isStale || document.activeElement?.matches("input")) return;
+  const first = question.kind === "offers" ? cardAt(state.selected) : place.querySelector("#text, .bar");
+  if (first instanceof HTMLElement) first.focus({ preventScroll: true });
+}
+
+function closingBar() {
+  const { ending, isCutOff, account } = state;
+  if (!ending) {
+    const gone = "The command has gone, and can take no answer. What it showed stays here until you close the tab.";
+    return make("p", { class: "bar muted", role: "status" }, isCutOff ? gone : "Working…");
+  }
+  const staysUp = ending.staysUp && !isCutOff;
+  const close = make("button", { type: "button", class: "primary" }, "Close");
+  close.onclick = () => post("close");
+  const rest = staysUp ? "Nothing is left to decide." : `The command has ended with exit code ${ending.exitCode}.`;
+  return make(
+    "p",
+    { class: "bar" },
+    make("strong", {}, ENDINGS[ending.exitCode] ?? "Not everything succeeded."),
+    make("span", { class: "muted" }, rest),
+    link(account?.url, "Open the review"),
+    staysUp && close,
+  );
+}
+
+/** Scrolls the diff to what a new step is about. */
+function follow() {
+  const subjects = state.step.filter((shown) => shown.kind === "finding" || shown.kind === "comment");
+  const subject = subjects.length === 1 ? subjects[0] : null;
+  // Each decision on an offer moves on, also when the next finding is the same as before.
+  const question = openQuestion();
+  const identity = JSON.stringify([subject, question?.kind === "offers" && question.number]);
+  if (identity === followed || state.ending) return;
+  followed = identity;
+  if (subject?.kind === "comment" && subject.place) reveal(subject.place);
+  if (subject?.kind !== "finding") return;
+  const focused = document.activeElement;
+  goTo(subject.position);
+  if (question?.kind !== "offers" && focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+}
+
+/** @param {boolean} isFolded */
+function setFolded(isFolded) {
+  byId("dock").classList.toggle("folded", isFolded);
+  byId("fold").ariaExpanded = `${!isFolded}`;
+  byId("fold").textContent = isFolded ? "Show" : "Hide";
+}

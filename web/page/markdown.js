@@ -1,0 +1,34 @@
+// Builds the Markdown that the command has parsed.
+
+import { make } from "./dom.js";
+
+/** Deeper elements are left out, and their text kept. Browsers fail on thousands of levels. */
+const MAX_DEPTH = 24;
+
+/** @param {Piece[]} pieces */
+export function markdown(pieces) {
+  const root = make("div", { class: "markdown" });
+  /** @type {HTMLElement[]} */
+  const open = [];
+  for (const piece of pieces) {
+    const parent = open.at(-1) ?? root;
+    if ("text" in piece) {
+      parent.append(piece.text);
+    } else if ("close" in piece) {
+      const depth = open.findLastIndex((element) => element.localName === piece.close);
+      if (depth >= 0) open.length = depth;
+    } else if (open.length < MAX_DEPTH) {
+      const element =
+        "link" in piece ? make("span", { class: "address", title: piece.link }) : document.createElement(piece.open);
+      open.push(parent.appendChild(element));
+    }
+  }
+  return root;
+}
+
+/** @param {Piece[]} pieces */
+export function plainText(pieces) {
+  return pieces
+    .map((piece) => ("text" in piece ? piece.text : "close" in piece && piece.close === "br" ? " " : ""))
+    .join("");
+}

@@ -1,0 +1,68 @@
+// Deciding on findings where they stand, in any order, or on all that the filters leave.
+
+import { answerButton, send } from "./answers.js";
+import { cardAt } from "./cards.js";
+import { fill, make } from "./dom.js";
+import { passes } from "./filters.js";
+import { openQuestion, state, update, watch } from "./state.js";
+
+/** The shortcuts of an offer's options, and the positions of two of them. */
+const KEYS = ["p", "e", "s"];
+const POST = 0;
+const SKIP = 2;
+
+export function startOffers() {
+  watch(["question", "ending", "isCutOff"], () => {
+    const question = openQuestion();
+    if (question?.kind === "offers") return update({ offers: question.offers });
+    const isOver = state.ending || state.isCutOff || (question && !["edit", "elsewhere"].includes(question.kind));
+    if (state.offers.length > 0) update({ offers: isOver ? [] : state.offers });
+  });
+  watch(["offers", "findings"], showButtons);
+}
+
+/** @param {number} position */
+export function decisionOn(position) {
+  const chosen = state.offers.find((offer) => offer.position === position)?.chosen;
+  return chosen === POST ? "post" : chosen === SKIP ? "skip" : null;
+}
+
+/** How far the decisions have got, with buttons for the rest. */
+export function offersBar() {
+  const { offers, findings } = state;
+  const undecided = [...offers.entries()].filter(([, offer]) => offer.chosen === null);
+  const shown = undecided.filter(([, { position }]) => findings[position] && passes(findings[position]));
+  const which = `${shown.length} ${shown.length < undecided.length ? "shown" : "remaining"}`;
+  /** @param {number} option */
+  const all = (option) => () => send({ choices: shown.map(([index]) => [index, option]) });
+  const decided = offers.length - undecided.length;
+  return [
+    make("strong", {}, `${decided} of ${offers.length} decided`),
+    make("progress", { value: `${decided}`, max: `${offers.length}`, "aria-label": "Findings decided" }),
+    shown.length > 0 && answerButton(`Post ${which}`, all(POST)),
+    shown.length > 0 && answerButton(`Skip ${which}`, all(SKIP)),
+  ];
+}
+
+/** Touches only the cards whose buttons change, so that a hundred of them stay quick. */
+function showButtons() {
+  const question = openQuestion();
+  const indexes = new Map(state.offers.map((offer, index) => [offer.position, index]));
+  for (const position of state.findings.keys()) {
+    const footer = cardAt(position)?.querySelector("footer");
+    const index = indexes.get(position) ?? -1;
+    const offer = state.offers[index];
+    if (!footer) continue;
+    footer.hidden = !offer;
+    footer.inert = question?.kind !== "offers";
+    if (!offer || question?.kind !== "offers" || footer.dataset.chosen === `${offer.chosen}`) continue;
+    footer.dataset.chosen = `${offer.chosen}`;
+    const buttons = offer.options.map((label, option) => {
+      const look = option === POST && offer.chosen === null ? "primary" : "";
+      const button = answerButton(label, () => send({ choices: [[index, option]] }), { key: KEYS[option], look });
+      if (offer.chosen === option) button.ariaPressed = "true";
+      return button;
+    });
+    fill(footer, [make("span", {}, question.text), ...buttons]);
+  }
+}
