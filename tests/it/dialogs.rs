@@ -14,19 +14,19 @@ use crate::harness::*;
 
 /// Only a hang takes this long.
 const TIMEOUT_MS: u64 = 120_000;
-const DOWN: &str = "\x1b[B";
-const ESC: &str = "\x1b";
+pub const DOWN: &str = "\x1b[B";
+pub const ESC: &str = "\x1b";
 const CTRL_C: &str = "\x03";
-const CANCELLED: i32 = 130;
+pub const CANCELLED: i32 = 130;
 
 /// Someone who reads the screen and types.
-struct Person {
+pub struct Person {
     session: PtySession,
     screen: String,
 }
 
 impl Person {
-    fn at(job: Job) -> Self {
+    pub fn at(job: Job) -> Self {
         let command = job.command();
         // A new pseudo-terminal has no size.
         let mut shell = std::process::Command::new("sh");
@@ -38,30 +38,36 @@ impl Person {
     }
 
     #[track_caller]
-    fn sees(&mut self, text: &str) -> &mut Self {
+    pub fn sees(&mut self, text: &str) -> &mut Self {
         self.screen += &(self.session.exp_string(text).unwrap() + text);
         self
     }
 
-    fn types(&mut self, keys: &str) -> &mut Self {
+    /// Gives what stands between two texts on the screen.
+    #[track_caller]
+    pub fn reads(&mut self, after: &str, until: &str) -> String {
+        self.sees(after).session.exp_string(until).unwrap()
+    }
+
+    pub fn types(&mut self, keys: &str) -> &mut Self {
         self.session.send(keys).and_then(|_| self.session.flush()).unwrap();
         self
     }
 
     /// Takes the option at a position. A question that was answered is drawn again, but not its help.
     #[track_caller]
-    fn picks(&mut self, position: usize) -> &mut Self {
+    pub fn picks(&mut self, position: usize) -> &mut Self {
         self.sees("Esc to cancel").types(&(DOWN.repeat(position) + "\r")).sees("\x1b[?2004l")
     }
 
     #[track_caller]
-    fn answers(&mut self, question: &str, line: &str) -> &mut Self {
+    pub fn answers(&mut self, question: &str, line: &str) -> &mut Self {
         self.sees(question).types(&format!("{line}\r")).sees("\x1b[?2004l")
     }
 
     /// Gives all that was on the screen.
     #[track_caller]
-    fn exits(&mut self, expected: i32) -> String {
+    pub fn exits(&mut self, expected: i32) -> String {
         self.screen += &self.session.exp_eof().unwrap();
         let status = self.session.process().wait().unwrap();
         assert!(matches!(status, WaitStatus::Exited(_, code) if code == expected), "{status:?}\n{}", self.screen);
@@ -69,19 +75,19 @@ impl Person {
     }
 }
 
-fn on_pull<'a>(world: &'a World, command: &str, flags: &[&str]) -> Job<'a> {
+pub fn on_pull<'a>(world: &'a World, command: &str, flags: &[&str]) -> Job<'a> {
     let url = world.github.state().pull_url();
     world.cli(&[&[command, &url], flags].concat()).token(PERSONAL)
 }
 
-fn finding(defects: &[&Defect]) -> World {
+pub fn finding(defects: &[&Defect]) -> World {
     let world = World::new();
     world.model.finds(defects);
     world
 }
 
 /// A `PATH` on which a shell script stands in for a program.
-fn path_with(world: &World, program: &str, script: &str) -> String {
+pub fn path_with(world: &World, program: &str, script: &str) -> String {
     let folder = world.folder("bin");
     git::write(&folder.join(program), format!("#!/bin/sh\n{script}\n"));
     std::fs::set_permissions(folder.join(program), PermissionsExt::from_mode(0o755)).unwrap();
@@ -185,12 +191,12 @@ mod posting {
     }
 }
 
-mod checking {
+pub mod checking {
     use super::*;
     use crate::harness::github::talk::Thread;
 
     /// A fixed thread, a resolved one that is not fixed, and a question in the conversation.
-    fn discussed() -> (World, [u64; 2]) {
+    pub fn discussed() -> (World, [u64; 2]) {
         let world = World::new();
         let fixed = world.github.comment(MAINTAINER, &rounding(), "What of the stragglers? \x1b]0;title\x07");
         let open = world.github.comment(PERSONAL.login, &bypass(), "A nameless clerk passes.");
@@ -210,7 +216,7 @@ mod checking {
         });
     }
 
-    fn thread(world: &World, id: u64) -> Thread {
+    pub fn thread(world: &World, id: u64) -> Thread {
         world.github.state().talk.thread(id).unwrap().clone()
     }
 
@@ -313,14 +319,14 @@ mod checking {
     }
 }
 
-mod mending {
+pub mod mending {
     use super::*;
 
-    fn edit(search: &str, replace: &str) -> Reply {
+    pub fn edit(search: &str, replace: &str) -> Reply {
         Reply::json(json!({"explanation": "Mended.", "edits": [{"path": STOCK, "search": search, "replace": replace}]}))
     }
 
-    fn local<'a>(world: &'a World, clone: &WorkTree, flags: &[&str]) -> Job<'a> {
+    pub fn local<'a>(world: &'a World, clone: &WorkTree, flags: &[&str]) -> Job<'a> {
         world.cli(&[&["local"], flags].concat()).within(&clone.path)
     }
 

@@ -64,4 +64,5 @@ mod trust;
 mod verifier;
 mod waste;
 mod waves;
+mod web;
 mod when_to_run;

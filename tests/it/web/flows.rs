@@ -1,0 +1,164 @@
+//! Each flow from start to end in the browser, with no terminal.
+
+use std::time::Duration;
+
+use super::chromium::{CONTROL_ENTER, Chromium, ESCAPE};
+use super::served::Served;
+use crate::dialogs::checking::{discussed, thread};
+use crate::dialogs::mending::{edit, local};
+use crate::dialogs::{CANCELLED, finding, on_pull, path_with};
+use crate::harness::sample::{AFTER, STOCK};
+use crate::harness::*;
+
+#[test]
+#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+fn findings_are_decided_in_any_order_and_a_draft_survives_a_reload() {
+    let world = finding(&[&rounding().severity("critical"), &bypass(), &blocking().severity("medium")]);
+    let mut served = Served::start(&world, on_pull(&world, "pr", &["--post-comments"]));
+    let page = Chromium::open(&served.address);
+    page.sees("#status", "Waiting for you").sees(".card.selected", "stragglers");
+    // The last one first, and then with another mind.
+    page.clicks(".card.medium button", "Post it").sees("#question", "1 of 3 decided");
+    page.clicks(".card.medium button", "Skip it").sees("#list", "To skip");
+    page.clicks(".card.high button", "Edit it").types("#text", "\nPlease look.").reload();
+    page.types("#text", &format!(" Soon.{CONTROL_ENTER}")).sees(".card.selected:has(footer:not([inert]))", "Soon.");
+    page.presses("p").sees("#question", "2 of 3 decided").sees(".card.selected", "stragglers").presses("p");
+    page.sees("#screens", "Please look.").sees("#question", "Post this review?");
+    assert!(!world.wrote_to_github());
+    page.presses("y").sees("#status", "Done").sees(".card.high", "Posted").sees(".card.medium", "Skipped");
+    page.sees("#question a", "Open the review").assert_no_errors();
+    served.exits(0);
+    world.assert_posted(&[&rounding(), &bypass()]);
+    assert!(world.published().contains("any shelf.\nPlease look. Soon."), "{}", world.published());
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+fn the_gate_revises_and_a_filter_decides_on_many_at_once() {
+    let world = World::new();
+    let later = [&underflow(), &swappable().severity("medium"), &untested().severity("medium")];
+    world.model.on("review.errors.", [Reply::findings(&[&rounding()]), Reply::findings(&later)]);
+    let mut served = Served::start(&world, on_pull(&world, "pr", &["--findings-gate", "--post-comments"]));
+    let page = Chromium::open(&served.address);
+    page.sees(".card", "stragglers").answers("Go on with these findings?", "Revise");
+    page.types("#text", "Crates are fine.\nLook at take.").answers("What should change?", "Send");
+    page.sees(".row.del + .card", "oversized").answers("Go on with these findings?", "Approve");
+    assert_eq!(page.evaluate("return document.querySelectorAll('.card').length"), 3);
+    page.sees("#question", "0 of 3").clicks(".chip", "Medium").clicks("#question button", "Skip 2 shown");
+    page.sees("#question", "2 of 3").clicks(".card.selected button", "Post it").answers("Post this review?", "Yes");
+    served.exits(0);
+    assert!(world.model.asked("review.errors.")[1].text.contains("Crates are fine.\nLook at take."));
+    world.assert_posted(&[&underflow()]);
+    page.assert_no_errors();
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+fn comments_are_resolved_answered_and_reopened_from_the_menu() {
+    let (world, [fixed, open]) = discussed();
+    let mut served = Served::start(&world, world.cli(&[]).token(PERSONAL));
+    let page = Chromium::open(&served.address);
+    let url = world.github.state().pull_url();
+    page.answers("What do you want to do?", "Check comments").types("#text", &format!("{url}\n"));
+    page.answers("Whose comments?", "All authors");
+    page.sees("#screens", "stragglers").sees(".row.marked", "items / 12").answers("Action:", "Fixed");
+    page.sees("#screens", "nameless").answers("Action:", "Not fully fixed").types("#text", " Look again.");
+    page.answers("Reply:", "Use this text").answers("Send this reply", "Yes");
+    page.sees("#screens", "Why a fax?").answers("Action:", "Discussion").answers("Reply:", "Keep the original");
+    assert!(!world.wrote_to_github());
+    page.answers("Send this reply", "Yes").sees("#screens", "Sent 4 updates").assert_no_errors();
+    served.exits(0);
+    assert!(thread(&world, fixed).resolved && !thread(&world, open).resolved);
+    assert_eq!(thread(&world, open).comments[1].body, "It still stands. Look again.");
+
+    // With nothing to ask, every assessment is there to read.
+    let mut served = Served::start(&world, on_pull(&world, "check", &["--dry-run"]));
+    page.visit(&served.address).sees("#screens", "Verdict: fixed").sees("#screens", "Verdict: open");
+    page.clicks("#question button", "Close");
+    served.exits(0);
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+fn a_patch_is_iterated_on_accepted_or_skipped_and_the_tests_run() {
+    let world = finding(&[&rounding(), &bypass()]);
+    let clone = world.clone_branch();
+    let attempts =
+        [("items / 12", "items / 12 + 1"), ("items / 12", "items.div_ceil(12)"), ("clerk.is_empty() || ", "")];
+    world.model.on("fix.", attempts.map(|(search, replace)| edit(search, replace)));
+    let path = path_with(&world, "cargo", &format!("grep div_ceil {STOCK}; echo one has failed >&2; exit 7"));
+    let mut served = Served::start(&world, local(&world, &clone, &["--fix", "--run-tests"]).env("PATH", &path));
+    let page = Chromium::open(&served.address);
+    page.sees(".patch ins", "items / 12 + 1").answers("Apply this patch?", "Iterate");
+    page.types("#text", &format!("Use the library.\nKeep the name.{CONTROL_ENTER}"));
+    page.sees(".patch ins", "div_ceil").answers("Apply this patch?", "Accept");
+    page.sees(".card.selected", "nameless")
+        .sees(".patch del", "clerk.is_empty()")
+        .sees("#question", "Apply")
+        .presses("3");
+    page.sees("#screens", "cargo test").answers("Run them?", "Yes").sees("#screens", "failed (exit status: 7)");
+    page.clicks("#log summary", "Messages").sees("#messages", "div_ceil(12)").sees("#messages", "one has failed");
+    page.assert_no_errors();
+    assert!(served.exits(1).contains("one has failed"));
+    assert_eq!(clone.read(STOCK), AFTER.replace("items / 12", "items.div_ceil(12)"));
+    assert!(world.model.asked("fix.2")[0].text.contains("Use the library.\nKeep the name."));
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+fn a_review_is_read_filtered_and_ended_by_closing_the_tab() {
+    let world = World::with(&[], &[file("Cargo.lock", "version = 4\n")]);
+    let marked_up = rounding().saying("Use **`div_ceil`**.");
+    world.model.finds(&[&marked_up, &bypass().severity("critical"), &layering().severity("medium"), &blocking()]);
+    world.model.judges(&[(&rounding(), "confirmed"), (&blocking(), "rejected")]);
+    let mut served = Served::start(&world, local(&world, &world.clone_branch(), &[]));
+    let page = Chromium::open(&served.address);
+    let listed =
+        || page.evaluate("return [...document.querySelectorAll('#list .severity')].map((it) => it.textContent)");
+    page.sees("#status", "Done")
+        .sees("#verdict", "3 open findings")
+        .sees(".worker.finished", "errors")
+        .sees("#cost", "$");
+    page.clicks("#unread summary", "1 file").sees("#unread", "Cargo.lock lock file");
+    assert_eq!(listed(), json!(["critical", "high", "medium"]));
+    page.presses("j")
+        .presses("j")
+        .sees(".row.marked .constant", "12")
+        .sees(".row.marked + .card strong code", "div_ceil");
+    page.sees(".card.selected", "Traced from the only caller.").sees(".card", "whole file");
+    page.clicks(".chip", "Set aside").presses("/").types("#words", &format!("fax{ESCAPE}")).sees(".card", "Rejected");
+    assert_eq!(listed(), json!(["high"]));
+
+    let background = || page.evaluate("return getComputedStyle(document.body).backgroundColor");
+    let before = background();
+    page.clicks("#theme", "");
+    assert_ne!(background(), before);
+    page.resize(380, 700).clicks("#drawer", "").clicks("#list button", "hogs").sees(".card.selected", "hogs");
+    let overflowing =
+        "return [...document.querySelectorAll('body, #top, #main')].some((it) => it.scrollWidth > it.clientWidth)";
+    assert_eq!(page.evaluate(overflowing), false);
+    let unnamed = "return [...document.querySelectorAll('button, input, select, textarea')]
+        .filter((it) => !(it.ariaLabel || it.labels.length || /\\w/.test(it.textContent))).length";
+    assert_eq!(page.evaluate(unnamed), 0);
+    // A reload is not the reader leaving.
+    page.reload().sees("#question", "Nothing is left to decide").assert_no_errors();
+    drop(page);
+    served.exits(0);
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+fn the_page_says_when_the_command_works_is_cancelled_or_has_gone() {
+    let world = finding(&[&rounding()]);
+    let mut served = Served::start(&world, on_pull(&world, "pr", &["--post-comments"]));
+    let page = Chromium::open(&served.address);
+    page.answers("0 of 1", "Cancel the command").sees("#question", "Cancelled.").sees("#screens", "Nothing was posted");
+    served.exits(CANCELLED);
+
+    world.model.state().latency = Duration::from_secs(600);
+    let served = Served::start(&world, on_pull(&world, "pr", &["--post-comments"]));
+    page.visit(&served.address).sees(".worker.working", "errors").sees("#status", "Working").sees(".row", "items / 12");
+    served.signal("KILL");
+    page.sees("#status", "The command has gone").sees(".row", "items / 12").assert_no_errors();
+    assert!(!world.wrote_to_github());
+}
