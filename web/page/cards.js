@@ -3,6 +3,7 @@
 import { card } from "./card.js";
 import { mark, viewOf } from "./diff.js";
 import { passes } from "./filters.js";
+import { scrollTo } from "./scroll.js";
 import { state, update, watch } from "./state.js";
 
 /**
@@ -38,7 +39,7 @@ export function goTo(position) {
   if (!finding || !element) return;
   viewOf(finding.file).open();
   update({ selected: position });
-  element.scrollIntoView();
+  scrollTo(element);
   if (!document.activeElement?.matches("input, textarea")) element.focus({ preventScroll: true });
 }
 

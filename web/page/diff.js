@@ -2,6 +2,7 @@
 
 import { byId, fill } from "./dom.js";
 import { FileView } from "./file.js";
+import { scrollTo } from "./scroll.js";
 import { state, watch } from "./state.js";
 
 /** Once this many rows are open, further files start closed. */
@@ -12,6 +13,8 @@ const views = new Map();
 
 export function startDiff() {
   watch(["change"], () => {
+    // A page that connects again is sent the same change.
+    if (views.size > 0) return;
     let room = MAX_OPEN_ROWS;
     for (const [position, file] of state.change?.files.entries() ?? []) {
       const view = new FileView(file, position);
@@ -52,7 +55,7 @@ export function reveal({ file, side, line }) {
   view.open();
   const row = view.row(side, line);
   mark(row);
-  (row ?? view.element).scrollIntoView();
+  scrollTo(row ?? view.element);
 }
 
 /** @param {HTMLElement | undefined} row */

@@ -2,19 +2,11 @@
 
 import { cardAt, goTo } from "./cards.js";
 import { reveal } from "./diff.js";
-import { byId, fill, link, make } from "./dom.js";
+import { byId, fill } from "./dom.js";
 import { form } from "./forms.js";
+import { idleBar } from "./idle.js";
 import { screen } from "./screens.js";
-import { post } from "./server.js";
 import { openQuestion, state, watch } from "./state.js";
-
-/** @type {Record<number, string>} */
-const ENDINGS = {
-  0: "Done.",
-  2: "Refused as over budget.",
-  3: "Done, with findings at or above fail-on.",
-  130: "Cancelled.",
-};
 
 /** What is drawn now, as JSON, to tell what is new. */
 let drawn = /** @type {string[]} */ ([]);
@@ -70,30 +62,10 @@ function showQuestion(isStale = false) {
   const identity = JSON.stringify([question?.number, state.ending, state.isCutOff]);
   if (place.dataset.identity === identity && !isStale) return;
   place.dataset.identity = identity;
-  fill(place, [question ? form(question) : closingBar()]);
+  fill(place, [question ? form(question) : idleBar()]);
   if (!question || isStale || document.activeElement?.matches("input")) return;
   const first = question.kind === "offers" ? cardAt(state.selected) : place.querySelector("#text, .bar");
   if (first instanceof HTMLElement) first.focus({ preventScroll: true });
-}
-
-function closingBar() {
-  const { ending, isCutOff, account } = state;
-  if (!ending) {
-    const gone = "The command has gone, and can take no answer. What it showed stays here until you close the tab.";
-    return make("p", { class: "bar muted", role: "status" }, isCutOff ? gone : "Working…");
-  }
-  const staysUp = ending.staysUp && !isCutOff;
-  const close = make("button", { type: "button", class: "primary" }, "Close");
-  close.onclick = () => post("close");
-  const rest = staysUp ? "Nothing is left to decide." : `The command has ended with exit code ${ending.exitCode}.`;
-  return make(
-    "p",
-    { class: "bar" },
-    make("strong", {}, ENDINGS[ending.exitCode] ?? "Not everything succeeded."),
-    make("span", { class: "muted" }, rest),
-    link(account?.url, "Open the review"),
-    staysUp && close,
-  );
 }
 
 /** Scrolls the diff to what a new step is about. */

@@ -3,7 +3,13 @@
 import { byId } from "./dom.js";
 import { state, watch } from "./state.js";
 
-const STATUSES = { working: "Working", waiting: "Waiting for you", done: "Done", gone: "The command has gone" };
+const STATUSES = {
+  working: "Working",
+  waiting: "Waiting for you",
+  done: "Done",
+  ended: "Ended",
+  gone: "The command has gone",
+};
 
 export function startHeader() {
   watch(["change", "question", "ending", "isCutOff"], showStatus);
@@ -16,7 +22,8 @@ export function startHeader() {
 
 /** @returns {keyof typeof STATUSES} */
 function status() {
-  if (state.ending) return "done";
+  // Only a command that succeeded shows green.
+  if (state.ending) return state.ending.exitCode === 0 ? "done" : "ended";
   if (state.isCutOff) return "gone";
   return state.question ? "waiting" : "working";
 }

@@ -1,6 +1,6 @@
 // Talks to the command. Addresses are relative, so each of them holds the page's secret.
 
-import { update } from "./state.js";
+import { state, update } from "./state.js";
 
 export function listen() {
   const events = new EventSource("events");
@@ -9,9 +9,9 @@ export function listen() {
     const news = JSON.parse(event.data);
     // The command waits for this before it exits.
     if (news.ending?.staysUp === false) events.close();
-    update(news);
+    update(state.isCutOff ? { ...news, isCutOff: false } : news);
   };
-  // On loopback a connection ends only with the command, and its port may then become another program's.
+  // The command has most likely gone, and its port may become another program's, so only the reader tries again.
   events.onerror = () => {
     events.close();
     update({ isCutOff: true });
@@ -37,8 +37,11 @@ export async function post(path, body) {
  * @param {number} position
  * @returns {Promise<Coloured[]>}
  */
-export function fetchColours(position) {
-  return fetch(`colours/${position}`)
-    .then((response) => response.json())
-    .catch(() => []);
+export async function fetchColours(position) {
+  if (state.isCutOff || state.ending?.staysUp === false) return [];
+  try {
+    return await (await fetch(`colours/${position}`)).json();
+  } catch {
+    return [];
+  }
 }

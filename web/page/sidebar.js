@@ -8,12 +8,21 @@ import { tally } from "./file.js";
 import { shownPositions } from "./filters.js";
 import { plainText } from "./markdown.js";
 import { decisionOn } from "./offers.js";
+import { scrollTo } from "./scroll.js";
 import { state, watch } from "./state.js";
 
 export function startSidebar() {
   watch(["change", "findings", "filter", "offers"], showFindings);
   watch(["findings", "filter", "offers", "selected"], markSelected);
   watch(["change"], () => fill(byId("file-list"), state.change?.files.map(fileEntry) ?? []));
+  // The verdict stays in sight, since the page scrolls away from it to the first finding.
+  watch(["account"], () => {
+    byId("to-overview").textContent = state.account?.verdict ?? "Overview";
+  });
+  byId("to-overview").onclick = () => {
+    setDrawer(false);
+    scrollTo(byId("overview"));
+  };
   byId("drawer").onclick = () => setDrawer(byId("drawer").ariaExpanded !== "true");
 }
 

@@ -56,7 +56,11 @@ impl Chromium {
         // Chromium refuses to run as root with its sandbox.
         let flags: Vec<_> =
             FLAGS.into_iter().chain(rustix::process::geteuid().is_root().then_some("--no-sandbox")).collect();
-        let wishes = json!({"goog:chromeOptions": {"args": flags}, "goog:loggingPrefs": {"browser": "ALL"}});
+        let wishes = json!({
+            "goog:chromeOptions": {"args": flags},
+            "goog:loggingPrefs": {"browser": "ALL"},
+            "timeouts": {"script": TIMEOUT.as_millis() - 1_000},
+        });
         let sessions = format!("http://127.0.0.1:{port}/session");
         let session = browser.post(&sessions, json!({"capabilities": {"alwaysMatch": wishes}})).unwrap();
         browser.session = Some(format!("{sessions}/{}", session["sessionId"].as_str().unwrap()));
