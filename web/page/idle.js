@@ -1,6 +1,7 @@
 // What the dock says while no question is open: that the command works, has ended or has gone.
 
 import { link, make } from "./dom.js";
+import { openMessages } from "./overview.js";
 import { listen, post } from "./server.js";
 import { state } from "./state.js";
 
@@ -18,12 +19,12 @@ export function idleBar() {
     const staysUp = ending.staysUp && !isCutOff;
     const rest = staysUp ? "Nothing is left to decide." : `The command has ended with exit code ${ending.exitCode}.`;
     const close = staysUp && button("Close", () => post("close"));
-    return bar(
-      ENDINGS[ending.exitCode] ?? "Not everything succeeded.",
-      rest,
+    const hasFailed = ending.exitCode === 1 && state.messages.length > 0;
+    const links = [
       link(account?.url, "Open the review"),
-      close,
-    );
+      hasFailed && !close && button("Show all messages", openMessages),
+    ];
+    return bar(ENDINGS[ending.exitCode] ?? "Not everything succeeded.", rest, ...links, close);
   }
   if (isCutOff) {
     return bar("The command has gone.", "What it showed stays until you close this tab.", button("Try again", listen));

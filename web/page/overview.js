@@ -2,6 +2,7 @@
 
 import { byId, count, fill, make } from "./dom.js";
 import { markdown } from "./markdown.js";
+import { scrollTo } from "./scroll.js";
 import { state, watch } from "./state.js";
 
 export function startOverview() {
@@ -15,10 +16,17 @@ export function startOverview() {
   });
 }
 
+/** A test run's output is among them. */
+export function openMessages() {
+  byId("log").toggleAttribute("open", true);
+  byId("messages").scrollTop = byId("messages").scrollHeight;
+  scrollTo(byId("log"));
+}
+
 function showAccount() {
   const { account, change } = state;
   if (!account) {
-    return fill(byId("account"), [change && make("h2", {}, `${count(change.files.length, "changed file")}`)]);
+    return fill(byId("account"), [change && make("h2", {}, count(change.files.length, "changed file"))]);
   }
   const isUnfinished = ["partial", "failed", "over-budget"].includes(account.status);
   const parts = account.walkthrough.map((part) => make("li", {}, markdown(part)));

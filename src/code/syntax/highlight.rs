@@ -43,12 +43,13 @@ fn token(node: Node, field: Option<&str>, text: &str) -> Option<Token> {
         "int" | "float" | "real" | "number" | "boolean" | "true" | "false" | "null" | "nil" | "none" => {
             Some(Token::Constant)
         }
-        "self" | "this" | "super" | "crate" | "mutable_specifier" => Some(Token::Keyword),
+        "mutable_specifier" => Some(Token::Keyword),
         "type_identifier" | "primitive_type" | "predefined_type" => Some(Token::Type),
         kind if node.child_count() == 0 && (kind.ends_with("identifier") || matches!(kind, "name" | "constant")) => {
             name(text.get(node.byte_range())?, text.get(node.end_byte()..)?)
         }
-        _ => None,
+        // A word such as `this` has a node that is named after it.
+        kind => (node.child_count() == 0 && text.get(node.byte_range()) == Some(kind)).then_some(Token::Keyword),
     }
 }
 
@@ -86,6 +87,8 @@ mod tests {
             assert!(expected.iter().all(|pair| found.contains(pair)), "{path}: {found:?}");
             assert!(found.iter().any(|(text, token)| text.contains("note") && *token == Token::Comment), "{path}");
         }
+        assert_eq!(highlight("a.yml", "key: 12"), [(0..3, Token::Function), (5..7, Token::Constant)]);
+        assert_eq!(highlight("a.ts", "this.a"), [(0..4, Token::Keyword)]);
         assert_eq!(highlight("notes.txt", "fn run() {}"), []);
     }
 }

@@ -20,7 +20,7 @@ pub struct Arguments {
     /// The form of the report on standard output
     #[arg(long, global = true, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
-    /// Show the review and ask in a browser too: for local, pr, check and the menu
+    /// Show the review in a browser, and ask the questions there too
     #[arg(long, global = true)]
     pub web: bool,
     /// Log the model, rules, tasks and retries; twice, also each answer and tool call

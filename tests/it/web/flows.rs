@@ -11,7 +11,7 @@ use crate::harness::sample::{AFTER, STOCK};
 use crate::harness::*;
 
 #[test]
-#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+#[ignore = "needs Chromium and chromedriver; run `cargo test web:: -- --ignored`"]
 fn findings_are_decided_in_any_order_and_a_draft_survives_a_reload() {
     let world = finding(&[&rounding().severity("critical"), &bypass(), &blocking().severity("medium")]);
     let mut served = Served::start(&world, on_pull(&world, "pr", &["--post-comments"]));
@@ -33,7 +33,7 @@ fn findings_are_decided_in_any_order_and_a_draft_survives_a_reload() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+#[ignore = "needs Chromium and chromedriver; run `cargo test web:: -- --ignored`"]
 fn the_gate_revises_and_a_filter_decides_on_many_at_once() {
     let world = World::new();
     let later = [&underflow(), &swappable().severity("medium"), &untested().severity("medium")];
@@ -53,7 +53,7 @@ fn the_gate_revises_and_a_filter_decides_on_many_at_once() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+#[ignore = "needs Chromium and chromedriver; run `cargo test web:: -- --ignored`"]
 fn comments_are_resolved_answered_and_reopened_from_the_menu() {
     let (world, [fixed, open]) = discussed();
     let mut served = Served::start(&world, world.cli(&[]).token(PERSONAL));
@@ -79,7 +79,7 @@ fn comments_are_resolved_answered_and_reopened_from_the_menu() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+#[ignore = "needs Chromium and chromedriver; run `cargo test web:: -- --ignored`"]
 fn a_patch_is_iterated_on_accepted_or_skipped_and_the_tests_run() {
     let world = finding(&[&rounding(), &bypass()]);
     let clone = world.clone_branch();
@@ -97,7 +97,9 @@ fn a_patch_is_iterated_on_accepted_or_skipped_and_the_tests_run() {
         .sees("#question", "Apply")
         .presses("3");
     page.sees("#screens", "cargo test").answers("Run them?", "Yes").sees("#screens", "failed (exit status: 7)");
-    page.clicks("#log summary", "Messages").sees("#messages", "div_ceil(12)").sees("#messages", "one has failed");
+    page.clicks("#question button", "Show all messages")
+        .sees("#messages", "div_ceil(12)")
+        .sees("#messages", "one has failed");
     page.assert_no_errors();
     assert!(served.exits(1).contains("one has failed"));
     assert_eq!(clone.read(STOCK), AFTER.replace("items / 12", "items.div_ceil(12)"));
@@ -105,7 +107,7 @@ fn a_patch_is_iterated_on_accepted_or_skipped_and_the_tests_run() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+#[ignore = "needs Chromium and chromedriver; run `cargo test web:: -- --ignored`"]
 fn a_review_is_read_filtered_and_ended_by_closing_the_tab() {
     let world = World::with(&[], &[file("Cargo.lock", "version = 4\n")]);
     let marked_up = rounding().saying("Use **`div_ceil`**.");
@@ -147,12 +149,15 @@ fn a_review_is_read_filtered_and_ended_by_closing_the_tab() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+#[ignore = "needs Chromium and chromedriver; run `cargo test web:: -- --ignored`"]
 fn the_page_says_when_the_command_works_is_cancelled_or_has_gone() {
     let world = finding(&[&rounding()]);
     let mut served = Served::start(&world, on_pull(&world, "pr", &["--post-comments"]));
     let page = Chromium::open(&served.address);
-    page.answers("0 of 1", "Cancel the command").sees("#question", "Cancelled.").sees("#screens", "Nothing was posted");
+    page.answers("0 of 1", "Cancel the command")
+        .sees("#status", "Ended")
+        .sees("#question", "Cancelled.")
+        .sees("#screens", "Nothing was posted");
     served.exits(CANCELLED);
 
     world.model.state().latency = Duration::from_secs(600);

@@ -26,7 +26,7 @@ fn assert_inert(page: &Chromium) {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+#[ignore = "needs Chromium and chromedriver; run `cargo test web:: -- --ignored`"]
 fn others_text_stays_text_in_every_flow() {
     let source = format!("// {MARKUP} \u{202e}\npub const PAGE: &str = \"{MARKUP}\";\n");
     let world = World::with(&[], &[file(PATH, &*source)]);

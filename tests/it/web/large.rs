@@ -1,7 +1,7 @@
 //! A change of 5,000 lines with 100 findings. With `--nocapture` this prints how long the page takes, in milliseconds.
 
 use super::chromium::Chromium;
-use super::served::Served;
+use super::served::{Served, eventually};
 use crate::dialogs::on_pull;
 use crate::harness::*;
 
@@ -34,7 +34,7 @@ const MEASURE: &str = "
     }))();";
 
 #[test]
-#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+#[ignore = "needs Chromium and chromedriver; run `cargo test web:: -- --ignored`"]
 fn five_thousand_lines_with_a_hundred_findings_are_all_there() {
     let paths: Vec<_> = (0..10).map(|number| format!("src/part{number}.rs")).collect();
     let modules: Vec<_> = paths.iter().map(|path| module(path, 100)).collect();
@@ -52,8 +52,9 @@ fn five_thousand_lines_with_a_hundred_findings_are_all_there() {
     page.clicks("#list li:last-child button", "");
     let is_in_view = "const { top, bottom } = document.querySelector('.card.selected').getBoundingClientRect();
         return top > 0 && bottom < innerHeight";
-    assert_eq!(page.evaluate(is_in_view), true);
-    page.clicks("#question button", "Post 79 remaining").answers("Post this review?", "Yes").assert_no_errors();
+    eventually("the last finding is in view", || (page.evaluate(is_in_view) == true).then_some(()));
+    page.presses("p").clicks("#question button", "Skip 78 remaining").answers("Post this review?", "Yes");
     served.exits(0);
-    assert_eq!(world.threads().len(), 79);
+    page.assert_no_errors();
+    world.assert_posted(&defects[99..]);
 }

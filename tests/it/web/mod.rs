@@ -1,4 +1,4 @@
-//! `--web`. `server` speaks plain HTTP. The others drive headless Chromium, and run only with `--include-ignored`.
+//! `--web`. `server` speaks plain HTTP. The others drive headless Chromium, and run only with `--ignored`.
 
 mod chromium;
 mod flows;

@@ -19,7 +19,7 @@ fn in_terminal(world: &World) -> (Person, String) {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+#[ignore = "needs Chromium and chromedriver; run `cargo test web:: -- --ignored`"]
 fn the_first_answer_closes_both_views_and_a_late_one_does_nothing() {
     let world = finding(&[&rounding().severity("critical"), &bypass(), &blocking().severity("medium")]);
     let (mut person, address) = in_terminal(&world);
@@ -49,7 +49,7 @@ fn the_first_answer_closes_both_views_and_a_late_one_does_nothing() {
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver: add `-- --include-ignored`"]
+#[ignore = "needs Chromium and chromedriver; run `cargo test web:: -- --ignored`"]
 fn cancelling_in_either_view_closes_the_other() {
     let world = finding(&[&rounding()]);
     let (mut person, address) = in_terminal(&world);

@@ -4,6 +4,7 @@
 pub enum Group {
     General,
     Format,
+    Web,
     Provider,
     Model,
     Helper,
@@ -48,6 +49,7 @@ const ACCESS: Option<&str> = Some("Access");
 #[rustfmt::skip]
 pub const GROUPS: &[(Group, Option<&str>, &[&str])] = &[
     (Group::Format, None, &["format"]),
+    (Group::Web, None, &["web"]),
     (Group::General, None, &["directory", "verbose", "debug"]),
 
     (Group::Provider, MODEL, &["provider"]),

@@ -23,14 +23,14 @@ const PLANS: &[Group] = &[Provider, Model, Budget, PullBudget, Pace, Full, Learn
 
 #[rustfmt::skip]
 pub const PAGES: &[Page] = &[
-    page("", &[&[General]], &["reviewer local", "reviewer pr 123 --post-comments", "reviewer local --help"]),
-    page("local", &[PRINTS, ASKS_A_MODEL, READS_A_CHANGE, JUDGES, REPORTS],
+    page("", &[&[General, Web]], &["reviewer local", "reviewer pr 123 --post-comments", "reviewer local --help"]),
+    page("local", &[PRINTS, ASKS_A_MODEL, READS_A_CHANGE, JUDGES, REPORTS, &[Web]],
         &["reviewer local --worktree", "reviewer local my-branch --base main --max-cost 1 --fail-on high"]),
-    page("pr", &[PRINTS, ASKS_A_MODEL, READS_A_CHANGE, JUDGES, REPORTS, POSTS, ON_ANY_FORGE, &[Full]],
+    page("pr", &[PRINTS, ASKS_A_MODEL, READS_A_CHANGE, JUDGES, REPORTS, POSTS, ON_ANY_FORGE, &[Full, Web]],
         &["reviewer pr 123", "reviewer pr https://github.com/acme/widgets/pull/123 --post-comments"]),
     page("diff", &[PRINTS, ASKS_A_MODEL, READS_A_CHANGE, JUDGES, REPORTS],
         &["git diff main | reviewer diff", "reviewer diff change.patch --format json"]),
-    page("check", &[PRINTS, ASKS_A_MODEL, &[Exclude, Language, WorkDir, Instance, DryRun, Site, Token]],
+    page("check", &[PRINTS, ASKS_A_MODEL, &[Exclude, Language, WorkDir, Instance, DryRun, Site, Token, Web]],
         &["reviewer check 123 --just-me"]),
     page("audit", &[PRINTS, ASKS_A_MODEL, JUDGES, REPORTS, &[Exclude, Rules, Full, WorkDir, DryRun]],
         &["reviewer audit --estimate", "reviewer audit --max-cost 20 --sarif-file audit.sarif"]),

@@ -57,8 +57,8 @@ impl Board {
             let mut list = if let Value::Array(list) = section.take() { list } else { Vec::new() };
             list.push(value);
             if list.len() > limit + 1 {
- list.remove(1);
- }
+                list.remove(1);
+            }
             *section = list.into();
             true
         });
