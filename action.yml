@@ -14,7 +14,7 @@ inputs:
   pr-number:
     description: "The pull request to review on `workflow_dispatch`."
   shard:
-    description: "For `work`: the part of the tasks to answer, as `I/N`."
+    description: "For `work`: the share of the tasks to answer, as `I/N`."
   chunk:
     description: "For an audit: the most files in a group, if `max-groups` is 0."
   max-groups:
@@ -60,7 +60,7 @@ inputs:
   learn:
     description: "Show the verifier what writers dismissed on other pull requests. It can then turn a like finding into advice. Default: `true`."
   full:
-    description: "Review the whole change, even what an earlier run reviewed. Default: `false`."
+    description: "Read everything, even what an earlier run reviewed or audited. Default: `false`."
   exclude:
     description: "Globs of files that are neither reviewed nor readable by the model."
   rules-dir:
@@ -100,7 +100,7 @@ inputs:
   forge:
     description: "Where the pull requests are: `github`, `gitea` (also for Forgejo) or `gitlab`. Detected from the runner, the address or the remote if unset."
   dry-run:
-    description: "Review, but write nothing to the pull request. Default: `false`."
+    description: "Review, but write nothing to the pull request or to an audit's ledger. Default: `false`."
   work-dir:
     description: "Where tasks and answers are kept, so that a run can resume. A temporary folder if unset."
   sarif-file:

@@ -59,7 +59,7 @@ pub struct Settings {
     pub verify: bool,
     /// Show the verifier what writers dismissed on other pull requests. It can then turn a like finding into advice.
     pub learn: bool,
-    /// Review the whole change, even what an earlier run reviewed.
+    /// Read everything, even what an earlier run reviewed or audited.
     pub full: bool,
     /// Globs of files that are neither reviewed nor readable by the model.
     pub exclude: Globs,
@@ -101,7 +101,7 @@ pub struct Settings {
     pub instance: Instance,
     /// Where the pull requests are: `github`, `gitea` (also for Forgejo) or `gitlab`. Detected from the runner, the address or the remote if unset.
     pub forge: Option<ForgeName>,
-    /// Review, but write nothing to the pull request.
+    /// Review, but write nothing to the pull request or to an audit's ledger.
     pub dry_run: bool,
     /// Where tasks and answers are kept, so that a run can resume. A temporary folder if unset.
     pub work_dir: Option<String>,

@@ -93,9 +93,10 @@ pub fn coverage(review: &Review) -> Option<String> {
     (!coverage.files.is_empty()).then(|| match review.status {
         Status::Limited => format!("Checked {} of {all}.", files(|state| state == FileState::ChecksOnly)),
         _ => format!(
-            "Reviewed {} of {} lines in {} of {all}.",
+            "Reviewed {} of {} {} in {} of {all}.",
             number(coverage.reviewed_lines as u64),
             number(coverage.changed_lines as u64),
+            if coverage.changed_lines == 1 { "line" } else { "lines" },
             files(FileState::is_reviewed),
         ),
     })

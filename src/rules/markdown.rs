@@ -109,7 +109,7 @@ fn parse(file: &str, default_id: &str, text: &str, warnings: &mut Vec<Problem>) 
     }
     let id = document.get::<String>("id")?.filter(|id| id.contains(char::is_alphanumeric));
     let rule = Rule {
-        title: text::one_line(title.as_deref().unwrap_or(file_name(file))),
+        title: text::one_line(title.as_deref().unwrap_or(file_name(default_id))),
         severity: or_warn(document.get("severity"), warnings).unwrap_or(Severity::Medium),
         priority: or_warn(document.get("priority"), warnings).unwrap_or_default(),
         tags: or_warn(document.list("tags"), warnings),

@@ -136,7 +136,7 @@ fn broken_rules_are_named_with_their_lines_and_cost_no_others() {
         found.join(", "),
         format!("{markdown}, r.mdl:2 error, r.mdl:10 error, r.mdl:16 warning, r.mdl:19 error")
     );
-    assert!(set.rule("d").is_some() && set.rule("good").is_some());
+    assert!(set.rule("d").is_some_and(|untitled| untitled.title == "d") && set.rule("good").is_some());
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn a_command_shows_the_flags_that_it_uses_under_headings_and_no_others() {
         (&["local"], &["Model:", "Limits:", "--fail-on", "--no-verify"], &["--max-inline", "--drafts", "--dry-run"]),
         (&["pr"], &["Posting:", "--max-inline", "--github-token"], &["--skip-labels"]),
         (&["finalize"], &["--sarif-file"], &["--api-key", "--exclude", "--work-dir"]),
-        (&["rules", "list"], &["--for", "--packs"], &["--model"]),
+        (&["rules", "list"], &["--for", "--packs", "json"], &["--model", "sarif"]),
     ];
     for (command, shown, hidden) in table {
         let help = world.cli(&[command, &["--help"]].concat()).run().exits(0).stdout;

@@ -75,6 +75,15 @@ fn init_overwrites_only_when_forced() {
 }
 
 #[test]
+fn init_says_when_the_workflow_that_it_keeps_hears_no_commands() {
+    let world = World::with(&[file(WORKFLOW, include_str!("../../examples/workflows/basic.yml"))], &[]);
+    let clone = world.clone_branch();
+    let warns = |flags| init(&world, &clone, flags).exits(0).stdout.contains("`/review` does nothing");
+    assert!(warns(&[]));
+    assert!(!warns(&["--force"]) && !warns(&[]));
+}
+
+#[test]
 fn init_adds_no_second_workflow() {
     let world = World::new();
     let clone = world.clone_branch();
@@ -163,6 +172,8 @@ fn doctor_estimates_each_agent_and_spends_nothing() {
     let world = World::new();
     let run = world.cli(&["doctor", "--estimate"]).within(&world.clone_branch().path).run().exits(0);
     assert!(sample::AGENTS.iter().all(|agent| run.stdout.contains(agent)) && run.stdout.contains('$'), "{run}");
+    let quick = world.cli(&["doctor", "--estimate", "--depth", "quick"]).within(&world.clone_branch().path).run();
+    assert!(quick.stdout.contains("errors") && !quick.stdout.contains("security"), "{quick}");
     assert!(world.model.asked("").is_empty() && world.github.state().calls.is_empty());
 }
 

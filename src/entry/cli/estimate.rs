@@ -32,6 +32,7 @@ pub fn print_plan(format: Format, plan: &Plan, model: &Model) -> Result<Exit> {
             .sum()
     };
     let agents = plan.assignment.agents.iter().map(|(agent, _)| (agent.as_str(), of_agent(agent)));
+    let agents = agents.filter(|(_, usage)| format == Format::Json || usage.tokens() > 0);
     let rows: Vec<_> = agents.chain([("verify", estimate.verification), ("total", estimate.total())]).collect();
     let refusal = estimate.refusal(&plan.assignment, &plan.settings, &plan.cap());
     if format == Format::Json {

@@ -105,6 +105,10 @@ fn init(launcher: &Launcher, init: &Init) -> Result<String> {
     scaffold::write(root, &new)?;
     lines.extend(kept.iter().map(|draft| format!("Kept {}, which exists; --force replaces it", draft.path)));
     lines.extend(new.iter().map(|draft| format!("Wrote {}", draft.path)));
+    let is_kept = |path: &String| !init.skill && new.iter().all(|draft| draft.path != *path);
+    lines.extend(plan::workflow_without_commands(&*tree, forge).filter(is_kept).map(|path| {
+        format!("{path} does not run on comments, so `/review` does nothing; delete it, and run this again")
+    }));
     lines.extend((!new.is_empty()).then(|| format!("\n{advice}")));
     Ok(defuse::terminal(&lines.join("\n")))
 }

@@ -25,7 +25,7 @@ pub fn print(format: Format, run: &Run, Waiting(prompts): &Waiting) -> Result<()
     log::say(&format!("{tasks} to answer. Each file says how; then run `reviewer finalize`."));
     let is_first = |path: &PathBuf| path.to_string_lossy().contains("review.errors.");
     if prompts.iter().any(is_first) && !prompts.iter().all(is_first) {
-        log::say("If you finalize once `review.errors` is answered, the other readers are told what it found.");
+        log::say("If you finalize once `review.errors` is answered, the other agents are told what it found.");
     }
     parts.iter().take(MAX_PARTS_NAMED).for_each(|part| log::say(&advice(part)));
     if parts.len() > MAX_PARTS_NAMED {

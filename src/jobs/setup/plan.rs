@@ -15,9 +15,19 @@ pub fn other_workflow(tree: &dyn Tree, forge: ForgeName) -> Option<String> {
     if forge == ForgeName::GitLab {
         return pipeline::reviewing_file(tree).filter(|path| !tree.text(path).is_ok_and(|text| text.contains(&own)));
     }
-    let reviews =
-        |found: &Workflow| found.mentions_action() && found.reviewing_jobs().is_ok_and(|jobs| !jobs.is_empty());
     workflow::all(tree, forge).into_iter().find(|found| found.path != own && reviews(found)).map(|found| found.path)
+}
+
+/// A workflow that reviews but does not run on comments, as the README's short one does.
+pub fn workflow_without_commands(tree: &dyn Tree, forge: ForgeName) -> Option<String> {
+    let workflows = workflow::all(tree, forge);
+    let reviewing: Vec<_> = workflows.into_iter().filter(reviews).collect();
+    let hears_commands = reviewing.iter().any(|found| found.text.contains("issue_comment"));
+    reviewing.into_iter().next().filter(|_| !hears_commands).map(|found| found.path)
+}
+
+fn reviews(workflow: &Workflow) -> bool {
+    workflow.mentions_action() && workflow.reviewing_jobs().is_ok_and(|jobs| !jobs.is_empty())
 }
 
 /// With no provider named, it is one whose secret the workflows use already. Also gives the next steps.

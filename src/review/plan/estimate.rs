@@ -75,7 +75,7 @@ impl Estimate {
     pub fn assumptions() -> String {
         format!(
             "Assumes three bytes a token and, for each task, {LOOKED_UP_TOKENS} tokens of tool results\n\
-             and {OUTPUT_TOKENS} of output, or {FIRST_OUTPUT_TOKENS} for the first reader. Cached tokens count toward cost only."
+             and {OUTPUT_TOKENS} of output, or {FIRST_OUTPUT_TOKENS} for the agent `errors`. Cached tokens count toward cost only."
         )
     }
 

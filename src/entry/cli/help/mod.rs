@@ -43,7 +43,13 @@ fn page_of(name: &str) -> Option<&'static Page> {
 }
 
 fn on_page(page: Option<&Page>, (group, flag): &(Group, Arg)) -> Arg {
-    flag.clone().hide(!page.is_some_and(|page| page.shows(*group)))
+    let shows = |group| page.is_some_and(|page| page.shows(group));
+    let flag = flag.clone().hide(!shows(*group));
+    // Only a review has the forms SARIF and Markdown.
+    if *group == Group::Format && !shows(Group::Sarif) {
+        return flag.hide_possible_values(true).help("The form of the output: text or json");
+    }
+    flag
 }
 
 fn with_examples(command: Command, page: Option<&Page>) -> Command {
