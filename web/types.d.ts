@@ -1,6 +1,6 @@
 // What the binary sends. `src/report/page/` and `src/outside/ui/web/` write these shapes.
 
-type Piece = { text: string } | { open: string } | { close: string } | { link: string };
+type Piece = { text: string } | { open: string } | { close: string } | { link: string } | { numbered: number };
 type Side = "LEFT" | "RIGHT";
 type Severity = "critical" | "high" | "medium" | "low" | "nit";
 type Group = "open" | "advice" | "aside";

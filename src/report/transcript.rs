@@ -7,12 +7,10 @@ use crate::domain::thread::{Post, Thread};
 use crate::domain::{candidate, marker};
 
 const MAX_POST_CHARS: usize = 1_500;
-const HUNK_LINES: usize = 4;
 
 /// A comment with the code that it is on, and its replies.
-pub fn comment(opening: &Post, thread: Option<&Thread>) -> String {
-    let hunk: Vec<_> = thread.iter().flat_map(|thread| thread.hunk.lines()).collect();
-    let code = quote(&Thread::place(thread), &hunk[hunk.len().saturating_sub(HUNK_LINES)..].join("\n"));
+pub fn comment(opening: &Post, thread: Option<&Thread>, code: &str) -> String {
+    let code = quote(&Thread::place(thread), code);
     let posts = [opening].into_iter().chain(thread.iter().flat_map(|thread| &thread.replies));
     posts.fold(code, |all, post| all + "\n" + &quote(&post.author, &shorten(&post.words(), MAX_POST_CHARS)))
 }

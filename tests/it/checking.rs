@@ -19,12 +19,13 @@ fn commands_and_our_own_bodies_and_answers_are_left_out() {
     world.model.on("ask.", [Reply::json(json!({"reply": "Pangolins are."}))]);
     world.action().input("full", "true").run().complete();
     assert!(world.published().contains("Pangolins"));
-    world.github.say(AUTHOR, "Done with the quokkas.\n/review");
+    world.github.say(AUTHOR, "This leaks the handle.\n/review");
 
     world.model.forget();
     let comments = check(&world);
     let said: Vec<_> = comments.iter().map(|entry| entry["comment"].as_str().unwrap()).collect();
-    assert!(said.len() == 2 && said[0].contains(&rounding().mark) && said[1].contains("Why a fax"), "{said:?}");
+    assert!(said.len() == 3 && said[2].contains("leaks the handle"), "{said:?}");
+    assert!(said[0].contains(&rounding().mark) && said[1].contains("Why a fax"), "{said:?}");
     assert!(!world.model.saw("quokkas") && !world.model.saw("Pangolins"));
 }
 

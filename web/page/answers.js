@@ -19,9 +19,14 @@ export function startAnswers() {
     const wasOvertaken = asked !== answered;
     asked = number;
     clearTimeout(pause);
-    setBusy(wasOvertaken);
-    if (wasOvertaken) pause = setTimeout(() => setBusy(false), REACTION);
+    if (wasOvertaken) holdOff();
+    else setBusy(false);
   });
+}
+
+function holdOff() {
+  setBusy(true);
+  pause = setTimeout(() => setBusy(false), REACTION);
 }
 
 /** @param {Answer} answer */
@@ -31,7 +36,12 @@ export async function send(answer) {
   answered = number;
   setBusy(true);
   const refusal = await post("answer", { number, answer });
-  if (refusal && asked === number) setBusy(false);
+  if (refusal) {
+    // The terminal was first, or the answer did not fit.
+    answered = 0;
+    clearTimeout(pause);
+    holdOff();
+  }
   update({ refusal });
 }
 

@@ -12,7 +12,7 @@ const OUTCOMES = {
   skipped: "Skipped",
   carried: "From an earlier review",
   duplicate: "Repeated",
-  dropped: "Set aside",
+  dropped: "Not raised",
 };
 
 /**

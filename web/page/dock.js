@@ -5,6 +5,7 @@ import { reveal } from "./diff.js";
 import { byId, fill } from "./dom.js";
 import { form } from "./forms.js";
 import { idleBar } from "./idle.js";
+import { selectOffer } from "./offers.js";
 import { screen } from "./screens.js";
 import { openQuestion, state, watch } from "./state.js";
 
@@ -18,7 +19,11 @@ export function startDock() {
     showQuestion();
     follow();
   });
-  watch(["filter"], () => openQuestion()?.kind === "offers" && showQuestion(true));
+  watch(["filter"], () => {
+    if (openQuestion()?.kind !== "offers") return;
+    showQuestion(true);
+    selectOffer(state.selected);
+  });
   watch(["refusal"], () => {
     byId("refusal").textContent = state.ending ? "" : state.refusal;
   });
@@ -41,19 +46,23 @@ function showStep() {
   const added = screens.slice(kept).flatMap((shown) => screen(shown) ?? []);
   drawn = sources;
   const list = byId("screens");
+  const title = screens[0]?.kind === "heading" ? screens[0].text : "";
+  const isSameStep = title === byId("step-title").textContent;
+  const top = list.scrollTop;
+  const wasAtEnd = top + list.clientHeight >= list.scrollHeight - 4;
   if (kept === 0) list.replaceChildren();
   list.append(...added);
-  const title = screens[0]?.kind === "heading" ? screens[0].text : "";
   byId("step-title").textContent = title;
   byId("step-bar").hidden = title === "" || list.childElementCount === 0;
   const isLong = screens.some((shown) => shown.kind === "delivery") || list.querySelectorAll(".comment").length > 1;
   byId("dock").classList.toggle("tall", isLong);
   byId("dock").hidden = list.childElementCount === 0 && !state.question && !state.ending && !state.isCutOff;
   if (added.length === 0) return;
-  setFolded(false);
-  // Output is followed to its end. Anything else is read from its start.
   const isOutput = added.every((element) => element.matches(".notice"));
-  list.scrollTop = isOutput ? list.scrollHeight : kept > 1 ? (added[0]?.offsetTop ?? 0) : 0;
+  if (!isOutput || !isSameStep) setFolded(false);
+  // Output is followed to its end, unless the reader has scrolled up. Anything else is read from its start.
+  if (isOutput) list.scrollTop = wasAtEnd || !isSameStep ? list.scrollHeight : top;
+  else list.scrollTop = kept > 1 ? (added[0]?.offsetTop ?? 0) : 0;
 }
 
 /** A form is built once, so that nothing disturbs whoever is typing in it. */
@@ -79,9 +88,10 @@ function follow() {
   followed = identity;
   if (subject?.kind === "comment" && subject.place) reveal(subject.place);
   if (subject?.kind !== "finding") return;
+  if (question?.kind === "offers") return selectOffer(subject.position);
   const focused = document.activeElement;
   goTo(subject.position);
-  if (question?.kind !== "offers" && focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+  if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
 }
 
 /** @param {boolean} isFolded */

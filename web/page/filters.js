@@ -5,7 +5,7 @@ import { plainText } from "./markdown.js";
 import { state, update, watch } from "./state.js";
 
 const SEVERITIES = { critical: "Critical", high: "High", medium: "Medium", low: "Low", nit: "Nit" };
-const GROUPS = { open: "Open", advice: "Advice", aside: "Set aside" };
+const GROUPS = { open: "Open", advice: "Advice", aside: "Not raised" };
 
 export function startFilters() {
   const words = /** @type {HTMLInputElement} */ (byId("words"));
@@ -21,6 +21,13 @@ export function startFilters() {
     showChips("severities", SEVERITIES, (finding, name) => finding.severity === name && finding.group !== "aside");
     document.body.classList.toggle("has-findings", state.findings.length > 0);
   });
+}
+
+export function clearFilters() {
+  for (const field of ["words", "agent"]) /** @type {HTMLInputElement} */ (byId(field)).value = "";
+  const filter = { severities: [], groups: ["open", "advice"], agent: "", words: "" };
+  // The switches are drawn with the findings.
+  update({ filter, findings: state.findings });
 }
 
 /** @param {Finding} finding */

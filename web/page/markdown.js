@@ -18,12 +18,17 @@ export function markdown(pieces) {
       const depth = open.findLastIndex((element) => element.localName === piece.close);
       if (depth >= 0) open.length = depth;
     } else if (open.length < MAX_DEPTH) {
-      const element =
-        "link" in piece ? make("span", { class: "address", title: piece.link }) : document.createElement(piece.open);
-      open.push(parent.appendChild(element));
+      open.push(parent.appendChild(opened(piece)));
     }
   }
   return root;
+}
+
+/** @param {Exclude<Piece, {text: string} | {close: string}>} piece */
+function opened(piece) {
+  if ("link" in piece) return make("span", { class: "address", title: piece.link, tabindex: "0" });
+  if ("numbered" in piece) return make("ol", { start: `${piece.numbered}` });
+  return document.createElement(piece.open);
 }
 
 /** @param {Piece[]} pieces */

@@ -1,9 +1,9 @@
 // Deciding on findings where they stand, in any order, or on all that the filters leave.
 
 import { answerButton, send } from "./answers.js";
-import { cardAt } from "./cards.js";
+import { cardAt, goTo } from "./cards.js";
 import { fill, make } from "./dom.js";
-import { passes } from "./filters.js";
+import { clearFilters, passes, shownPositions } from "./filters.js";
 import { openQuestion, state, update, watch } from "./state.js";
 
 /** The shortcuts of an offer's options, and the positions of two of them. */
@@ -27,6 +27,18 @@ export function decisionOn(position) {
   return chosen === POST ? "post" : chosen === SKIP ? "skip" : null;
 }
 
+/**
+ * Keys decide the selected finding, so it is never one that the filters leave out.
+ * @param {number | null} wanted
+ */
+export function selectOffer(wanted) {
+  const shown = shownPositions();
+  const undecided = new Set(state.offers.filter((offer) => offer.chosen === null).map((offer) => offer.position));
+  const next = shown.find((position) => position === wanted) ?? shown.find((position) => undecided.has(position));
+  if (next === undefined) update({ selected: null });
+  else goTo(next);
+}
+
 /** How far the decisions have got, with buttons for the rest. */
 export function offersBar() {
   const { offers, findings } = state;
@@ -41,6 +53,7 @@ export function offersBar() {
     make("progress", { value: `${decided}`, max: `${offers.length}`, "aria-label": "Findings decided" }),
     shown.length > 0 && answerButton(`Post ${which}`, all(POST)),
     shown.length > 0 && answerButton(`Skip ${which}`, all(SKIP)),
+    shown.length === 0 && answerButton(`Show the other ${undecided.length}`, clearFilters),
   ];
 }
 

@@ -6,9 +6,6 @@ import { link, make, placeName } from "./dom.js";
 import { markdown, plainText } from "./markdown.js";
 import { state } from "./state.js";
 
-/** A comment is on the last line of its hunk. */
-const HUNK_LINES = 4;
-
 /** @param {StepScreen} shown */
 export function screen(shown) {
   switch (shown.kind) {
@@ -48,7 +45,7 @@ function comment({ title, hunk, posts, url }) {
     "div",
     { class: "stack comment" },
     make("h3", {}, `${title} `, link(url, "Open")),
-    hunk && patch(hunk.trimEnd().split("\n").slice(-HUNK_LINES)),
+    hunk && patch(hunk.trimEnd().split("\n")),
     ...posts.map(({ author, body }) => box(author || "A deleted account", markdown(body))),
   );
 }

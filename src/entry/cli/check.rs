@@ -8,6 +8,7 @@ use super::output::{self, Format};
 use super::pull::{self, Named, Posting};
 use crate::domain::misuse::misuse;
 use crate::domain::text::count;
+use crate::door::Visible;
 use crate::entry::exit::Exit;
 use crate::jobs::check::concern::Concern;
 use crate::jobs::check::{batch, decide};
@@ -66,17 +67,20 @@ pub async fn check(launcher: &Launcher, format: Format, check: &CheckArgs) -> Re
     let assessed: Vec<_> = concerns.iter().copied().zip(assessments).collect();
     let may_write = forge.has_token() && !run.plan.settings.dry_run && exit != Exit::OverBudget;
     let dialog = if may_write && !check.assume_yes { output::dialog(launcher) } else { None };
+    let head = &run.code.head;
     let updates = match &dialog {
-        Some(dialog) => decide(&**dialog, &assessed).inspect_err(|_| log::say("Nothing was sent."))?,
+        Some(dialog) => decide(&**dialog, head, &assessed).inspect_err(|_| log::say("Nothing was sent."))?,
         None if may_write && check.assume_yes => batch::unattended(conversation, run.plan.instance(), &assessed),
         None => Vec::new(),
     };
+    // A person who was asked has seen each comment already.
+    let unseen = if dialog.is_none() { &assessed[..] } else { &[] };
     if let Some(page) = Page::current() {
-        show_on(page, &assessed, dialog.is_none());
+        show_on(page, head, unseen, &assessed);
     }
     match format {
         Format::Json => output::print_json(&as_json(&run, me.as_deref(), &assessed))?,
-        _ => output::print(&as_text(&assessed, dialog.is_none()))?,
+        _ => output::print(&as_text(head, unseen, &assessed))?,
     }
     match batch::send(&*forge, conversation, &concerns, &updates).await? {
         0 => log::say("Nothing was sent."),
@@ -114,31 +118,32 @@ fn completeness(run: &Run) -> Result<Exit> {
     Ok(if refused && run.runner.spent().tokens() == 0 { Exit::OverBudget } else { Exit::Incomplete })
 }
 
-fn describe((concern, assessment): &(Concern, Assessment)) -> String {
-    let passages = assessment.passages().map(|(title, text)| terminal::quote(&title, text));
-    passages.fold(transcript::comment(concern.opening, concern.thread), |all, passage| all + "\n" + &passage)
-}
-
-fn show_on(page: &Page, assessed: &Assessed, in_full: bool) {
+fn show_on(page: &Page, head: &Visible, unseen: &Assessed, all: &Assessed) {
     page.show(Screen::Heading("Comments"));
-    for (concern, assessment) in if in_full { assessed } else { &[] } {
-        page.show(Screen::Comment(concern.opening, concern.thread));
+    for (concern, assessment) in unseen {
+        page.show(Screen::Comment(concern.opening, concern.thread, &concern.code(head)));
         assessment.passages().for_each(|(title, text)| page.show(Screen::Quote(&title, text)));
     }
-    page.show(Screen::Notice(&as_text(assessed, false)));
+    page.show(Screen::Notice(&tally(all)));
 }
 
-/// A person who was asked has seen each comment already.
-fn as_text(assessed: &Assessed, in_full: bool) -> String {
-    let entries = if in_full { assessed } else { &[] }.iter().map(describe);
-    let tally = [Standing::Fixed, Standing::Open, Standing::Discussion, Standing::Uncertain].map(|state| {
+fn as_text(head: &Visible, unseen: &Assessed, all: &Assessed) -> String {
+    let describe = |(concern, assessment): &(Concern, Assessment)| {
+        let comment = transcript::comment(concern.opening, concern.thread, &concern.code(head));
+        let passages = assessment.passages().map(|(title, text)| terminal::quote(&title, text));
+        passages.fold(comment, |all, passage| all + "\n" + &passage)
+    };
+    unseen.iter().map(describe).chain([tally(all)]).collect::<Vec<_>>().join("\n\n")
+}
+
+fn tally(assessed: &Assessed) -> String {
+    let counts = [Standing::Fixed, Standing::Open, Standing::Discussion, Standing::Uncertain].map(|state| {
         format!("{} {}", assessed.iter().filter(|(_, assessment)| assessment.state == state).count(), state.name())
     });
-    let closing = match assessed.len() {
+    match assessed.len() {
         0 => "There is no comment to check.".into(),
-        total => format!("{}: {}.", count(total, "comment"), tally.join(", ")),
-    };
-    entries.chain([closing]).collect::<Vec<_>>().join("\n\n")
+        total => format!("{}: {}.", count(total, "comment"), counts.join(", ")),
+    }
 }
 
 fn as_json(run: &Run, me: Option<&str>, assessed: &Assessed) -> Value {

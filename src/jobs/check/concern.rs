@@ -7,11 +7,14 @@ use crate::domain::diff::Side;
 use crate::domain::marker;
 use crate::domain::text::shorten;
 use crate::domain::thread::{Discussion, Post, Thread};
+use crate::door::Visible;
 use crate::review::recheck::check::{Assessment, Item, Standing};
 
 const MAX_OPENING_CHARS: usize = 6_000;
 const MAX_REPLY_CHARS: usize = 1_500;
 const MAX_REPLIES: usize = 12;
+const SHOWN_LINES: usize = 4;
+const MAX_LINE_CHARS: usize = 400;
 
 /// A thread, a review's body, or a comment in the conversation.
 #[derive(Clone, Copy)]
@@ -49,6 +52,12 @@ impl<'a> Concern<'a> {
 
     pub fn place(&self) -> String {
         Thread::place(self.thread)
+    }
+
+    /// The lines that a thread was begun on, masked as the diff is. Empty for an excluded file.
+    pub fn code(&self, head: &Visible) -> String {
+        let lines = |thread: &Thread| head.hunk_end(&thread.path, &thread.hunk, SHOWN_LINES, MAX_LINE_CHARS);
+        self.thread.map(lines).unwrap_or_default()
     }
 
     pub fn item(&self) -> Item {
@@ -92,8 +101,9 @@ fn is_remark(post: &Post) -> bool {
     !post.words().is_empty() && !is_command(post) && !marker::is_marked(&post.body)
 }
 
+/// Words before a command may be a remark, so only a post that opens with one counts.
 fn is_command(post: &Post) -> bool {
-    !Command::all_in(&post.body).is_empty()
+    !Command::all_in(post.body.trim_start().lines().next().unwrap_or_default()).is_empty()
 }
 
 impl Action {

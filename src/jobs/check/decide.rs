@@ -4,15 +4,20 @@ use anyhow::Result;
 
 use super::batch::Decision;
 use super::concern::{Action, Concern};
+use crate::door::Visible;
 use crate::outside::ui::{Dialog, Screen};
 use crate::report::defuse;
 use crate::review::recheck::check::Assessment;
 
-pub fn decide<'a>(dialog: &dyn Dialog, assessed: &[(Concern<'a>, Assessment)]) -> Result<Vec<Decision<'a>>> {
+pub fn decide<'a>(
+    dialog: &dyn Dialog,
+    head: &Visible,
+    assessed: &[(Concern<'a>, Assessment)],
+) -> Result<Vec<Decision<'a>>> {
     let mut decisions = Vec::new();
     for (number, (concern, assessment)) in (1..).zip(assessed) {
         dialog.show(Screen::Heading(&format!("Comment {number} of {}", assessed.len())));
-        dialog.show(Screen::Comment(concern.opening, concern.thread));
+        dialog.show(Screen::Comment(concern.opening, concern.thread, &concern.code(head)));
         assessment.passages().for_each(|(title, text)| dialog.show(Screen::Quote(&title, text)));
         let options: Vec<_> = concern.actions(assessment).into_iter().map(|action| (action, label(action))).collect();
         let action = dialog.pick("Action:", &options)?;

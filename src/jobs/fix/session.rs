@@ -108,7 +108,7 @@ impl Session<'_> {
     }
 
     fn without_patch(&self, title: &str, problem: &anyhow::Error) -> Result<Choice<'static>> {
-        self.dialog.show(Screen::Quote(title, &format!("{problem:#}")));
+        self.dialog.show(Screen::Problem(title, &format!("{problem:#}")));
         self.dialog.pick("What now?", &[(Choice::Skip, "Skip"), (Choice::Iterate, "Try again with a prompt")])
     }
 }

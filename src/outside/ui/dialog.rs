@@ -49,12 +49,14 @@ pub enum Screen<'a> {
     Notice(&'a str),
     /// Someone's text, under a title.
     Quote(&'a str, &'a str),
+    /// An error's message, under a title. It is not Markdown.
+    Problem(&'a str, &'a str),
     /// With what gives the file that a finding is in.
     Review(&'a Review, &'a dyn Fn(&Finding) -> Option<String>),
     /// With its position among the review's findings, and the file that it is in.
     Finding(usize, &'a Finding, Option<&'a str>),
-    /// A comment, with its thread if it opens one.
-    Comment(&'a Post, Option<&'a Thread>),
+    /// A comment, with its thread if it opens one, and the code that it was made on.
+    Comment(&'a Post, Option<&'a Thread>, &'a str),
     /// A unified diff.
     Patch(&'a str),
     Delivery(&'a Delivery<'a>),

@@ -1,7 +1,7 @@
 //! Logs on standard error, without credentials and with others' text defused.
 
 use std::io::Write;
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
 
 use secrecy::{ExposeSecret, SecretString};
 use tracing::Level;
@@ -17,6 +17,8 @@ const MIN_SECRET_BYTES: usize = 8;
 
 static SECRETS: RwLock<Vec<SecretString>> = RwLock::new(Vec::new());
 static LISTENER: OnceLock<fn(&str)> = OnceLock::new();
+/// Lines that wait while a question has the terminal.
+static HELD: Mutex<Option<String>> = Mutex::new(None);
 
 /// 0 shows warnings, 1 the steps, and 2 every answer and tool call.
 pub fn start(verbosity: u8) {
@@ -42,10 +44,30 @@ pub fn redact(text: &str) -> String {
 /// A line for the user that is no part of the report. A closed stream is not worth failing for.
 pub fn say(text: &str) {
     let text = safe(text.trim_end());
-    let _ = writeln!(std::io::stderr(), "{text}");
+    match held().as_mut() {
+        Some(lines) => *lines += &format!("{text}\n"),
+        None => drop(writeln!(std::io::stderr(), "{text}")),
+    }
     if let Some(listener) = LISTENER.get() {
         listener(&text);
     }
+}
+
+/// Keeps lines back until `release`, for a prompt that they would garble.
+pub(super) fn hold() {
+    *held() = Some(String::new());
+}
+
+pub(super) fn take_held() -> String {
+    held().as_mut().map(std::mem::take).unwrap_or_default()
+}
+
+pub(super) fn release() {
+    let _ = write!(std::io::stderr(), "{}", held().take().unwrap_or_default());
+}
+
+fn held() -> MutexGuard<'static, Option<String>> {
+    HELD.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// From now on, all that is said goes to `listener` too.

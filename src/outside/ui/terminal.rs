@@ -55,10 +55,10 @@ impl Dialog for Terminal {
         let text = match screen {
             Screen::Heading(title) => return write(&format!("\n{}", self.heading(title))),
             Screen::Notice(text) => return log::say(text),
-            Screen::Quote(title, text) => terminal::quote(title, text),
+            Screen::Quote(title, text) | Screen::Problem(title, text) => terminal::quote(title, text),
             Screen::Review(review, source) => terminal::render(review, source, self.color),
             Screen::Finding(_, finding, source) => terminal::finding(finding, source, self.color),
-            Screen::Comment(opening, thread) => transcript::comment(opening, thread),
+            Screen::Comment(opening, thread, code) => transcript::comment(opening, thread, code),
             Screen::Patch(patch) => log::safe(patch).lines().map(|line| self.patch_line(line) + "\n").collect(),
             Screen::Delivery(delivery) => transcript::delivery(delivery),
         };

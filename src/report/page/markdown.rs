@@ -18,6 +18,8 @@ pub enum Piece {
     Close(String),
     /// Opens a `span` that names the address. Nothing is ever loaded from it, and it cannot be clicked.
     Link(String),
+    /// Opens an `ol` whose first item has this number.
+    Numbered(u64),
 }
 
 /// A model's text, in which all HTML is shown as it was written.
@@ -39,6 +41,7 @@ fn pieces(markdown: &str, of_html: fn(&str) -> Vec<Piece>) -> Vec<Piece> {
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                 pieces.push(Piece::Link(dest_url.into_string()));
             }
+            Event::Start(Tag::List(Some(first))) => pieces.push(Piece::Numbered(first)),
             Event::Start(tag) => pieces.extend(element(tag.to_end()).map(open)),
             Event::End(tag) => pieces.extend(element(tag).map(close)),
             Event::Text(text) => pieces.push(Piece::Text(text.into_string())),
@@ -100,6 +103,7 @@ mod tests {
             Piece::Text(text) => text,
             Piece::Open(name) => format!("[{name} "),
             Piece::Link(address) => format!("[{address} "),
+            Piece::Numbered(first) => format!("[{first}. "),
             Piece::Close(_) => "]".into(),
         };
         pieces.into_iter().map(word).collect()
@@ -110,6 +114,7 @@ mod tests {
         let cases = [
             ("Use `a<b>` **now**", "[p Use [code a<b>] [strong now]]"),
             ("- one\n- two", "[ul [li one][li two]]"),
+            ("3. three", "[3. [li three]]"),
             ("```rust\n<b>\n```", "[pre <b>\n]"),
             ("<script>go()</script>", "<script>go()</script>"),
             ("a <sub>b</sub> ![c](x.png)", "[p a <sub>b</sub> [x.png c]]"),

@@ -59,14 +59,14 @@ pub fn finding(finding: &Finding) -> Value {
 }
 
 /// A comment with its replies, and the code that it was made on.
-pub fn comment(opening: &Post, thread: Option<&Thread>) -> Value {
+pub fn comment(opening: &Post, thread: Option<&Thread>, code: &str) -> Value {
     let post = |post: &Post| json!({"author": post.author, "body": markdown::of_comment(&post.words())});
     let posts = [opening].into_iter().chain(thread.iter().flat_map(|thread| &thread.replies));
     json!({
         "kind": "comment",
         "title": Thread::place(thread),
         "place": thread.map(|thread| json!({"file": thread.path, "line": thread.line, "side": thread.side})),
-        "hunk": thread.map_or("", |thread| &thread.hunk),
+        "hunk": code,
         "posts": posts.map(post).collect::<Vec<_>>(),
         "url": opening.url,
     })

@@ -45,7 +45,9 @@ fn the_gate_revises_and_a_filter_decides_on_many_at_once() {
     page.sees(".row.del + .card", "oversized").answers("Go on with these findings?", "Approve");
     assert_eq!(page.evaluate("return document.querySelectorAll('.card').length"), 3);
     page.sees("#question", "0 of 3").clicks(".chip", "Medium").clicks("#question button", "Skip 2 shown");
-    page.sees("#question", "2 of 3").clicks(".card.selected button", "Post it").answers("Post this review?", "Yes");
+    // No key reaches a finding that the filter leaves out.
+    page.sees("#question", "2 of 3").presses("s").clicks("#question button", "Show the other 1");
+    page.clicks(".card.selected button", "Post it").answers("Post this review?", "Yes");
     served.exits(0);
     assert!(world.model.asked("review.errors.")[1].text.contains("Crates are fine.\nLook at take."));
     world.assert_posted(&[&underflow()]);
@@ -128,7 +130,7 @@ fn a_review_is_read_filtered_and_ended_by_closing_the_tab() {
         .sees(".row.marked .constant", "12")
         .sees(".row.marked + .card strong code", "div_ceil");
     page.sees(".card.selected", "Traced from the only caller.").sees(".card", "whole file");
-    page.clicks(".chip", "Set aside").presses("/").types("#words", &format!("fax{ESCAPE}")).sees(".card", "Rejected");
+    page.clicks(".chip", "Not raised").presses("/").types("#words", &format!("fax{ESCAPE}")).sees(".card", "Rejected");
     assert_eq!(listed(), json!(["high"]));
 
     let background = || page.evaluate("return getComputedStyle(document.body).backgroundColor");

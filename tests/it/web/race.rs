@@ -78,8 +78,8 @@ fn a_key_that_was_meant_for_a_question_that_the_page_answered_does_not_reach_the
     person.sees(OPEN);
     let skip = json!({"number": 1, "answer": {"choice": 2}});
     assert_eq!(client().post(format!("{address}answer")).json(&skip).send().unwrap().status(), 200);
-    // This Enter would accept the second patch, unseen.
-    person.sees("Skip (in the browser)").types("\r");
+    // If this key counted, the two below would go round to Accept.
+    person.sees("Skip (in the browser)").types(DOWN);
     release.send(()).unwrap();
     person.sees(OPEN).types(&format!("{DOWN}{DOWN}\r")).sees("Fixed 0 of 2").exits(0);
     assert_eq!(clone.read(STOCK), AFTER);

@@ -80,6 +80,12 @@ impl Drop for Served {
 }
 
 impl Follower {
+    /// So that `until` waits for the section's next value.
+    pub fn forget(&mut self, section: &str) -> &mut Self {
+        self.sections[section] = Value::Null;
+        self
+    }
+
     /// Reads on until there is a value at a JSON pointer, and gives all sections.
     pub fn until(&mut self, pointer: &str) -> &Value {
         while self.sections.pointer(pointer).is_none_or(Value::is_null) {

@@ -105,9 +105,33 @@ fn with_nothing_to_decide_it_stays_until_it_is_closed_and_keeps_its_exit_code() 
         assert_eq!(page.until("/ending")["ending"], json!({"exitCode": 3, "staysUp": true}));
         assert!(serde_json::from_str::<Value>(&served.printed("stdout")).is_ok(), "the report waits for the reader");
         end(&served);
+        assert_eq!(page.forget("ending").until("/ending")["ending"]["staysUp"], false);
         drop(page);
         assert!(!served.exits(3).contains("interrupted"));
     }
+}
+
+#[test]
+fn the_code_under_a_comment_is_left_out_if_its_file_is_excluded() {
+    let world = World::new();
+    world.github.comment(MAINTAINER, &rounding(), "Is this right?");
+    let shown =
+        |flags: &[&str]| Served::start(&world, on_pull(&world, "check", flags)).follow().until("/question").clone();
+    assert!(shown(&[])["step"][1]["hunk"].as_str().unwrap().contains("items / 12"));
+    assert!(!shown(&["--exclude", "*.rs"]).to_string().contains("items / 12"));
+}
+
+#[test]
+fn a_notice_outlasts_the_start_of_the_next_step() {
+    let world = finding(&[&rounding()]);
+    let served = posting(&world);
+    let mut page = served.follow();
+    for (number, answer) in [(1, json!({"choices": [[0, 1]]})), (2, json!({"text": " "}))] {
+        page.until("/question");
+        assert_eq!(served.post("answer", json!({"number": number, "answer": answer})), 200);
+        page.forget("question");
+    }
+    assert!(page.until("/question")["step"].to_string().contains("cannot be empty"));
 }
 
 #[test]

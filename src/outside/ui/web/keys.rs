@@ -1,6 +1,6 @@
-//! The terminal's half of a mirrored question. It has the keys of `Terminal`, whose prompts cannot be closed from outside.
+//! The terminal's half of a mirrored question. The prompts of `Terminal` cannot be closed from outside, so it has its own.
 
-use std::io::{Result, Write, stderr};
+use std::io::{Result, Write, stderr, stdin};
 use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
@@ -26,11 +26,17 @@ struct Prompt<'a> {
     lines_drawn: u16,
 }
 
+/// A background job that used the terminal would be stopped, and its server with it.
+pub fn is_in_foreground() -> bool {
+    rustix::termios::tcgetpgrp(stdin()).is_ok_and(|group| group == rustix::process::getpgrp())
+}
+
 /// None if the question was closed first. With `after_a_pause`, keys that were meant for the last question are dropped.
 pub fn ask(question: &Question, after_a_pause: bool, is_open: &dyn Fn() -> bool) -> Result<Option<Answer>> {
     let mut prompt = Prompt::open(question)?;
     let begins = Instant::now() + if after_a_pause { REACTION } else { Duration::ZERO };
     while is_open() {
+        prompt.print_log()?;
         let has_begun = Instant::now() >= begins;
         if has_begun && prompt.lines_drawn == 0 {
             prompt.draw()?;
@@ -87,10 +93,22 @@ fn options(form: &Form) -> Vec<&str> {
 impl<'a> Prompt<'a> {
     fn open(question: &'a Question) -> Result<Self> {
         terminal::enable_raw_mode()?;
+        log::hold();
         let prompt = Self { question, selected: 0, typed: String::new(), lines_drawn: 0 };
         // Unwrapped lines can be counted, and so wiped.
         execute!(stderr(), event::EnableBracketedPaste, terminal::DisableLineWrap)?;
         Ok(prompt)
+    }
+
+    /// Prints above the question what was logged meanwhile.
+    fn print_log(&mut self) -> Result<()> {
+        let lines = log::take_held().replace('\n', "\r\n");
+        if lines.is_empty() {
+            return Ok(());
+        }
+        self.wipe()?;
+        self.lines_drawn = 0;
+        execute!(stderr(), terminal::EnableLineWrap, Print(lines), terminal::DisableLineWrap)
     }
 
     fn press(&mut self, key: KeyCode) -> Option<Answer> {
@@ -107,11 +125,11 @@ impl<'a> Prompt<'a> {
         None
     }
 
-    fn answer(&self) -> Option<Answer> {
+    fn answer(&mut self) -> Option<Answer> {
         Some(match &self.question.form {
             Form::Choice { .. } => Answer::Choice(self.selected),
             Form::Offers { current, .. } => Answer::Choices(vec![(*current, self.selected)]),
-            Form::Confirm => match self.typed.trim().to_lowercase().as_str() {
+            Form::Confirm => match std::mem::take(&mut self.typed).trim().to_lowercase().as_str() {
                 "y" | "yes" => Answer::Confirm(true),
                 "" | "n" | "no" => Answer::Confirm(false),
                 _ => return None,
@@ -164,5 +182,6 @@ impl Drop for Prompt<'_> {
         let _ = self.wipe();
         let _ = execute!(stderr(), terminal::EnableLineWrap, event::DisableBracketedPaste);
         let _ = terminal::disable_raw_mode();
+        log::release();
     }
 }

@@ -29,8 +29,8 @@ impl Mirror {
         let question = Question { text: text.into(), form };
         let number = self.page.ask(&question);
         let answer = match self.terminal {
-            Some(_) => self.ask_in_terminal_too(number, &question),
-            None => Ok(self.page.desk.wait()),
+            Some(_) if keys::is_in_foreground() => self.ask_in_terminal_too(number, &question),
+            _ => Ok(self.page.desk.wait()),
         };
         self.page.board.set("question", Value::Null);
         match answer? {
@@ -61,6 +61,7 @@ impl Dialog for Mirror {
     fn show(&self, screen: Screen) {
         // All that is said reaches the page too.
         if let Screen::Notice(text) = screen {
+            self.page.keep_in_sight(text);
             return log::say(text);
         }
         self.page.show(screen);

@@ -1,7 +1,7 @@
 //! The page as the rest of the program sees it: something to show things on, and to wait for.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -16,6 +16,7 @@ use crate::domain::change::Change;
 use crate::domain::coverage::FileCoverage;
 use crate::domain::highlight::Highlighter;
 use crate::domain::review::{Review, Subject};
+use crate::domain::text::shorten;
 use crate::door::Visible;
 use crate::outside::ui::dialog::Screen;
 use crate::outside::ui::log;
@@ -24,6 +25,7 @@ use crate::report::transcript;
 
 /// A test run can print without end.
 const MAX_MESSAGES: usize = 2_000;
+const MAX_MESSAGE_CHARS: usize = 4_000;
 /// A page that is away for no longer than this is being reloaded.
 const RELOAD: Duration = Duration::from_secs(3);
 /// How long an open page has to take in the end.
@@ -42,6 +44,7 @@ pub struct Page {
     pub(super) answered_last: AtomicBool,
     shown: OnceLock<Shown>,
     workers: Mutex<Workers>,
+    unseen_notices: Mutex<Vec<Value>>,
     is_unread: AtomicBool,
 }
 
@@ -78,18 +81,20 @@ impl Page {
     /// The screens since the last heading are one step, which the page shows with its question.
     pub fn show(&self, screen: Screen) {
         let screen = match screen {
-            Screen::Heading(title) => return self.board.set("step", json!([{"kind": "heading", "text": title}])),
+            Screen::Heading(title) => return self.begin_step(title),
             Screen::Review(review, _) => return self.show_review(review),
             Screen::Notice(text) => {
-                self.board.append("messages", text.into(), MAX_MESSAGES);
-                json!({"kind": "notice", "text": text})
+                let text = shorten(text, MAX_MESSAGE_CHARS);
+                self.board.append("messages", json!(text), MAX_MESSAGES);
+                notice(&text)
             }
             Screen::Finding(position, finding, _) => {
                 self.board.set_entry("findings", position, review::finding(finding));
                 json!({"kind": "finding", "position": position})
             }
             Screen::Quote(title, text) => json!({"kind": "quote", "title": title, "body": markdown::of_model(text)}),
-            Screen::Comment(opening, thread) => review::comment(opening, thread),
+            Screen::Problem(title, text) => json!({"kind": "quote", "title": title, "body": [{"text": text}]}),
+            Screen::Comment(opening, thread, code) => review::comment(opening, thread, code),
             Screen::Patch(patch) => json!({"kind": "patch", "text": patch}),
             Screen::Delivery(delivery) => {
                 let write = |(title, text): (_, String)| json!({"title": title, "body": markdown::of_comment(&text)});
@@ -98,6 +103,20 @@ impl Page {
             }
         };
         self.board.append("step", screen, MAX_MESSAGES);
+    }
+
+    /// Keeps a notice until the next question, also if another step begins first.
+    pub(super) fn keep_in_sight(&self, text: &str) {
+        self.unseen().push(notice(text));
+    }
+
+    fn begin_step(&self, title: &str) {
+        let heading = json!({"kind": "heading", "text": title});
+        self.board.set("step", [heading].into_iter().chain(self.unseen().clone()).collect());
+    }
+
+    fn unseen(&self) -> MutexGuard<'_, Vec<Value>> {
+        self.unseen_notices.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn show_work(&self, worker: &str, change: impl FnOnce(&mut Worker)) {
@@ -112,6 +131,7 @@ impl Page {
         let mut shown = json!(question);
         shown["number"] = number.into();
         self.board.set("question", shown);
+        self.unseen().clear();
         self.is_unread.store(false, Ordering::Relaxed);
         number
     }
@@ -140,6 +160,8 @@ impl Page {
 
     /// Says that the work is done, and waits until the reader presses Close or has closed the last tab.
     pub async fn stay_up(&self, exit_code: u8) {
+        // Listening first, so that an instant Close is heard.
+        let closed = self.closed.notified();
         self.board.set("ending", json!({"exitCode": exit_code, "staysUp": true}));
         let mut readers = self.board.readers();
         let deserted = async {
@@ -151,7 +173,7 @@ impl Page {
             }
         };
         tokio::select! {
-            () = self.closed.notified() => {}
+            () = closed => {}
             () = deserted => {}
         }
     }
@@ -161,4 +183,8 @@ impl Page {
         self.board.set("ending", json!({"exitCode": exit_code, "staysUp": false}));
         let _ = timeout(FAREWELL, self.board.readers().wait_for(|count| count.unwrap_or(0) == 0)).await;
     }
+}
+
+fn notice(text: &str) -> Value {
+    json!({"kind": "notice", "text": text})
 }
