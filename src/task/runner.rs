@@ -90,7 +90,7 @@ impl Runner {
         }
     }
 
-    /// A task about several items, and the ids that it gives them: `wanted`, unless it was answered under others.
+    /// A task about several items, and the ids that it gives them: `wanted`, unless it was offered under others.
     pub fn task_about(
         &self,
         step: Step,
@@ -99,7 +99,7 @@ impl Runner {
         text: impl Fn(&ItemIds) -> Cleared,
     ) -> (Task, ItemIds) {
         let task = Task::numbered(step, number, text(&wanted.by_position()));
-        let ids = self.store.ids_answered(&task, &wanted).unwrap_or(wanted);
+        let ids = self.store.ids_offered(&task, &wanted).unwrap_or(wanted);
         (task.with_ids(&ids, text(&ids)), ids)
     }
 

@@ -70,9 +70,10 @@ impl TaskStore {
         Ok(part)
     }
 
-    /// The ids that the task's stored answer speaks of, if it has one. With none on record, they count from 1.
-    pub(super) fn ids_answered(&self, task: &Task, ids: &ItemIds) -> Option<ItemIds> {
-        let stored = self.hash_file(task).filter(|_| self.path("out", &task.id, "json").exists())?;
+    /// The ids under which the task was offered, if it was: someone may be answering it. With none on record, they
+    /// count from 1.
+    pub(super) fn ids_offered(&self, task: &Task, ids: &ItemIds) -> Option<ItemIds> {
+        let stored = self.hash_file(task)?;
         Some(stored.lines().nth(2).and_then(|numbers| ids.renumbered(numbers)).unwrap_or_else(|| ids.by_position()))
     }
 

@@ -73,6 +73,18 @@ fn a_verdict_is_kept_and_stays_with_its_finding_when_other_findings_shift_the_id
     assert!(!run.is_open(&bypass()) && run.is_open(&rounding()) && run.is_open(&underflow()));
 }
 
+#[test]
+fn a_task_that_waits_for_its_answer_keeps_its_ids_when_other_findings_shift_them() {
+    let world = World::new();
+    let (clone, work) = (world.clone_branch(), world.folder("work"));
+    world.model.finds(&[&rounding(), &bypass()]);
+    world.cli(&["local", "--work-dir", work.to_str().unwrap()]).within(&clone.path).run().exits(0);
+    fs::remove_file(work.join("out/verify.2.json")).unwrap();
+    git::write(&work.join("out/review.errors.1.json"), Reply::findings(&[&rounding(), &underflow()]).text);
+    world.cli(&["finalize", work.to_str().unwrap()]).within(&clone.path).without_model().run().exits(4);
+    assert!(task(&work, "verify.2").contains("<finding id=\"F2\">"));
+}
+
 /// 1.0.0 numbered each task's findings from 1, and recorded no numbers.
 #[test]
 fn an_answer_with_no_ids_on_record_counts_its_findings_from_1() {

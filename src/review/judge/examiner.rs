@@ -68,11 +68,11 @@ impl<'a> Examiner<'a> {
             groups.into_iter().partition(|group| group.iter().any(|index| self.early.contains(index)));
         let repeats = repeats.iter().map(|group| self.share_early_verdict(group)).collect();
         let candidates = self.candidates();
-        // The verifier goes first, so that the ids in its tasks count upwards.
-        let (fresh, repeats, merged) = tokio::join!(
+        // Findings get their ids in this order. Repeats come last, or the early verdicts would shift the others' ids.
+        let (fresh, merged, repeats) = tokio::join!(
             self.verifier.ask(&candidates, fresh),
-            self.verifier.ask(&candidates, repeats),
             dedup::ask(self.plan, self.runner, &candidates, &chosen, &earlier, &self.verifier.numbering),
+            self.verifier.ask(&candidates, repeats),
         );
         self.rulings.extend(fresh.into_iter().chain(repeats));
         matches.take_ruling(merged.unwrap_or_default());
