@@ -203,18 +203,19 @@ jobs:
         run: |
           cat -- *.sha256 >SHA256SUMS
           sha256sum --check SHA256SUMS
-      - name: Tag a commit that pins the image, and move the major tag
-        env:
-          GH_TOKEN: ${{ github.token }}
-        run: |
-          gh auth setup-git
-          .ci/release-tag "$TAG" "$IMAGE@$DIGEST"
+      # Before the git tags, which a re-run could not push again.
       - name: Move the image's major tag, which GitLab's jobs run
         env:
           TOKEN: ${{ github.token }}
         run: |
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
           docker buildx imagetools create --tag "$IMAGE:${TAG%%.*}" "$IMAGE@$DIGEST"
+      - name: Tag a commit that pins the image, and move the major tag
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          gh auth setup-git
+          .ci/release-tag "$TAG" "$IMAGE@$DIGEST"
       - name: Create the release
         env:
           GH_TOKEN: ${{ github.token }}

@@ -75,10 +75,10 @@ pub const GROUPS: &[(Group, Option<&str>, &[&str])] = &[
     (Group::Threshold, RESULTS, &["min-severity"]),
     (Group::Gate, RESULTS, &["fail-on"]),
     (Group::Sarif, RESULTS, &["sarif-file"]),
+    (Group::Instance, RESULTS, &["instance"]),
     (Group::WorkDir, RESULTS, &["work-dir"]),
 
     (Group::Posting, POSTING, &["max-inline"]),
-    (Group::Instance, POSTING, &["instance"]),
     (Group::DryRun, POSTING, &["dry-run"]),
     (Group::Upload, POSTING, &["upload-sarif"]),
 

@@ -12,9 +12,9 @@ pub struct Page {
 const PRINTS: &[Group] = &[General, Format];
 const ASKS_A_MODEL: &[Group] = &[Provider, Model, Budget, Pace, Host, Network];
 const JUDGES: &[Group] = &[Helper, Verify, Language, Remarks, Summary];
-const REPORTS: &[Group] = &[Gate, Sarif];
-const READS_A_CHANGE: &[Group] = &[Exclude, Rules, Agents, Threshold, WorkDir];
-const POSTS: &[Group] = &[Learn, PullBudget, Posting, Instance, DryRun, Network];
+const REPORTS: &[Group] = &[Gate, Sarif, Instance];
+const READS_A_CHANGE: &[Group] = &[Exclude, Rules, Agents, WorkDir];
+const POSTS: &[Group] = &[Learn, PullBudget, Threshold, Posting, DryRun, Network];
 /// GitLab CI names its own forge, and has its own token and no code scanning.
 const ON_ANY_FORGE: &[Group] = &[Site, Token, Upload];
 const IN_CI: &[Group] = &[General, Full, Triggers];
@@ -36,7 +36,7 @@ pub const PAGES: &[Page] = &[
         &["reviewer audit --estimate", "reviewer audit --max-cost 20 --sarif-file audit.sarif"]),
     page("unresolved", &[PRINTS], &["reviewer unresolved --path src/net --rule no-casts"]),
 
-    page("prepare", &[PLANS, READS_A_CHANGE, JUDGES, &[General, Site, Token, Network]],
+    page("prepare", &[PLANS, READS_A_CHANGE, JUDGES, &[General, Threshold, Host, Site, Token, Network]],
         &["reviewer prepare --local --work-dir /tmp/review", "reviewer prepare --pr 123"]),
     page("work", &[ASKS_A_MODEL, JUDGES, &[General, Site, Token]],
         &["reviewer work /tmp/review", "reviewer work /tmp/review --shard 1/4"]),
@@ -53,7 +53,8 @@ pub const PAGES: &[Page] = &[
     page("rules test", &[PRINTS, ASKS_A_MODEL, &[Rules, Verify, WorkDir]], &["reviewer rules test RUST-ERR-001"]),
 
     page("init", &[&[General, Provider, Site]], &["reviewer init --provider openai", "reviewer init --skill"]),
-    page("doctor", &[PRINTS, &[Provider, Model, Helper, Exclude, Rules, Host, Site, Token, Network]],
+    page("doctor", &[PRINTS, &[Provider, Model, Helper, Budget, Exclude, Rules, Agents, Verify],
+        &[Host, Site, Token, Network]],
         &["reviewer doctor", "reviewer doctor --estimate"]),
     page("completions", &[], &["reviewer completions fish > ~/.config/fish/completions/reviewer.fish"]),
     page("schema", &[], &["reviewer schema config > reviewer.schema.json"]),
