@@ -51,7 +51,7 @@ async fn review(step: &Step) -> Result<Ending> {
     let (discussion, previous_head) = tokio::join!(forge.discussion(&pull), forge.previous_head(&pull));
     let (discussion, previous_head) = (discussion?, previous_head.ok().flatten());
     // Comments start no pipeline.
-    let asked = waiting::commands(forge, &pull, &discussion, |_| true).await?;
+    let asked = waiting::commands(forge, &pull, &discussion, |_, _| true).await?;
     let mut occasions = vec![Occasion::Activity];
     occasions.extend(waiting::has_reply(&discussion).then_some(Occasion::Reply));
     let log = environment.get("CI_JOB_URL").unwrap_or(&pull.url).into();

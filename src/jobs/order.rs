@@ -22,6 +22,8 @@ pub const NEEDS_A_MODEL: &str = "A question needs a model, and this run has none
 const NOT_POSTED: &str = "**No review was posted.**";
 const NOT_ANSWERED: &str = "**That could not be answered.**";
 const NOT_DISMISSED: &str = "**Nothing was dismissed.**";
+const NOT_REMEMBERED: &str = "A fork's job can post as the same user as this one, so no dismissal can be kept here. \
+    Give `github-token` the token of an account of its own.";
 const EMPTY_FOCUS: &str =
     "`/review focus` needs a subject, as in `/review focus the locking`. For none, write `/review full`.";
 /// With these, a reply stays within what any forge takes.
@@ -78,6 +80,7 @@ impl Order<'_> {
         }
         let response = |command: &Command| match command {
             Command::Ask(_) => self.response_to_question(review, follow_up, then),
+            Command::Dismiss(_) if then.is_forgeable => Response::Refused(NOT_REMEMBERED.into()),
             Command::Dismiss(words) => dismissal::refusal(words, then.thread_with(self.comment), review)
                 .map_or(Response::Done, Response::Refused),
             // A review that is only edited notifies nobody.

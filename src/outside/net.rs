@@ -75,5 +75,7 @@ pub struct Remote {
     /// The name that the host expects beside the token.
     pub user: &'static str,
     pub token: Option<SecretString>,
+    /// What the token needs in order to fetch.
+    pub right: &'static str,
     pub network: Network,
 }

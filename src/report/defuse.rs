@@ -18,14 +18,15 @@ const ACTIVE_FENCES: [&str; 8] = ["suggestion", "mermaid", "math", "geojson", "t
 /// GitHub gives up on much longer runs of backticks, and would read the span's content as Markdown.
 const MAX_SPAN_TICKS: usize = 16;
 
-static AUTOLINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"@\S|[#!&][0-9]|[Gg][Hh]-[0-9]|://|[Ww]{3}\."));
+/// `[[` opens a wiki's link or image, which Gitea and GitLab find in the rendered text too.
+static AUTOLINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"@\S|[#!&][0-9]|[Gg][Hh]-[0-9]|://|[Ww]{3}\.|\[\\?\["));
 static INLINE_MARKUP: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<[A-Za-z/!?]|&#|&[A-Za-z0-9]+;|\][(:]|\[[\^!]|~{3,}|`"));
 /// Also matches an escape, so that the character in it is not escaped twice.
 static EMPHASIS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\[\\~]|[*~]|\b_+|_+\b"));
-/// A heading, an underline or a table's rule, also inside a list or a quotation.
+/// A heading, an underline or a table's rule, also inside a list or a quotation; or GitLab's fence for a quotation.
 static BLOCK_MARKUP: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^[\s>*+\-.)0-9]*(#)#*(?:\s|$)|^[\s>|:]*([-=])[-=\s|:]*$"));
+    LazyLock::new(|| pattern(r"^[\s>*+\-.)0-9]*(#)#*(?:\s|$)|^[\s>|:]*([-=])[-=\s|:]*$|^\s*(>)>>+\s*$"));
 /// The runner compares by collation, which skips invisible characters.
 static COMMAND: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^[^\n\p{L}\p{N}\p{P}\p{S}]*:[\p{Cf}\p{M}]*:|#[\p{Cf}\p{M}]*#[\p{Cf}\p{M}]*\["));
@@ -170,7 +171,8 @@ fn escape_line(line: &str, escape: impl Fn(&str) -> String) -> String {
         }
     }
     escaped.push_str(&escape(&line[done..]));
-    let block_mark = BLOCK_MARKUP.captures(&escaped).and_then(|found| Some(found.get(1).or(found.get(2))?.start()));
+    let block_mark =
+        BLOCK_MARKUP.captures(&escaped).and_then(|found| Some(found.iter().skip(1).flatten().next()?.start()));
     if let Some(at) = block_mark {
         escaped.insert(at, '\\');
     }

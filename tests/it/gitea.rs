@@ -59,6 +59,31 @@ fn on_a_fork_the_jobs_own_markers_are_not_believed_and_nothing_is_said_twice() {
 }
 
 #[test]
+fn on_a_fork_a_finding_stays_open_until_the_verifier_rejects_it() {
+    let world = World::on(Forge::Gitea);
+    world.github.state().pull.move_to_fork();
+    world.review(&[&rounding()]);
+    world.push(&[file(STOCK, format!("// Stock.\n{AFTER}"))]);
+    let gated = || world.action().input("fail-on", "high");
+    world.model.finds(&[]);
+    assert!(!gated().without_model().run().exits(3).log().contains("did not finish"));
+    gated().run().exits(3);
+    assert!(!world.body().contains("No issues found") && world.threads().len() == 1, "{}", world.body());
+    world.model.judges(&[(&rounding(), "rejected")]);
+    gated().run().exits(0);
+}
+
+#[test]
+fn a_command_in_the_body_of_a_submitted_review_is_obeyed() {
+    let world = World::on(Forge::Gitea);
+    world.review(&[&rounding()]);
+    let command = format!("/review dismiss {STOCK}:{} on purpose", rounding().line.unwrap());
+    world.github.state().start_review(MAINTAINER, &command, Vec::new()).unwrap();
+    world.github.state().talk.reviews.last_mut().unwrap().submitted = true;
+    world.action().input("fail-on", "high").run().exits(0);
+}
+
+#[test]
 fn an_answer_whose_line_is_gone_goes_to_the_conversation_and_still_counts() {
     let world = World::on(Forge::Gitea);
     world.model.on("ask.", [Reply::json(json!({"reply": "A dozen."}))]);

@@ -6,7 +6,7 @@ use super::event::{Call, Called, Event};
 use crate::config::ForgeName;
 use crate::domain::command::Command;
 use crate::domain::marker;
-use crate::domain::thread::CommentId;
+use crate::domain::thread::{CommentId, Post};
 use crate::entry::job::waiting::{self, Asked};
 use crate::entry::job::{Occasion, Step};
 use crate::outside::forge::{Error, Forge};
@@ -63,9 +63,12 @@ async fn of_comment(event: &Event, step: &Step, number: u64) -> Result<Called> {
     })
 }
 
-/// Gitea tells only that a review was submitted. Its comments on lines may hold replies and commands.
+/// Gitea tells only that a review was submitted. Its body and its comments on lines may hold replies and commands.
 async fn of_review(event: &Event, forge: &dyn Forge, number: u64) -> Result<Call> {
     let pull = forge.pull(&event.repo, number).await?;
-    let asked = waiting::commands(forge, &pull, &forge.discussion(&pull).await?, |comment| comment.in_thread).await?;
+    let body = event.text("/review/content").trim();
+    // Other comments in the conversation start jobs of their own.
+    let is_of_a_review = |post: &Post, comment: CommentId| comment.in_thread || post.body.trim() == body;
+    let asked = waiting::commands(forge, &pull, &forge.discussion(&pull).await?, is_of_a_review).await?;
     Ok(Call { number, occasion: Occasion::Reply, asked })
 }

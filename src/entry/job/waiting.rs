@@ -26,11 +26,11 @@ pub async fn commands(
     forge: &dyn Forge,
     pull: &PullRequest,
     discussion: &Discussion,
-    wanted: impl Fn(CommentId) -> bool,
+    wanted: impl Fn(&Post, CommentId) -> bool,
 ) -> Result<Vec<Asked>, Error> {
     let commands = discussion.posts().filter(|(post, _)| is_from_person(post) && holds_commands(post));
     let commands = commands.map(|(post, thread)| (post, CommentId { id: post.id, in_thread: thread.is_some() }));
-    let mut commands: Vec<_> = commands.filter(|(_, comment)| wanted(*comment)).collect();
+    let mut commands: Vec<_> = commands.filter(|(post, comment)| wanted(post, *comment)).collect();
     commands.sort_by_key(|(post, _)| Reverse(post.id));
     let mut seen = BTreeSet::new();
     let authors = commands.iter().map(|(post, _)| post.author.as_str()).filter(|author| seen.insert(*author));

@@ -41,7 +41,7 @@ pub enum Error {
     #[error("the repository's tree is too large or too deeply nested to list; review the change with `reviewer diff`")]
     TreeTooLarge,
     #[error("cannot fetch from {url}: {cause}; {remedy}")]
-    Fetch { url: String, cause: String, remedy: &'static str },
+    Fetch { url: String, cause: String, remedy: String },
     #[error("cannot write to {path}: {cause}; check the work directory's permissions and free space")]
     Write { path: PathBuf, cause: std::io::Error },
     #[error("git failed: {0}; check the repository with `git fsck`, and the work directory's free space")]

@@ -32,8 +32,7 @@ const KNOWN_REFS: &str = "refs/known";
 const MAX_OFFERS: usize = 16;
 
 const CHECK_NETWORK: &str = "check the network, the proxy variables and ca-file, then run again";
-const CHECK_ACCESS: &str =
-    "check the repository's name, and that the token may read its code (on GitHub, `contents: read`)";
+const CHECK_ACCESS: &str = "check the repository's name, and that the token may read its code";
 const CHECK_COMMIT: &str = "the commit may have been replaced by a force-push, so run again";
 
 /// Fetches into the store in a folder, one fetch at a time. Each opens the store anew, so that readers do not wait
@@ -169,7 +168,7 @@ fn with_retries(
     ask: impl Fn(&mut git2::Remote) -> Result<(), git2::Error>,
 ) -> Result<(), Error> {
     let url = public_url(&remote.url)?;
-    let failed = |cause, remedy| Error::Fetch { url: url.to_string(), cause, remedy };
+    let failed = |cause, remedy: &str| Error::Fetch { url: url.to_string(), cause, remedy: remedy.into() };
     let deadline = Instant::now() + time;
     let session = Session::new(url.clone(), remote, deadline).map_err(|cause| failed(cause, CHECK_NETWORK))?;
     let mut delays = BACKOFF.build();
@@ -177,7 +176,7 @@ fn with_retries(
         let Err(error) = session.run(|| ask(&mut repository.remote_anonymous(url.as_str())?)) else { return Ok(()) };
         let cause = error.message().to_owned();
         if session.take_refusal().is_some_and(is_final) {
-            return Err(failed(cause, CHECK_ACCESS));
+            return Err(failed(cause, &format!("{CHECK_ACCESS}, which needs {}", remote.right)));
         }
         if cause.contains("not our ref") {
             return Err(failed(cause, CHECK_COMMIT));
@@ -199,7 +198,7 @@ fn public_url(text: &str) -> Result<Url, Error> {
     let mut url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(Error::Fetch {
         url: "the repository".into(),
         cause: "its address is not an http or https URL".into(),
-        remedy: "check the variable that names the server, such as GITHUB_SERVER_URL",
+        remedy: "check the variable that names the server, such as GITHUB_SERVER_URL".into(),
     })?;
     // These fail only for a URL without a host.
     let _ = (url.set_username(""), url.set_password(None));

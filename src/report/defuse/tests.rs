@@ -23,7 +23,7 @@ fn events(markdown: &str) -> Vec<Event<'_>> {
 
 /// The first thing in the document that is more than text, code, emphasis or a list.
 fn live_part(markdown: &str) -> Option<String> {
-    static LINKED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)@[a-z0-9]|#[0-9]|gh-[0-9]|://|www\."));
+    static LINKED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)@[a-z0-9]|#[0-9]|gh-[0-9]|://|www\.|\[\["));
     let mut in_code = false;
     let live = events(markdown).into_iter().find(|event| match event {
         Event::Start(Tag::CodeBlock(kind)) => {
@@ -52,6 +52,13 @@ fn prose_and_code_are_left_as_they_are() {
     ] {
         assert_eq!(markdown(text), text);
     }
+}
+
+#[test]
+fn the_markup_of_gitea_and_gitlab_is_inert() {
+    let shown = markdown("[[https:host/leak.png]] [[[^Sign in|https:host]] [[!x]]\n>>>\nOurs.");
+    assert_eq!(live_part(&shown), None);
+    assert!(shown.contains("\n\\>>>\n"), "{shown}");
 }
 
 #[test]

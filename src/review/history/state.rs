@@ -44,10 +44,20 @@ form! {
 
 /// Our latest review that bears a marker. Anyone can copy a marker, so the author must be our own identity.
 pub fn latest<'a>(discussion: &'a Discussion, instance: &str) -> Option<(&'a Post, Result<Memory, &'static str>)> {
-    let mut ours = discussion.reviews.iter().rev().filter(|review| review.by_viewer);
-    let (review, marker) =
-        ours.find_map(|review| Some((review, marker::find(&review.body, Kind::State, instance)?)))?;
+    let (review, marker) = latest_marker(discussion, instance)?;
     Some((review, if discussion.is_forgeable { Err(FORGEABLE) } else { unpack(marker) }))
+}
+
+/// What a state that is not believed holds open. It may be forged, so it can add to a review and never take from one.
+pub fn hearsay(discussion: &Discussion, instance: &str) -> Vec<Tracked> {
+    let marker = latest_marker(discussion, instance).filter(|_| discussion.is_forgeable);
+    let memory = marker.and_then(|(_, marker)| unpack(marker).ok()).unwrap_or_default();
+    memory.findings.into_iter().filter(|each| each.finding.open).collect()
+}
+
+fn latest_marker<'a>(discussion: &'a Discussion, instance: &str) -> Option<(&'a Post, marker::Marker<'a>)> {
+    let mut ours = discussion.reviews.iter().rev().filter(|review| review.by_viewer);
+    ours.find_map(|review| Some((review, marker::find(&review.body, Kind::State, instance)?)))
 }
 
 /// What our latest review remembers, with what a run posted after it and could not record. Also gives why the

@@ -75,6 +75,7 @@ pub fn is_from_person(post: &Post) -> bool {
 pub fn still_open(conversation: &Conversation, instance: &str) -> Vec<Finding> {
     let memory = state::recall(&conversation.discussion, instance).0.unwrap_or_default();
     let open = memory.findings.into_iter().filter(|tracked| tracked.finding.open && !tracked.dismissed);
+    let open = open.chain(state::hearsay(&conversation.discussion, instance));
     let carried = open.filter_map(|Tracked { finding, .. }| {
         let thread = thread_of(conversation, instance, &finding.fingerprint);
         let url = thread.map(|thread| thread.opening.url.clone()).or(finding.url.clone());

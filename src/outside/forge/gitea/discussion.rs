@@ -7,7 +7,9 @@ use tokio::sync::OnceCell;
 use super::pull::{self, route};
 use super::records::{Comment, LineComment, Review, User};
 use super::threads;
+use crate::domain::command::Command;
 use crate::domain::diff::Side;
+use crate::domain::marker;
 use crate::domain::pull::{PullRequest, RepoName};
 use crate::domain::thread::{Discussion, PastReview, Thread};
 use crate::outside::forge::paging::{self, MAX_PAGES};
@@ -36,6 +38,10 @@ impl Reader {
         let (viewer, reviews, comments) =
             tokio::try_join!(self.viewer(api), reviews(api, pull), conversation(api, pull))?;
         let (on_lines, bodies) = tokio::try_join!(published(api, pull, &reviews), bodies(api, pull, &reviews))?;
+        // The page shows a review's body in the conversation, so people give commands there too.
+        let (commands, bodies): (Vec<_>, Vec<_>) = bodies.into_iter().partition(holds_commands);
+        let mut comments = [comments, commands].concat();
+        comments.sort_by_key(|comment| comment.id);
         let (mut threads, comments) = threads::arrange(on_lines, comments, viewer);
         self.follow(api, pull, &mut threads).await;
         let is_forgeable = disown(pull, viewer, &mut threads);
@@ -105,6 +111,10 @@ async fn bodies(api: &Client, pull: &PullRequest, reviews: &[Review]) -> Result<
         found.extend(api.page::<Comment>(&route, page).await?.into_iter().filter(|entry| wanted.remove(&entry.id)));
     }
     Err(api.error(Cause::Unreadable, &paging::endless()))
+}
+
+fn holds_commands(body: &Comment) -> bool {
+    !marker::is_marked(&body.body) && !Command::all_in(&body.body).is_empty()
 }
 
 /// A fork's job posts as the same user as ours. Gives whether that is so here, and then takes no thread for ours.

@@ -39,7 +39,7 @@ static PROFILE: Profile = Profile {
     posting_right: "the scopes `write:repository`, `write:issue` and `read:user`",
     issues_right: "the scope `read:issue`",
     status_right: "write access, and the scope `write:repository`",
-    token_remedy: "set GITEA_TOKEN to a valid one, and GITEA_URL to the server that it is for",
+    token_remedy: "set GITEA_TOKEN to a valid one, and GITEA_URL to the server that it is for; in a job, correct `github-token`",
 };
 
 pub struct Gitea {
@@ -82,7 +82,13 @@ impl Forge for Gitea {
 
     fn remote(&self, repo: &RepoName) -> Remote {
         let url = format!("{}.git", self.repo_url(repo));
-        Remote { url, user: "oauth2", token: self.token.clone(), network: self.network.clone() }
+        Remote {
+            url,
+            user: "oauth2",
+            token: self.token.clone(),
+            right: "the scope `read:repository`",
+            network: self.network.clone(),
+        }
     }
 
     fn locate(&self, address: &str) -> Result<(RepoName, u64)> {

@@ -1,7 +1,6 @@
 //! Gitea has comments on lines, and no threads. This makes threads of them, as its page does.
 
 use super::records::{Comment, LineComment, User, comment_id};
-use crate::domain::command::Command;
 use crate::domain::marker;
 use crate::domain::thread::{Post, Thread};
 
@@ -42,11 +41,10 @@ fn named_in(comment: &Comment, threads: &[Thread]) -> Option<usize> {
 }
 
 /// A reply on the page joins the review of the comment above it. A comment in another review is a remark of its own,
-/// unless it is on the code of a finding, or dismisses one.
+/// unless it is on the code of a finding. After a push, the same number may mean another line.
 fn continues(new: &LineComment, old: &LineComment, thread: &Thread) -> bool {
     let is_same_code = new.diff_hunk.lines().last() == old.diff_hunk.lines().last();
-    let dismisses = Command::all_in(&new.comment.body).iter().any(|command| matches!(command, Command::Dismiss(_)));
-    let answers_a_finding = marker::is_marked(&thread.opening.body) && (is_same_code || dismisses);
+    let answers_a_finding = marker::is_marked(&thread.opening.body) && is_same_code;
     let is_a_finding = marker::is_marked(&new.comment.body);
     let is_same_review = new.pull_request_review_id == old.pull_request_review_id;
     new.place() == old.place() && !is_a_finding && (is_same_review || answers_a_finding)
@@ -84,7 +82,7 @@ mod tests {
             (&[(1, 5, "+a", FINDING), (1, 5, "+a", FINDING), (1, 5, "+a", "No.")], &[&[1], &[2, 3]]),
             (&[(1, 5, "+a", FINDING), (2, 5, "+a", "No.")], &[&[1, 2]]),
             (&[(1, 5, "+a", FINDING), (2, 5, "+other", "And this?")], &[&[1], &[2]]),
-            (&[(1, 5, "+a", FINDING), (2, 5, "+other", "/review dismiss")], &[&[1, 2]]),
+            (&[(1, 5, "+a", FINDING), (2, 5, "+other", "/review dismiss")], &[&[1], &[2]]),
             (&[(1, 5, "+a", "Why?"), (2, 5, "+a", "Also slow."), (1, 5, "+a", "Because.")], &[&[1, 3], &[2]]),
             (&[(1, 5, "+a", "Why?"), (2, 5, "+a", FINDING)], &[&[1], &[2]]),
             (&[(1, 5, "+a", FINDING), (2, 9, "+a", REPLY_TO_1), (2, 9, "+a", "Thanks.")], &[&[1, 2, 3]]),

@@ -89,7 +89,13 @@ impl Forge for GitHub {
 
     fn remote(&self, repo: &RepoName) -> Remote {
         let url = format!("{}.git", self.repo_url(repo));
-        Remote { url, user: "x-access-token", token: self.token.clone(), network: self.network.clone() }
+        Remote {
+            url,
+            user: "x-access-token",
+            token: self.token.clone(),
+            right: "`contents: read`",
+            network: self.network.clone(),
+        }
     }
 
     fn locate(&self, address: &str) -> Result<(RepoName, u64)> {

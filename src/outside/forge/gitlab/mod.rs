@@ -111,6 +111,7 @@ impl Forge for GitLab {
             url: format!("{}.git", self.repo_url(repo)),
             user,
             token: token.clone(),
+            right: "the scope `read_repository` or `api`",
             network: self.network.clone(),
         }
     }

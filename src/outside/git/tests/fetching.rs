@@ -78,7 +78,7 @@ impl Origin {
 
     fn remote(&self) -> Remote {
         let url = format!("{}/repo", self.server.uri());
-        Remote { url, user: USER, token: Some(TOKEN.into()), network: Network::default() }
+        Remote { url, user: USER, token: Some(TOKEN.into()), right: "`contents: read`", network: Network::default() }
     }
 
     fn clone_with(&self, branch: &str, options: &[&str]) -> Repo {
