@@ -63,6 +63,13 @@ impl Overrides {
         Ok(())
     }
 
+    /// Checks an input of a workflow. `typed` is none if only the runner knows it.
+    pub fn check_input(name: &str, typed: Option<&str>) -> Result<(), String> {
+        let key = keys::find(name)?;
+        let typed = typed.filter(|typed| !typed.trim().is_empty());
+        typed.map(|typed| key.read(typed).and_then(|value| checked(key, value))).transpose().map(drop)
+    }
+
     pub fn with_flags(mut self, flags: &[(&str, String)]) -> Result<Self> {
         flags.iter().try_for_each(|(name, typed)| self.set(name, typed, &format!("--{name}")))?;
         Ok(self)
@@ -122,11 +129,14 @@ fn refuse_slips(environment: &Environment, prefix: &str) -> Result<()> {
 fn read_file(text: &str) -> Result<Layer> {
     let entries: BTreeMap<toml::Spanned<String>, Value> = match toml::from_str(text) {
         Ok(entries) => entries,
-        Err(error) => misuse!(
-            "{FILE}:{}: {}; write each setting as TOML, like `min-severity = \"high\"`",
-            line_at(text, error.span().map_or(0, |span| span.start)),
-            error.message().replace('\n', ", "),
-        ),
+        Err(error) => {
+            let (line, problem) = (line_at(text, error.span().map_or(0, |span| span.start)), error.message());
+            let remedy = match problem.starts_with("duplicate key") {
+                true => "it is set twice, so keep one",
+                false => "write each setting as TOML, like `min-severity = \"high\"`",
+            };
+            misuse!("{FILE}:{line}: {}; {remedy}", problem.replace('\n', ", "))
+        }
     };
     let mut layer = Layer::new();
     for (name, value) in entries {
@@ -139,7 +149,11 @@ fn read_file(text: &str) -> Result<Layer> {
 }
 
 fn read_entry(name: &str, value: Value) -> Result<Option<Value>, String> {
-    let key = keys::find(name)?;
+    let holds_settings = value.as_object().is_some_and(|table| table.keys().any(|inner| keys::find(inner).is_ok()));
+    let key = match keys::find(name) {
+        Err(_) if holds_settings => return Err("settings go at the top level; remove this heading".into()),
+        key => key?,
+    };
     if key.private {
         return Err("addresses and credentials never come from the repository; give it as an input or a flag".into());
     }
@@ -209,6 +223,8 @@ mod tests {
             message("\nmin_severity = 'high'")
                 .contains(":2: `min_severity`: there is no such setting; did you mean `min-severity`?")
         );
+        assert!(message("exclude = []\nexclude = ['a']").contains("set twice"));
+        assert!(message("[reviewer]\nmax-cost = 1").contains("top level"));
         assert!(message("max-cost = -1").contains("zero or more"));
         assert!(message("base-url = 'http://localhost'").contains("never come from the repository"));
         assert!(message("sarif-file = '../out'").contains("inside the repository"));

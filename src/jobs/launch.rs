@@ -105,7 +105,8 @@ impl Launcher {
             _ => default(llm::Provider::Anthropic),
         };
         let window = settings.context_window.map(Into::into);
-        Ok(Model::lookup(&name, model_choice::price(settings)?, window).at(base_url.as_deref()))
+        let model = Model::lookup(&name, model_choice::price(settings)?, window).at(base_url.as_deref());
+        Models::ensure_cap_can_hold(&model, settings).map(|()| model)
     }
 
     /// Whether a model is set up with a credential.

@@ -2,6 +2,7 @@
 
 use super::layout::{self, Room, blocks, bullet, section};
 use super::{defuse, wording};
+use crate::domain::candidate::Verdict;
 use crate::domain::finding::Finding;
 use crate::domain::review::{Mode, Review};
 use crate::domain::severity::Severity;
@@ -63,6 +64,7 @@ fn entry(finding: &Finding) -> String {
     let issue =
         Some(defuse::line(&finding.issue)).filter(|issue| !issue.is_empty()).map(|issue| format!("**{issue}** "));
     let head = format!("{}{} · {}", issue.unwrap_or_default(), layout::place(finding, None), layout::name(&finding.id));
+    let head = head + if finding.verdict == Verdict::Unverified { " · not verified" } else { "" };
     let details = [("Why", finding.further_comment()), ("Fix", &finding.fix)];
     let details = details.into_iter().filter(|(_, text)| !text.trim().is_empty()).map(|(label, text)| {
         // A fence only counts at the start of a line.

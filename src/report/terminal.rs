@@ -5,6 +5,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use textwrap::WordSplitter;
 
 use super::{defuse, wording};
+use crate::domain::candidate::Verdict;
 use crate::domain::finding::Finding;
 use crate::domain::review::{Review, Status};
 use crate::domain::severity::Severity;
@@ -56,7 +57,8 @@ pub fn finding(finding: &Finding, source: Option<&str>, color: bool) -> String {
         }
         None => title.element(Origin::path(inline(&place(finding)))),
     };
-    let notes = [("why", finding.further_comment()), ("fix", &finding.fix)];
+    let doubt = if finding.verdict == Verdict::Unverified { "Not verified." } else { "" };
+    let notes = [("why", finding.further_comment()), ("fix", &finding.fix), ("note", doubt)];
     let notes = notes.into_iter().filter(|(_, text)| !text.trim().is_empty());
     let notes = notes.map(|(name, text)| Level::NOTE.with_name(name).message(wrap(text, "", TEXT_WIDTH)));
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
@@ -97,7 +99,8 @@ impl Excerpt {
 }
 
 fn table(defects: &[&Finding], color: bool) -> String {
-    if defects.is_empty() {
+    // One finding needs no overview.
+    if defects.len() < 2 {
         return String::new();
     }
     let ids: Vec<_> = defects.iter().map(|finding| rule_id(finding)).collect();

@@ -100,10 +100,7 @@ fn markdown_rules_reach_their_agents_in_order() {
     assert_eq!(own(&set, "triage", "a.rs"), ["deep/c-d"]);
     assert_eq!(set.agents()[AGENTS.len()..], ["tech-writer"]);
     assert_eq!([own(&set, "tech-writer", "NOTES"), own(&set, "toolkit", "README.md")], [["DOC-1"], ["all"]]);
-    assert_eq!(
-        set.rules_text("tech-writer", &["a.md", "a.rs"]).unwrap(),
-        "### DOC-1: docs (Medium)\nFiles: a.md\nD."
-    );
+    assert_eq!(set.rules_text("tech-writer", &["a.md", "a.rs"]).unwrap(), "### DOC-1: docs (Medium)\nFiles: a.md\nD.");
     assert_eq!(set.rules_text("tech-writer", &["a.rs"]), None);
 }
 

@@ -36,17 +36,25 @@ pub(super) struct Host {
 }
 
 impl Models {
+    /// A cap that the user set is never dropped silently.
+    pub fn ensure_cap_can_hold(model: &llm::Model, settings: &Settings) -> Result<()> {
+        if model.price.is_none() && settings.names_a_cost_cap() {
+            let guess =
+                model.known_near_it().map(|name| format!("did you mean `{name}`? If not, ")).unwrap_or_default();
+            misuse!(
+                "a cost cap needs the price of `{}`; {guess}set input-price and output-price, or cap tokens instead",
+                model.name
+            );
+        }
+        Ok(())
+    }
+
     pub fn new(config: llm::Config, settings: &Settings, network: &Network) -> Result<Self> {
         let http = network.client()?;
         let host = |config: llm::Config| -> Result<Host> {
             let client = llm::Client::new(config, http.clone()).map_err(|error| Misuse(format!("{error:#}")))?;
             let model = client.model();
-            if model.price.is_none() && settings.names_a_cost_cap() {
-                misuse!(
-                    "a cost cap needs the price of `{}`; set input-price and output-price, or cap tokens instead",
-                    model.name
-                );
-            }
+            Self::ensure_cap_can_hold(model, settings)?;
             if model.price.is_none() && settings.run_cap().is_some() {
                 warn!(
                     "`{}` has no known price, so only max-total-tokens caps it; set input-price and output-price",

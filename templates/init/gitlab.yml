@@ -1,6 +1,6 @@
 # Reviews each merge request. Every setting can be given here as a variable, such as REVIEWER_FAIL_ON: high.
 code-review:
-  stage: test # One of the project's stages.
+  stage: %STAGE% # One of the project's stages.
   needs: []
   image:
     name: %IMAGE%:%TAG%

@@ -147,6 +147,16 @@ fn init_adds_a_job_and_never_replaces_the_projects_pipeline() {
 }
 
 #[test]
+fn init_puts_the_job_in_a_stage_that_the_project_has() {
+    for (stages, expected) in [("[.pre, build, deploy]", "stage: \"build\""), ("[build, test]", "stage: test")] {
+        let world = World::only_on(Forge::GitLab, &[], &[file(".gitlab-ci.yml", format!("stages: {stages}\n"))]);
+        let clone = world.clone_branch();
+        world.cli(&["init", "--forge", "gitlab"]).within(&clone.path).run().exits(0);
+        assert!(clone.read(".gitlab/reviewer.yml").contains(expected));
+    }
+}
+
+#[test]
 fn the_component_is_the_job_that_init_writes() {
     let read = |name| fs::read_to_string(format!("{}/templates/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let job = |text: &str| {

@@ -95,4 +95,7 @@ fn checks_and_greps_are_tested_without_a_model() {
     assert!(test("checks").exits(0).stdout.contains("0 missed, 0 noisy"));
     assert!(test("no-sleep").exits(1).stdout.contains("missed: `no-sleep`"));
     test("wrap").exits(64);
+    // A repository with no rule of its own has tested nothing.
+    let bare = World::new();
+    bare.cli(&["rules", "test"]).within(&bare.clone_branch().path).run().exits(1);
 }

@@ -160,10 +160,48 @@ fn doctor_reads_any_workflow_without_a_panic() {
 }
 
 #[test]
+fn doctor_finds_the_slips_with_which_a_workflow_would_not_review() {
+    let world = World::new();
+    let clone = world.clone_branch();
+    init(&world, &clone, &[]).exits(0);
+    let written = clone.read(WORKFLOW);
+    for (right, wrong, remedy) in [
+        ("provider: anthropic", "provider: antropic", "`provider`"),
+        ("provider: anthropic", "provider: anthropic\n          max-costs: 2", "did you mean `max-cost`"),
+        ("api-key: ", "# api-key: ", "give it the input `api-key`"),
+        ("  pull_request:", "  pull-request:", "write `pull_request`"),
+        ("runs-on: ubuntu", "runs-on: macos", "no Linux containers"),
+    ] {
+        clone.write(WORKFLOW, written.replace(right, wrong));
+        let failures = failures(&doctor(&world, &clone).exits(1));
+        assert!(failures.len() == 1 && failures[0].contains(remedy), "{failures:?}");
+    }
+}
+
+#[test]
+fn an_estimate_refuses_a_cap_that_the_run_could_not_keep() {
+    let world = World::new();
+    let args = ["local", "--estimate", "--model", "claude-sonet-5-6", "--max-cost", "1"];
+    let run = world.cli(&args).within(&world.clone_branch().path).run().exits(64);
+    assert!(run.stderr.contains("did you mean `claude-sonnet-5-6`"), "{run}");
+}
+
+#[test]
+fn an_estimate_and_a_hand_off_name_the_work_that_they_leave_out() {
+    let world = World::new();
+    let clone = world.clone_branch();
+    clone.write("unstaged.rs", "fn new() {}\n");
+    for command in [["local", "--estimate"], ["prepare", "--local"]] {
+        assert!(world.cli(&command).within(&clone.path).run().exits(0).stderr.contains("--worktree"));
+    }
+}
+
+#[test]
 fn doctor_only_warns_of_what_a_review_can_do_without() {
     let world = World::new();
     let run = world.cli(&["doctor"]).without_model().run().exits(0);
     assert!(run.stdout.contains("only built-in checks") && run.stdout.contains("0 failures"), "{run}");
+    assert!(run.stdout.contains("no git repository"), "{run}");
     world.cli(&["doctor", "--provider", "openai"]).without_model().run().exits(1);
 }
 

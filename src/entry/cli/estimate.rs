@@ -4,10 +4,12 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::output::{self, Format};
+use crate::domain::review::Mode;
 use crate::domain::usage::Usage;
 use crate::entry::exit::Exit;
 use crate::jobs::launch::Launcher;
 use crate::outside::llm::Model;
+use crate::outside::ui::log;
 use crate::report::defuse;
 use crate::review::gather::{Target, load_rules_for};
 use crate::review::plan::{Estimate, Plan, Reach};
@@ -17,6 +19,7 @@ pub fn print(launcher: &Launcher, format: Format, target: Target) -> Result<Exit
     let settings = launcher.overrides.settings(&*target.policy)?;
     let model = launcher.model_to_price(&settings)?;
     let rules = load_rules_for(&target, &settings)?;
+    target.notes.iter().for_each(|note| log::say(note));
     print_plan(format, &Plan::of(target, settings, &rules, Reach::Review, Some(&model)), &model)
 }
 
@@ -39,6 +42,8 @@ pub fn print_plan(format: Format, plan: &Plan, model: &Model) -> Result<Exit> {
         let (total, steps) = (estimate.total(), &rows[..rows.len() - 1]);
         let agents: Vec<_> = steps.iter().map(|(name, usage)| json!({ "name": name, "usage": usage })).collect();
         output::print_json(&json!({ "model": model.name, "agents": agents, "total": total, "refusal": refusal }))?;
+    } else if plan.assignment.readings.is_empty() && plan.subject.mode == Mode::Audit {
+        output::print("No committed `.mdl` rule has a file to read, so nothing would be spent.\n")?;
     } else if plan.assignment.readings.is_empty() {
         output::print("There is nothing for a model to read, so nothing would be spent.\n")?;
     } else {

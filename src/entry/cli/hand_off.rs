@@ -104,6 +104,8 @@ pub async fn prepare(launcher: &Launcher, prepare: &Prepare) -> Result<Exit> {
         )?,
     };
     let settings = launcher.overrides.settings(&*target.policy)?;
+    // The report repeats them, but only once all is answered.
+    target.notes.iter().for_each(|note| log::say(note));
     // No model is needed, but one that is configured gives the window and the price to plan for.
     let model = launcher.models(&settings).ok().flatten().map(|models| models.main().clone());
     let is_from_caller = launcher.overrides.has("sarif-file") || launcher.overrides.has("upload-sarif");
@@ -153,7 +155,9 @@ fn prepared_audits(launcher: &Launcher, finalize: &Finalize) -> Result<Vec<PathB
         (finalize.force || !record.finalized) && finalize.slug.as_ref().is_none_or(|slug| record.slug == *slug)
     });
     if audits.is_empty() {
-        misuse!("no such audit is pending here; give the work directory, or add --force for one that is finalized");
+        misuse!(
+            "give the work directory that `prepare` printed. Without one, this takes a pending audit, and no such audit is pending here; --force takes a finalized one"
+        );
     }
     let older = if finalize.all { 0 } else { audits.len() - 1 };
     Ok(audits.into_iter().skip(older).map(|(dir, _)| dir).collect())

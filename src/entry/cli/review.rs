@@ -14,9 +14,11 @@ use crate::entry::exit::Exit;
 use crate::jobs::fix::{self, Workspace};
 use crate::jobs::launch::{self, Launcher};
 use crate::outside::git::{self, Checkout};
+use crate::outside::ui::log;
 use crate::review::gather::{self, Selection, Target};
 use crate::review::plan::Reach;
 use crate::review::{Round, Run};
+use crate::task::Answerer;
 
 #[derive(Default, clap::Args)]
 pub struct Local {
@@ -116,6 +118,9 @@ pub async fn diff(launcher: &Launcher, format: Format, diff: &Diff) -> Result<Ex
 fn start(launcher: &Launcher, target: Target) -> Result<Run> {
     let settings = launcher.overrides.settings(&*target.policy)?;
     let answerer = launcher.answerer(&settings)?;
+    if matches!(answerer, Answerer::Nobody) && settings.provider.is_none() {
+        log::say("For a full review, set ANTHROPIC_API_KEY or OPENAI_API_KEY, or run `reviewer init --skill`.");
+    }
     launch::review(target, settings, Reach::Review, answerer)
 }
 

@@ -38,7 +38,7 @@ pub enum Command {
     Learn(learn::Learn),
     /// Run rules on their own examples (unstable)
     Test {
-        /// Rule ids or pack names [default: the repository's own rules, and the built-in checks]
+        /// Rule ids, pack names, or `checks` for the built-in checks [default: the repository's own rules]
         #[arg(value_name = "ID")]
         ids: Vec<String>,
     },

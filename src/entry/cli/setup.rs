@@ -89,7 +89,7 @@ fn init(launcher: &Launcher, init: &Init) -> Result<String> {
     let (root, tree) = (checkout.root(), Checkout::policy(Some(&checkout))?);
     let Site { forge, unknown_host, .. } = launcher.site(None, Some(&checkout))?;
     let mut lines = Vec::from_iter(unknown_host.filter(|_| !init.skill).map(|host| {
-        format!("Taking {host} for GitHub. If it is not, run this again with --forge gitea or --forge gitlab")
+        format!("Taking {host} for GitHub. If it is not, delete the workflow, and run this again with --forge gitea or --forge gitlab")
     }));
     let (drafts, advice) = if init.skill {
         (vec![Draft::skill(root)], "Ask your coding agent for a review. It needs `reviewer` on its PATH.".into())

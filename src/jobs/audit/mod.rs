@@ -59,13 +59,15 @@ impl Audit {
         let Planned { plan, head, record, groups } = commit.plan(launcher, request, model.as_ref())?;
         store_for(root, &record.slug, &record.commit)?;
         let tree = head.tree.clone();
-        announce(root, &record, &groups)?;
 
         let answerer = match answers {
             Answers::Model if groups.is_empty() => Answerer::Nobody,
             Answers::Model => models?.into(),
             Answers::Outside => Answerer::Outside(model),
         };
+        if !groups.is_empty() {
+            announce(root, &record, &groups)?;
+        }
         let work = match (&plan.settings.work_dir, &request.folder) {
             (None, Some(default)) => WorkDir::kept(Some(pending::make_private(default)?), tree.clone())?,
             _ => launch::work_dir(&plan.settings, &tree, &answerer)?,

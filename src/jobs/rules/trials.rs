@@ -82,7 +82,7 @@ pub fn chosen(rules: &RuleSet, ids: &[String]) -> Result<Vec<Entry>> {
     }
     let is_own = |rule: &Rule| matches!(rule.origin, Origin::Markdown | Origin::Mdl);
     entries.retain(|entry| match ids {
-        [] => entry.in_force && entry.rule.as_ref().is_none_or(is_own),
+        [] => entry.in_force && entry.rule.as_ref().is_some_and(is_own),
         _ => ids.iter().any(|id| names(id, entry)),
     });
     // A rule that several agents hold is one rule.

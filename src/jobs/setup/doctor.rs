@@ -51,7 +51,11 @@ pub async fn examine(
     let (token, models) = tokio::join!(token(launcher, &site, checkout, given), models(launcher, &settings));
     let workflows =
         if site.forge == ForgeName::GitLab { pipeline(tree) } else { workflows(tree, &settings, site.forge) };
-    let groups = [vec![configuration], rules(tree, &settings, &repos), workflows, token, models];
+    let of_repository = match checkout {
+        Some(_) => [rules(tree, &settings, &repos), workflows].into_iter().flatten().collect(),
+        None => vec![Health::Warning.of("repository", "this is no git repository; run this in one, or give -C")],
+    };
+    let groups = [vec![configuration], of_repository, token, models];
     Ok(groups.into_iter().flatten().collect())
 }
 
@@ -107,13 +111,7 @@ fn workflows(tree: &dyn Tree, settings: &Settings, forge: ForgeName) -> Vec<Diag
     for workflow in workflow::all(tree, forge).iter().filter(|workflow| workflow.mentions_action()) {
         let path = &workflow.path;
         match workflow.reviewing_jobs() {
-            // Gitea's jobs may post whatever their `permissions` say.
-            Ok(jobs) if forge == ForgeName::Gitea => {
-                checks.extend(
-                    jobs.iter().map(|job| Health::Ok.of("workflow", format!("job `{}` in {path} may post", job.name))),
-                );
-            }
-            Ok(jobs) => checks.extend(jobs.iter().map(|job| job_rights(path, job, settings))),
+            Ok(jobs) => checks.extend(jobs.iter().flat_map(|job| job_checks(path, job, settings, forge))),
             Err(problem) => {
                 let problem = problem.lines().next().unwrap_or_default().trim_start_matches("error: ");
                 checks.push(Health::Failed.of("workflow", format!("{path}: {problem}; correct its YAML")));
@@ -126,8 +124,18 @@ fn workflows(tree: &dyn Tree, settings: &Settings, forge: ForgeName) -> Vec<Diag
     checks
 }
 
-fn job_rights(path: &str, job: &Job, settings: &Settings) -> Diagnosis {
+fn job_checks(path: &str, job: &Job, settings: &Settings, forge: ForgeName) -> Vec<Diagnosis> {
     let place = format!("job `{}` in {path}", job.name);
+    let rights = match forge {
+        // Gitea's jobs may post whatever their `permissions` say.
+        ForgeName::Gitea => Health::Ok.of("workflow", format!("{place} may post")),
+        _ => job_rights(&place, job, settings),
+    };
+    let slips = job.slips.iter().map(|slip| Health::Failed.of("workflow", format!("{place} {slip}")));
+    [rights].into_iter().chain(slips).collect()
+}
+
+fn job_rights(place: &str, job: &Job, settings: &Settings) -> Diagnosis {
     let needed = [
         job.is_keyless.then_some("id-token"),
         Some("pull-requests"),

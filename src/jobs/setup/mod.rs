@@ -5,4 +5,5 @@ mod pipeline;
 pub mod plan;
 mod product;
 pub mod scaffold;
+mod slips;
 mod workflow;

@@ -46,6 +46,7 @@ impl Draft {
             ForgeName::GitLab => GITLAB_JOB,
         };
         let text = named(template).replace("%MODEL%", &inputs).replace("%PROVIDER%", &name);
+        let text = text.replace("%STAGE%", &pipeline::stage(tree));
         Self { path: workflow_path(tree, forge), text }
     }
 
@@ -59,7 +60,13 @@ impl Draft {
         let vendored = VENDORED.iter().filter(|folder| paths.iter().any(|path| path.starts_with(**folder)));
         let exclude: Vec<_> = vendored.map(|folder| format!("\"/{folder}\"")).collect();
 
-        Self { path: config::FILE.into(), text: named(SETTINGS).replace("%EXCLUDE%", &exclude.join(", ")) }
+        // An empty list would clash with the line that someone adds below it.
+        let exclude = if exclude.is_empty() {
+            "# exclude = [\"/fixtures/\"]".into()
+        } else {
+            format!("exclude = [{}]", exclude.join(", "))
+        };
+        Self { path: config::FILE.into(), text: named(SETTINGS).replace("%EXCLUDE%", &exclude) }
     }
 
     /// Goes where the repository's coding agent looks. `.claude/skills` is often a link to the shared folder.

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::slips;
 use crate::config::ForgeName;
 use crate::domain::tree::Tree;
 use crate::rules::read_yaml;
@@ -25,6 +26,8 @@ pub struct Job {
     pub name: String,
     /// It signs in to the model's provider with an OIDC token.
     pub is_keyless: bool,
+    /// What keeps it from reviewing, apart from its permissions.
+    pub slips: Vec<String>,
     permissions: Value,
 }
 
@@ -57,13 +60,17 @@ impl Workflow {
     /// Leaves out audits, single steps of a hand-off and dry runs, which need other permissions or none.
     pub fn reviewing_jobs(&self) -> Result<Vec<Job>, String> {
         let workflow: Value = read_yaml(&self.text).map_err(|error| error.to_string())?;
-        let reviews = |job: &Value| job["steps"].as_array().into_iter().flatten().any(posts_review);
+        let reviews = |job: &Value| reviewing_steps(job).next().is_some();
         let jobs = workflow["jobs"].as_object().into_iter().flatten().filter(|(_, job)| reviews(job));
         // A job's permissions replace the workflow's, and do not add to them.
         let permissions = |job: &Value| job.get("permissions").unwrap_or(&workflow["permissions"]).clone();
-        Ok(jobs
-            .map(|(name, job)| Job { name: name.clone(), is_keyless: is_keyless(job), permissions: permissions(job) })
-            .collect())
+        let read = |(name, job): (&String, &Value)| Job {
+            name: name.clone(),
+            is_keyless: is_keyless(job),
+            slips: reviewing_steps(job).flat_map(|step| slips::of(&workflow, job, step)).collect(),
+            permissions: permissions(job),
+        };
+        Ok(jobs.map(read).collect())
     }
 }
 
@@ -79,9 +86,12 @@ impl Job {
     }
 }
 
+fn reviewing_steps(job: &Value) -> impl Iterator<Item = &Value> {
+    job["steps"].as_array().into_iter().flatten().filter(|step| posts_review(step))
+}
+
 fn is_keyless(job: &Value) -> bool {
-    let steps = job["steps"].as_array().into_iter().flatten().filter(|step| posts_review(step));
-    steps.map(|step| &step["with"]).any(|inputs| {
+    reviewing_steps(job).map(|step| &step["with"]).any(|inputs| {
         inputs["api-key"].is_null()
             && ["federation-rule-id", "identity-provider-id"].iter().any(|id| !inputs[id].is_null())
     })

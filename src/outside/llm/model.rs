@@ -67,6 +67,11 @@ impl Model {
         }
     }
 
+    /// A model of the table whose name is a slip of the finger away.
+    pub fn known_near_it(&self) -> Option<&'static str> {
+        crate::domain::text::mistyped(&self.name, TABLE.model.iter().flat_map(|entry| &entry.ids).map(String::as_str))
+    }
+
     /// With the price that it has at this address.
     pub fn at(self, base_url: Option<&str>) -> Self {
         let url = base_url.and_then(|url| Url::parse(url).ok());

@@ -31,8 +31,11 @@ fn with_warnings(mut rules: RuleSet, policy: &dyn Tree, settings: &Settings, cha
         return rules;
     }
     for stray in config::stray_files(policy, &paths) {
-        rules
-            .warn_of_settings(format!("{} is not read", stray.path), &format!("move its settings to {}", config::FILE));
+        let (message, remedy) =
+            (format!("{} is not read", stray.path), format!("move its settings to {}", config::FILE));
+        // The review's notes come after the money is spent.
+        tracing::warn!("{message}; {remedy}");
+        rules.warn_of_settings(message, &remedy);
     }
     paths.extend(changed);
     paths.sort();
