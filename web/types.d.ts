@@ -62,6 +62,7 @@ interface Account {
   walkthrough: Piece[][];
   coverage: string | null;
   spending: string | null;
+  cost: string | null;
   notes: string[];
   unread: UnreadFile[];
   url: string | null;
@@ -100,16 +101,19 @@ interface Offer {
   /** To post, to edit and to skip, in this order. */
   options: string[];
   chosen: number | null;
+  isEdited: boolean;
 }
 
 type Question = { number: number; text: string } & (
   | { kind: "choice"; options: string[] }
   | { kind: "offers"; offers: Offer[]; current: number }
   | { kind: "edit"; draft: string }
-  | { kind: "confirm" | "line" | "paragraph" | "elsewhere" }
+  | { kind: "confirm"; mayGoBack: boolean }
+  | { kind: "line" | "paragraph" | "elsewhere" }
 );
 
-type Answer = "cancel" | { choice: number } | { choices: [number, number][] } | { confirm: boolean } | { text: string };
+type Answer =
+  "cancel" | "back" | { choice: number } | { choices: [number, number][] } | { confirm: boolean } | { text: string };
 
 interface Filter {
   /** None stands for all. */
@@ -122,6 +126,8 @@ interface Filter {
 interface State {
   change: Change | null;
   findings: Finding[];
+  /** The positions of the findings whose patch was accepted. */
+  fixed: number[];
   account: Account | null;
   progress: { workers: Work[]; cost: string } | null;
   step: StepScreen[];

@@ -3,9 +3,9 @@
 pub mod audit;
 pub mod check;
 pub mod commit_status;
-pub mod consent;
 mod dismissal;
 pub mod eval;
+pub mod findings_gate;
 pub mod fix;
 pub mod interruption;
 mod keyless;
@@ -14,5 +14,6 @@ mod model_choice;
 pub mod order;
 pub mod post;
 pub mod rules;
+mod selection;
 pub mod setup;
 pub mod spending;

@@ -1,14 +1,17 @@
-//! Puts a review on its pull request: unasked, with a person's consent, or as a dry run.
+//! Puts a review on its pull request: unasked, with a person's findings_gate, or as a dry run.
 
 use anyhow::Result;
 
-use super::consent;
+use super::selection::Selection;
+use crate::domain::fate::Placement;
 use crate::domain::review::{Review, Status};
 use crate::outside::forge::Forge;
 use crate::outside::ui::{Dialog, Screen, log};
 use crate::report::transcript;
 use crate::review::publish::{self, Composer, Placing};
 use crate::review::{Judged, Run};
+
+const POST: &str = "Post this review?";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Posted {
@@ -57,14 +60,25 @@ fn agrees(
     judged: &mut Judged,
     placing: &mut Placing,
 ) -> Result<bool> {
-    if !consent::select(dialog, run, &mut judged.findings, &mut placing.placements)? {
-        dialog.show(Screen::Notice("No finding was selected."));
-        return Ok(false);
+    let (offered, mut selection) = (placing.placements.clone(), Selection::of(&placing.placements));
+    loop {
+        selection.complete(dialog, run, &mut judged.findings)?;
+        placing.placements.clone_from(&offered);
+        selection.skipped().for_each(|position| placing.placements[position] = Placement::Skipped);
+        if !selection.is_empty() && !placing.placements.iter().any(Placement::is_sent) {
+            dialog.show(Screen::Notice("No finding was selected."));
+            return Ok(false);
+        }
+        let composer = composer(forge, run, judged);
+        dialog.show(Screen::Heading("The review as it will be posted"));
+        dialog.show(Screen::Delivery(&composer.compose(placing, composer.then, "")));
+        let answer =
+            if selection.is_empty() { Some(dialog.confirm(POST)?) } else { dialog.confirm_or_go_back(POST)? };
+        match answer {
+            Some(agrees) => return Ok(agrees),
+            None => selection.reopen(),
+        }
     }
-    let composer = composer(forge, run, judged);
-    dialog.show(Screen::Heading("The review as it will be posted"));
-    dialog.show(Screen::Delivery(&composer.compose(placing, composer.then, "")));
-    dialog.confirm("Post this review?")
 }
 
 fn composer<'a>(forge: &dyn Forge, run: &'a Run, judged: &'a Judged) -> Composer<'a> {

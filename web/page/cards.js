@@ -14,6 +14,13 @@ const cards = [];
 
 export function startCards() {
   watch(["findings"], placeCards);
+  // Lines wrap anew at another width, which moves every card.
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    const selected = cardAt(state.selected);
+    if (selected && innerWidth !== width) scrollTo(selected);
+    width = innerWidth;
+  });
   watch(["findings", "filter", "selected"], () => {
     for (const [position, finding] of state.findings.entries()) {
       const isSelected = position === state.selected;

@@ -9,6 +9,8 @@ import { selectOffer } from "./offers.js";
 import { screen } from "./screens.js";
 import { openQuestion, state, watch } from "./state.js";
 
+const LAST_MESSAGES = 60;
+
 /** What is drawn now, as JSON, to tell what is new. */
 let drawn = /** @type {string[]} */ ([]);
 let followed = "";
@@ -33,10 +35,17 @@ export function startDock() {
 /** Leaves out what the page says elsewhere, or what no longer matters. */
 function screensToShow() {
   const { step, ending } = state;
-  const notices = step.filter((shown) => shown.kind === "notice");
+  const notices = step.filter((shown) => shown.kind === "notice" && shown.text !== "Cancelled.");
   if (step[0]?.kind !== "heading") return ending && ending.exitCode !== 0 ? notices : [];
+  // What led to a failure, such as a test's output, came before the last step.
+  if (ending?.exitCode === 1 && notices.length === step.length - 1) return [step[0], ...lastMessages()];
   const wasDecided = ending && step.some((shown) => shown.kind === "finding" || shown.kind === "delivery");
   return wasDecided || openQuestion()?.kind === "offers" ? notices : step;
+}
+
+/** @returns {StepScreen[]} */
+function lastMessages() {
+  return state.messages.slice(-LAST_MESSAGES).map((text) => ({ kind: "notice", text }));
 }
 
 function showStep() {

@@ -29,7 +29,9 @@ export class FileView {
     this.top = make("div");
     const name = file.oldPath ? `${file.oldPath} → ${file.path}` : file.path;
     const status = file.status !== "modified" && make("span", { class: "tag" }, file.status);
-    const summary = make("summary", {}, make("h3", {}, ...breakable(name)), status, tally(file));
+    const unseen = position !== null && unseenChange(file);
+    const tags = [status, unseen && make("span", { class: "tag" }, unseen)];
+    const summary = make("summary", {}, make("h3", {}, ...breakable(name)), ...tags, tally(file));
     this.element = make("details", { class: "file" }, summary, this.top);
     this.element.ontoggle = () => this.element.open && this.#build();
   }
@@ -100,6 +102,18 @@ export function tally(file) {
     added > 0 && make("span", { class: "added" }, `+${added}`),
     removed > 0 && make("span", { class: "removed" }, `−${removed}`),
   );
+}
+
+/**
+ * Names a change that the rows do not show.
+ * @param {ChangedFile} file
+ */
+function unseenChange(file) {
+  const lines = file.hunks.flat();
+  if (lines.length === 0) return "no line changed";
+  /** @param {0 | 1} side */
+  const text = (side) => JSON.stringify(lines.filter((line) => line[side] !== null).map((line) => line[2]));
+  return text(0) === text(1) && "line endings only";
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { byId, fill, make, placeName } from "./dom.js";
 import { plainText } from "./markdown.js";
-import { state, update, watch } from "./state.js";
+import { NO_FILTER, state, update, watch } from "./state.js";
 
 const SEVERITIES = { critical: "Critical", high: "High", medium: "Medium", low: "Low", nit: "Nit" };
 const GROUPS = { open: "Open", advice: "Advice", aside: "Not raised" };
@@ -10,6 +10,14 @@ const GROUPS = { open: "Open", advice: "Advice", aside: "Not raised" };
 export function startFilters() {
   const words = /** @type {HTMLInputElement} */ (byId("words"));
   const agent = /** @type {HTMLSelectElement} */ (byId("agent"));
+  // A filter outlasts a reload, or a button that skipped the findings shown would now skip them all.
+  const key = `${location.pathname}filter`;
+  state.filter = JSON.parse(sessionStorage.getItem(key) ?? "null") ?? NO_FILTER;
+  watch(["filter"], () => sessionStorage.setItem(key, JSON.stringify(state.filter)));
+  words.value = state.filter.words;
+  words.onkeydown = (event) => {
+    if (event.key === "Enter") byId("main").focus({ preventScroll: true });
+  };
   words.oninput = () => change({ words: words.value.toLowerCase() });
   agent.onchange = () => change({ agent: agent.value });
   watch(["findings"], () => {
@@ -25,9 +33,8 @@ export function startFilters() {
 
 export function clearFilters() {
   for (const field of ["words", "agent"]) /** @type {HTMLInputElement} */ (byId(field)).value = "";
-  const filter = { severities: [], groups: ["open", "advice"], agent: "", words: "" };
   // The switches are drawn with the findings.
-  update({ filter, findings: state.findings });
+  update({ filter: NO_FILTER, findings: state.findings });
 }
 
 /** @param {Finding} finding */

@@ -15,7 +15,8 @@ export function form(question) {
     case "confirm": {
       const yes = answerButton("Yes", () => send({ confirm: true }), { key: "y", look: "primary" });
       const no = answerButton("No", () => send({ confirm: false }), { key: "n" });
-      return bar(question, title, yes, no);
+      const back = question.mayGoBack && answerButton("Back to the findings", () => send("back"), { key: "b" });
+      return bar(question, title, yes, no, back);
     }
     case "elsewhere":
       return make("p", { class: "bar" }, "This text is being edited in the terminal.");
@@ -37,7 +38,14 @@ function option(label, choice) {
  * @param {...import("./dom.js").Child} controls
  */
 function bar(question, ...controls) {
-  const cancel = answerButton("Cancel the command", () => send("cancel"), { look: "quiet cancel" });
+  // After the first question there are answers to lose, so it takes a second click.
+  let isSure = question.number === 1;
+  const cancelOrAsk = () => {
+    if (isSure) return send("cancel");
+    isSure = true;
+    cancel.textContent = "Discard my answers, and cancel";
+  };
+  const cancel = answerButton("Cancel the command", cancelOrAsk, { look: "quiet cancel" });
   const attributes = { class: `bar ${question.kind}`, role: "group", "aria-label": question.text, tabindex: "-1" };
   return make("div", attributes, ...controls, cancel);
 }

@@ -8,22 +8,29 @@ const STATUSES = {
   waiting: "Waiting for you",
   done: "Done",
   ended: "Ended",
+  failed: "Failed",
   gone: "The command has gone",
 };
 
 export function startHeader() {
   watch(["change", "question", "ending", "isCutOff"], showStatus);
-  watch(["progress"], () => {
-    byId("cost").textContent = `Cost ${state.progress?.cost}`;
-  });
+  // Only the account knows what an unfinished request may have cost.
+  watch(["progress"], () => showCost(state.progress?.cost));
+  watch(["account"], () => showCost(state.account?.cost));
   document.documentElement.style.colorScheme = sessionStorage.getItem("theme") ?? "";
   byId("theme").onclick = switchTheme;
+}
+
+/** @param {string | null | undefined} cost */
+function showCost(cost) {
+  if (cost) byId("cost").textContent = `Cost ${cost}`;
 }
 
 /** @returns {keyof typeof STATUSES} */
 function status() {
   // Only a command that succeeded shows green.
-  if (state.ending) return state.ending.exitCode === 0 ? "done" : "ended";
+  if (state.ending?.exitCode === 0) return "done";
+  if (state.ending) return [3, 130].includes(state.ending.exitCode) ? "ended" : "failed";
   if (state.isCutOff) return "gone";
   return state.question ? "waiting" : "working";
 }

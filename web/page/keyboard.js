@@ -33,7 +33,7 @@ export function startKeyboard() {
     if (!useKeys.checked || document.activeElement?.matches("input, textarea, select")) return;
     // A key that is held down must not answer one question after another.
     const button = event.repeat ? undefined : buttonFor(event.key);
-    const act = SHORTCUTS[event.key] ?? button?.click.bind(button);
+    const act = SHORTCUTS[event.key] ?? (button && (() => press(button)));
     if (!act) return;
     event.preventDefault();
     act();
@@ -45,6 +45,17 @@ function buttonFor(key) {
   const scope = openQuestion()?.kind === "offers" ? cardAt(state.selected) : byId("question");
   const buttons = [...(scope?.querySelectorAll("button") ?? [])];
   return buttons.find((button) => button.getAttribute("aria-keyshortcuts") === key);
+}
+
+/**
+ * A finding that has been scrolled away is brought back first, since the key may have been meant for another.
+ * @param {HTMLButtonElement} button
+ */
+function press(button) {
+  const [card, view] = [button.closest(".card")?.getBoundingClientRect(), byId("main").getBoundingClientRect()];
+  const isOutOfSight = card && (card.bottom < view.top || card.top > view.bottom);
+  if (isOutOfSight && state.selected !== null) goTo(state.selected);
+  else button.click();
 }
 
 /** @param {1 | -1} step */

@@ -4,6 +4,8 @@ import { make } from "./dom.js";
 
 /** Deeper elements are left out, and their text kept. Browsers fail on thousands of levels. */
 const MAX_DEPTH = 24;
+/** Any other element ends a word. */
+const INLINE = ["code", "em", "strong", "del", "span"];
 
 /** @param {Piece[]} pieces */
 export function markdown(pieces) {
@@ -34,6 +36,7 @@ function opened(piece) {
 /** @param {Piece[]} pieces */
 export function plainText(pieces) {
   return pieces
-    .map((piece) => ("text" in piece ? piece.text : "close" in piece && piece.close === "br" ? " " : ""))
-    .join("");
+    .map((piece) => ("text" in piece ? piece.text : "close" in piece && !INLINE.includes(piece.close) ? " " : ""))
+    .join("")
+    .trim();
 }

@@ -23,8 +23,11 @@ export function startOffers() {
 
 /** @param {number} position */
 export function decisionOn(position) {
-  const chosen = state.offers.find((offer) => offer.position === position)?.chosen;
-  return chosen === POST ? "post" : chosen === SKIP ? "skip" : null;
+  const offer = state.offers.find((each) => each.position === position);
+  if (offer?.chosen === POST) return { look: "post", label: "To post" };
+  if (offer?.chosen === SKIP) return { look: "skip", label: "To skip" };
+  if (state.fixed.includes(position)) return { look: "post", label: "Fixed" };
+  return offer?.isEdited ? { look: "", label: "Edited" } : null;
 }
 
 /**
@@ -44,15 +47,22 @@ export function offersBar() {
   const { offers, findings } = state;
   const undecided = [...offers.entries()].filter(([, offer]) => offer.chosen === null);
   const shown = undecided.filter(([, { position }]) => findings[position] && passes(findings[position]));
-  const which = `${shown.length} ${shown.length < undecided.length ? "shown" : "remaining"}`;
-  /** @param {number} option */
-  const all = (option) => () => send({ choices: shown.map(([index]) => [index, option]) });
+  // Someone's own words are skipped only one at a time.
+  const untouched = shown.filter(([, offer]) => !offer.isEdited);
+  const which = shown.length < undecided.length ? "shown" : "remaining";
+  /**
+   * @param {string} label
+   * @param {[number, Offer][]} some
+   * @param {number} option
+   */
+  const all = (label, some, option) =>
+    some.length > 0 && answerButton(label, () => send({ choices: some.map(([index]) => [index, option]) }));
   const decided = offers.length - undecided.length;
   return [
     make("strong", {}, `${decided} of ${offers.length} decided`),
     make("progress", { value: `${decided}`, max: `${offers.length}`, "aria-label": "Findings decided" }),
-    shown.length > 0 && answerButton(`Post ${which}`, all(POST)),
-    shown.length > 0 && answerButton(`Skip ${which}`, all(SKIP)),
+    all(`Post ${shown.length} ${which}`, shown, POST),
+    all(`Skip ${untouched.length} ${untouched.length < shown.length ? "unedited" : which}`, untouched, SKIP),
     shown.length === 0 && answerButton(`Show the other ${undecided.length}`, clearFilters),
   ];
 }

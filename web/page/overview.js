@@ -25,8 +25,12 @@ export function openMessages() {
 
 function showAccount() {
   const { account, change } = state;
+  const error = state.ending && state.messages.findLast((message) => message.startsWith("error: "));
+  if (!account && error) {
+    return fill(byId("account"), [make("h2", { class: "unfinished" }, "The command failed"), make("p", {}, error)]);
+  }
   if (!account) {
-    return fill(byId("account"), [change && make("h2", {}, count(change.files.length, "changed file"))]);
+    return fill(byId("account"), [change && make("h2", {}, `${count(change.files.length, "file")} in the diff`)]);
   }
   const isUnfinished = ["partial", "failed", "over-budget"].includes(account.status);
   const parts = account.walkthrough.map((part) => make("li", {}, markdown(part)));

@@ -44,7 +44,7 @@ function comment({ title, hunk, posts, url }) {
   return make(
     "div",
     { class: "stack comment" },
-    make("h3", {}, `${title} `, link(url, "Open")),
+    make("h3", {}, `${title} `, link(url, "Go to this comment")),
     hunk && patch(hunk.trimEnd().split("\n")),
     ...posts.map(({ author, body }) => box(author || "A deleted account", markdown(body))),
   );

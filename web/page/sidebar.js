@@ -12,8 +12,8 @@ import { scrollTo } from "./scroll.js";
 import { state, watch } from "./state.js";
 
 export function startSidebar() {
-  watch(["change", "findings", "filter", "offers"], showFindings);
-  watch(["findings", "filter", "offers", "selected"], markSelected);
+  watch(["change", "findings", "filter", "offers", "fixed"], showFindings);
+  watch(["findings", "filter", "offers", "fixed", "selected"], markSelected);
   watch(["change"], () => fill(byId("file-list"), state.change?.files.map(fileEntry) ?? []));
   // The verdict stays in sight, since the page scrolls away from it to the first finding.
   watch(["account"], () => {
@@ -44,7 +44,9 @@ function findingEntry(position) {
   if (!finding) return null;
   const decision = decisionOn(position);
   const advice = finding.group === "advice" && make("span", { class: "tag" }, "Advice");
-  const tag = decision ? make("span", { class: `tag ${decision}` }, `To ${decision}`) : outcomeTag(finding) || advice;
+  const tag = decision
+    ? make("span", { class: `tag ${decision.look}` }, decision.label)
+    : outcomeTag(finding) || advice;
   const name = make("span", { class: "where" }, placeName(finding).split("/").at(-1));
   const entry = button(
     placeName(finding),

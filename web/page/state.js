@@ -1,9 +1,13 @@
 // All that the page knows, and who wants to hear when a part of it changes.
 
+/** @type {Filter} */
+export const NO_FILTER = { severities: [], groups: ["open", "advice"], agent: "", words: "" };
+
 /** @type {State} */
 export const state = {
   change: null,
   findings: [],
+  fixed: [],
   account: null,
   progress: null,
   step: [],
@@ -13,7 +17,7 @@ export const state = {
   isCutOff: false,
   offers: [],
   selected: null,
-  filter: { severities: [], groups: ["open", "advice"], agent: "", words: "" },
+  filter: NO_FILTER,
   refusal: "",
 };
 

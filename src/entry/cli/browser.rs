@@ -1,5 +1,6 @@
 //! `--web`: serves the page, opens it, and keeps it up for as long as it is needed.
 
+use std::io::Write;
 use std::process::Stdio;
 
 use anyhow::Result;
@@ -10,7 +11,7 @@ use super::{credentials, interrupt};
 use crate::config::Environment;
 use crate::entry::exit::Exit;
 use crate::jobs::interruption::Reprieve;
-use crate::outside::ui::{self, Page, log};
+use crate::outside::ui::{self, Page};
 
 pub async fn start(environment: &Environment) -> Result<()> {
     let (page, address) = ui::serve().await?;
@@ -38,7 +39,8 @@ pub async fn finish(exit: Exit) {
         && exit != Exit::Interrupted
         && let Ok(signalled) = interrupt::next_signal()
     {
-        log::say("The page stays up until you close it, or end this command with Ctrl-C.");
+        // Not through the log, which the page shows too.
+        let _ = writeln!(std::io::stderr(), "The page stays up until you close it, or end this command with Ctrl-C.");
         tokio::select! {
             () = page.stay_up(exit as u8) => {}
             () = signalled => {}

@@ -15,7 +15,7 @@ use crate::jobs::commit_status::Indicator;
 use crate::jobs::launch::{self, Launcher};
 use crate::jobs::post::{self, Posted};
 use crate::jobs::setup::doctor;
-use crate::jobs::{consent, spending};
+use crate::jobs::{findings_gate, spending};
 use crate::outside::forge::Forge;
 use crate::outside::git::Checkout;
 use crate::outside::ui::log;
@@ -100,7 +100,7 @@ pub async fn review(launcher: &Launcher, format: Format, pr: &Pr) -> Result<Exit
         run.judge(Round::on(&*forge)).await??
     };
     if let Some(dialog) = gate {
-        let Some(approved) = consent::gate(&*dialog, &run, judged).await? else {
+        let Some(approved) = findings_gate::gate(&*dialog, &run, judged).await? else {
             log::say("Aborted. Nothing was posted.");
             return Ok(Exit::Incomplete);
         };

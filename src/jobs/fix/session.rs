@@ -59,7 +59,11 @@ impl Session<'_> {
             self.dialog.show(Screen::Heading(&format!("Fix {number} of {}", findings.len())));
             let source = self.run.code.side_text(&finding.file, finding.side);
             self.dialog.show(Screen::Finding(position, finding, source.as_deref()));
+            let fixed_before = self.fixed;
             self.fix_one(finding).await?;
+            if self.fixed > fixed_before {
+                self.dialog.show(Screen::Fixed(position));
+            }
         }
         Ok(())
     }

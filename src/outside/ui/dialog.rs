@@ -18,6 +18,11 @@ pub trait Dialog {
     fn line(&self, question: &str) -> Result<String>;
     fn edit(&self, label: &str, draft: &str) -> Result<String>;
 
+    /// Like `confirm`. None if the person goes back to the offers, where the dialog still shows them.
+    fn confirm_or_go_back(&self, question: &str) -> Result<Option<bool>> {
+        self.confirm(question).map(Some)
+    }
+
     /// Like `line`, with room for several where the dialog has it.
     fn paragraph(&self, question: &str) -> Result<String> {
         self.line(question)
@@ -33,12 +38,14 @@ pub trait Dialog {
 
 /// One of several findings about which the same thing is asked.
 #[derive(Debug, Clone, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Offer {
     /// Among the review's findings.
     pub position: usize,
     pub options: Vec<&'static str>,
     /// The option that stands so far.
     pub chosen: Option<usize>,
+    pub is_edited: bool,
 }
 
 /// What a question is about. Any text in it may be a stranger's.
@@ -55,6 +62,8 @@ pub enum Screen<'a> {
     Review(&'a Review, &'a dyn Fn(&Finding) -> Option<String>),
     /// With its position among the review's findings, and the file that it is in.
     Finding(usize, &'a Finding, Option<&'a str>),
+    /// The finding at this position has been fixed.
+    Fixed(usize),
     /// A comment, with its thread if it opens one, and the code that it was made on.
     Comment(&'a Post, Option<&'a Thread>, &'a str),
     /// A unified diff.

@@ -55,6 +55,7 @@ impl Dialog for Terminal {
         let text = match screen {
             Screen::Heading(title) => return write(&format!("\n{}", self.heading(title))),
             Screen::Notice(text) => return log::say(text),
+            Screen::Fixed(_) => return,
             Screen::Quote(title, text) | Screen::Problem(title, text) => terminal::quote(title, text),
             Screen::Review(review, source) => terminal::render(review, source, self.color),
             Screen::Finding(_, finding, source) => terminal::finding(finding, source, self.color),

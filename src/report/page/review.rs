@@ -25,6 +25,7 @@ pub fn account(review: &Review) -> Value {
         "walkthrough": review.walkthrough.iter().map(|part| prose(part)).collect::<Vec<_>>(),
         "coverage": wording::coverage(review),
         "spending": review.model.as_ref().map(|model| format!("{model}: {}.", wording::spending(review))),
+        "cost": review.model.is_some().then(|| wording::cost_of(&review.usage)),
         "notes": failures.chain(review.notes.iter().cloned()).collect::<Vec<_>>(),
         "unread": wording::not_reviewed(review).into_iter().map(unread).collect::<Vec<_>>(),
         "url": review.url,

@@ -34,6 +34,37 @@ fn findings_are_decided_in_any_order_and_a_draft_survives_a_reload() {
 
 #[test]
 #[ignore = "needs Chromium and chromedriver; run `cargo test web:: -- --ignored`"]
+fn no_edit_or_decision_is_lost_to_a_later_one_and_the_preview_has_a_way_back() {
+    let critical = rounding().severity("critical").with("fix", "Call the quartermaster.");
+    let world = finding(&[&critical, &bypass(), &blocking().severity("medium")]);
+    let mut served = Served::start(&world, on_pull(&world, "pr", &["--post-comments"]));
+    let page = Chromium::open(&served.address);
+    let rewrite = |card: &str, words: &str| {
+        page.clicks("#list button", card).presses("e").sees("#text", "");
+        page.evaluate("document.querySelector('#text').value = ''");
+        page.types("#text", &format!("{words}{CONTROL_ENTER}")).sees(&format!(".card.{card} .issue"), words);
+    };
+    page.clicks(".card.critical button", "Post it").sees("#question", "1 of 3");
+    rewrite("critical", "My own words.");
+    rewrite("high", "Mine too.");
+    page.sees("#question", "1 of 3").sees("#list", "Edited").clicks("#question button", "Skip 1 unedited");
+    page.sees("#question", "2 of 3").sees(".card.selected", "Mine too.");
+
+    // A key first brings back a finding that is out of sight.
+    page.resize(900, 300).evaluate("return new Promise((done) => setTimeout(done, 300))");
+    page.evaluate("document.querySelector('#main').scrollTop = 0");
+    page.presses("s").presses("p").answers("Post this review?", "Back to the findings");
+    page.resize(900, 700).sees("#question", "2 of 3").clicks("#list button", "medium").presses("p");
+    page.sees(".card.medium [aria-pressed]", "Post it").clicks(".card.selected button", "Post it");
+    page.answers("Post this review?", "Yes").sees("#status", "Done").assert_no_errors();
+    served.exits(0);
+    let published = world.published();
+    assert!(world.threads().len() == 3 && published.contains("My own words."), "{published}");
+    assert!(!published.contains("quartermaster") && !published.contains("stragglers"), "{published}");
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver; run `cargo test web:: -- --ignored`"]
 fn the_gate_revises_and_a_filter_decides_on_many_at_once() {
     let world = World::new();
     let later = [&underflow(), &swappable().severity("medium"), &untested().severity("medium")];
@@ -99,6 +130,7 @@ fn a_patch_is_iterated_on_accepted_or_skipped_and_the_tests_run() {
         .sees("#question", "Apply")
         .presses("3");
     page.sees("#screens", "cargo test").answers("Run them?", "Yes").sees("#screens", "failed (exit status: 7)");
+    page.sees("#screens", "one has failed").sees("#list", "Fixed").sees("#status", "Failed");
     page.clicks("#question button", "Show all messages")
         .sees("#messages", "div_ceil(12)")
         .sees("#messages", "one has failed");
@@ -146,6 +178,7 @@ fn a_review_is_read_filtered_and_ended_by_closing_the_tab() {
     assert_eq!(page.evaluate(unnamed), 0);
     // A reload is not the reader leaving.
     page.reload().sees("#question", "Nothing is left to decide").assert_no_errors();
+    assert_eq!(listed(), json!(["high"]), "the filter is kept");
     drop(page);
     served.exits(0);
 }

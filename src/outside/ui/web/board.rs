@@ -56,7 +56,7 @@ impl Board {
         self.change(name, |section| {
             let mut list = if let Value::Array(list) = section.take() { list } else { Vec::new() };
             list.push(value);
-            if list.len() > limit + 1 {
+            if list.len() - 1 > limit {
                 list.remove(1);
             }
             *section = list.into();
@@ -121,7 +121,7 @@ impl Drop for Reader {
 /// All that the page gets passes here, and loses credentials and the characters that hide or reorder text.
 pub fn harmless(value: Value) -> Value {
     match value {
-        Value::String(text) => defuse::printable(&log::redact(&text)).into(),
+        Value::String(text) => defuse::printable(&log::redact(&text)).replace('\u{200b}', "\u{fffd}").into(),
         Value::Array(list) => list.into_iter().map(harmless).collect(),
         Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, harmless(value))).collect(),
         other => other,

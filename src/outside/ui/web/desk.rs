@@ -93,12 +93,12 @@ mod tests {
     #[test]
     fn an_answer_never_reaches_a_later_question() {
         let desk = Desk::default();
-        let first = desk.open(Form::Confirm);
+        let first = desk.open(Form::Confirm { may_go_back: false });
         desk.answer(first, Answer::Confirm(false)).unwrap();
-        desk.open(Form::Confirm);
+        desk.open(Form::Confirm { may_go_back: false });
         assert_eq!(desk.answer(first, Answer::Confirm(true)), Err(Refusal::Late));
         desk.shut();
-        let last = desk.open(Form::Confirm);
+        let last = desk.open(Form::Confirm { may_go_back: false });
         assert_eq!((desk.answer(last, Answer::Confirm(true)), desk.wait()), (Err(Refusal::Late), Answer::Cancel));
     }
 }

@@ -27,12 +27,18 @@ struct Prompt<'a> {
 }
 
 /// A background job that used the terminal would be stopped, and its server with it.
-pub fn is_in_foreground() -> bool {
+fn is_in_foreground() -> bool {
     rustix::termios::tcgetpgrp(stdin()).is_ok_and(|group| group == rustix::process::getpgrp())
 }
 
 /// None if the question was closed first. With `after_a_pause`, keys that were meant for the last question are dropped.
 pub fn ask(question: &Question, after_a_pause: bool, is_open: &dyn Fn() -> bool) -> Result<Option<Answer>> {
+    while !is_in_foreground() {
+        if !is_open() {
+            return Ok(None);
+        }
+        std::thread::sleep(GLANCE);
+    }
     let mut prompt = Prompt::open(question)?;
     let begins = Instant::now() + if after_a_pause { REACTION } else { Duration::ZERO };
     while is_open() {
@@ -68,6 +74,7 @@ pub fn ask(question: &Question, after_a_pause: bool, is_open: &dyn Fn() -> bool)
 pub fn record(question: &Question, answer: &Answer, was_typed: bool) {
     let words = match (answer, &question.form) {
         (Answer::Cancel, _) => "cancelled".into(),
+        (Answer::Back, _) => "back to the findings".into(),
         (Answer::Choice(option), form) => options(form)[*option].into(),
         (Answer::Choices(pairs), Form::Offers { offers, current }) => match pairs[..] {
             [(index, option)] if index == *current => offers[index].options[option].into(),
@@ -129,7 +136,7 @@ impl<'a> Prompt<'a> {
         Some(match &self.question.form {
             Form::Choice { .. } => Answer::Choice(self.selected),
             Form::Offers { current, .. } => Answer::Choices(vec![(*current, self.selected)]),
-            Form::Confirm => match std::mem::take(&mut self.typed).trim().to_lowercase().as_str() {
+            Form::Confirm { .. } => match std::mem::take(&mut self.typed).trim().to_lowercase().as_str() {
                 "y" | "yes" => Answer::Confirm(true),
                 "" | "n" | "no" => Answer::Confirm(false),
                 _ => return None,
@@ -149,7 +156,7 @@ impl<'a> Prompt<'a> {
                 let options = options.map(|(index, label)| format!("{} {label}", mark(index)));
                 [format!("? {text}")].into_iter().chain(options).chain([help("↑↓ to move, Enter to choose")]).collect()
             }
-            Form::Confirm => vec![format!("? {text} (y/N) {}", self.typed)],
+            Form::Confirm { .. } => vec![format!("? {text} (y/N) {}", self.typed)],
             Form::Line | Form::Paragraph => vec![format!("? {text}"), help("Enter to finish"), self.end_of_typed()],
             Form::Edit { .. } => vec![format!("? {text}"), help("Enter to edit it here")],
         }

@@ -29,8 +29,8 @@ impl Mirror {
         let question = Question { text: text.into(), form };
         let number = self.page.ask(&question);
         let answer = match self.terminal {
-            Some(_) if keys::is_in_foreground() => self.ask_in_terminal_too(number, &question),
-            _ => Ok(self.page.desk.wait()),
+            Some(_) => self.ask_in_terminal_too(number, &question),
+            None => Ok(self.page.desk.wait()),
         };
         self.page.board.set("question", Value::Null);
         match answer? {
@@ -83,7 +83,12 @@ impl Dialog for Mirror {
     }
 
     fn confirm(&self, question: &str) -> Result<bool> {
-        Ok(self.ask(question, Form::Confirm)? == Answer::Confirm(true))
+        Ok(self.ask(question, Form::Confirm { may_go_back: false })? == Answer::Confirm(true))
+    }
+
+    fn confirm_or_go_back(&self, question: &str) -> Result<Option<bool>> {
+        let answer = self.ask(question, Form::Confirm { may_go_back: true })?;
+        Ok((answer != Answer::Back).then_some(answer == Answer::Confirm(true)))
     }
 
     fn line(&self, question: &str) -> Result<String> {

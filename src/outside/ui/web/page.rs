@@ -83,6 +83,7 @@ impl Page {
         let screen = match screen {
             Screen::Heading(title) => return self.begin_step(title),
             Screen::Review(review, _) => return self.show_review(review),
+            Screen::Fixed(position) => return self.board.append("fixed", position.into(), usize::MAX),
             Screen::Notice(text) => {
                 let text = shorten(text, MAX_MESSAGE_CHARS);
                 self.board.append("messages", json!(text), MAX_MESSAGES);

@@ -14,12 +14,22 @@ pub struct Question {
 #[derive(Debug, Clone, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Form {
-    Choice { options: Vec<String> },
-    Offers { offers: Vec<Offer>, current: usize },
-    Confirm,
+    Choice {
+        options: Vec<String>,
+    },
+    Offers {
+        offers: Vec<Offer>,
+        current: usize,
+    },
+    Confirm {
+        #[serde(rename = "mayGoBack")]
+        may_go_back: bool,
+    },
     Line,
     Paragraph,
-    Edit { draft: String },
+    Edit {
+        draft: String,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -30,6 +40,7 @@ pub enum Answer {
     /// Pairs of an offer's index and an option's.
     Choices(Vec<(usize, usize)>),
     Confirm(bool),
+    Back,
     Text(String),
     /// The terminal takes a text over, since an editor cannot be closed from outside.
     #[serde(skip)]
@@ -39,7 +50,8 @@ pub enum Answer {
 impl Form {
     pub fn takes(&self, answer: &Answer) -> bool {
         match (self, answer) {
-            (_, Answer::Cancel) | (Self::Confirm, Answer::Confirm(_)) => true,
+            (_, Answer::Cancel) | (Self::Confirm { .. }, Answer::Confirm(_)) => true,
+            (Self::Confirm { may_go_back }, Answer::Back) => *may_go_back,
             (Self::Edit { .. }, Answer::Text(_) | Answer::EditInTerminal) => true,
             (Self::Line | Self::Paragraph, Answer::Text(text)) => !text.trim().is_empty(),
             (Self::Choice { options }, Answer::Choice(option)) => *option < options.len(),
