@@ -1,4 +1,4 @@
-//! Puts a review on its pull request: unasked, with a person's findings_gate, or as a dry run.
+//! Puts a review on its pull request: unasked, with a person's consent, or as a dry run.
 
 use anyhow::Result;
 

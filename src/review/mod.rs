@@ -140,7 +140,8 @@ impl Run {
         let reads = waves.into_reads();
         let examined = examiner.finish(&reads, &follow_up.tracked, round.forge).await;
         runner.stop_if_waiting()?;
-        let settlement = judge::settle(examined, follow_up, round.recorded, plan.settings.advice);
+        let mut settlement = judge::settle(examined, follow_up, round.recorded, plan.settings.advice);
+        settlement.carry(recheck::hearsay::still_open(plan, code, runner, &settlement.findings).await);
         let summary = summarize::write(plan, code, runner, &settlement.findings).await.unwrap_or_default();
         runner.stop_if_waiting()?;
         Ok(account::draw_up(plan, runner, estimate, &reads, settlement, summary))

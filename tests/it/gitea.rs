@@ -59,7 +59,7 @@ fn on_a_fork_the_jobs_own_markers_are_not_believed_and_nothing_is_said_twice() {
 }
 
 #[test]
-fn on_a_fork_a_finding_stays_open_until_the_verifier_rejects_it() {
+fn on_a_fork_a_finding_stays_open_until_it_is_judged_fixed() {
     let world = World::on(Forge::Gitea);
     world.github.state().pull.move_to_fork();
     world.review(&[&rounding()]);
@@ -69,8 +69,19 @@ fn on_a_fork_a_finding_stays_open_until_the_verifier_rejects_it() {
     assert!(!gated().without_model().run().exits(3).log().contains("did not finish"));
     gated().run().exits(3);
     assert!(!world.body().contains("No issues found") && world.threads().len() == 1, "{}", world.body());
-    world.model.judges(&[(&rounding(), "rejected")]);
+    world.model.checks(&[(&rounding(), "fixed")]);
     gated().run().exits(0);
+}
+
+#[test]
+fn on_a_fork_what_an_earlier_state_says_never_stands_in_for_a_new_finding() {
+    let world = World::on(Forge::Gitea);
+    world.github.state().pull.move_to_fork();
+    world.review(&[&rounding().severity("medium")]);
+    world.model.finds(&[&rounding().severity("critical")]);
+    world.model.checks(&[(&rounding(), "fixed")]);
+    let run = world.action().input("fail-on", "critical").run().exits(3);
+    assert_eq!(run.outputs["findings"], "1");
 }
 
 #[test]

@@ -56,6 +56,11 @@ fn a_pull_request_is_reviewed_questioned_and_closed() {
     scene.run(&scene.runner.job(|job| job["event"]["action"] == "reviewed")).exits(3);
     assert_eq!(scene.comments_with("Pallets come later.")[0]["position"], 5);
 
+    // A command in a review's body is answered in the conversation.
+    gitea.as_user(ADMIN, &format!("POST {PULL}/reviews"), json!({"event": "COMMENT", "body": "/review help"}));
+    scene.run(&scene.runner.job(|job| job["event"]["review"]["content"] == "/review help"));
+    assert!(gitea.get(&format!("repos/{SLUG}/issues/1/comments")).to_string().contains("/review focus"));
+
     // Gitea lists a reading team's members among the assignees, and tells a job's token of no team's members.
     let dismissals = format!(
         "/review dismiss {STOCK}:{}\n/review dismiss {STOCK}:{}",

@@ -176,6 +176,9 @@ fn doctor_finds_the_slips_with_which_a_workflow_would_not_review() {
         let failures = failures(&doctor(&world, &clone).exits(1));
         assert!(failures.len() == 1 && failures[0].contains(remedy), "{failures:?}");
     }
+    let exported = written.replace("api-key: ", "# api-key: ").replace("steps:\n", "steps:\n      - run: ./sign-in\n");
+    clone.write(WORKFLOW, exported);
+    doctor(&world, &clone).exits(0);
 }
 
 #[test]

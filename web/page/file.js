@@ -70,7 +70,7 @@ export class FileView {
     const tag = old === null ? "ins" : now === null ? "del" : "span";
     // The numbers are drawn from attributes, so that copying takes the code alone.
     const attributes = { class: `row ${tag}`, "data-old": `${old ?? ""}`, "data-new": `${now ?? ""}` };
-    const row = make("div", attributes, make(tag, { class: "code" }, text));
+    const row = make("div", attributes, make(tag, { class: "code" }, visible(text)));
     if (old !== null) this.#rowsByLine.set(`LEFT${old}`, row);
     if (now !== null) this.#rowsByLine.set(`RIGHT${now}`, row);
     this.#rows.push(row);
@@ -81,7 +81,9 @@ export class FileView {
     if (this.position === null) return;
     for (const [index, parts] of (await fetchColours(this.position)).entries()) {
       const code = this.#rows[index]?.firstElementChild;
-      const pieces = parts.map(([text, token]) => (token ? make("span", { class: token }, text) : text));
+      const pieces = parts.map(([text, token]) =>
+        token ? make("span", { class: token }, visible(text)) : visible(text),
+      );
       if (code) fill(code, pieces);
       if (index % ROWS_AT_ONCE === ROWS_AT_ONCE - 1) await new Promise((resume) => setTimeout(resume));
     }
@@ -102,6 +104,14 @@ export function tally(file) {
     added > 0 && make("span", { class: "added" }, `+${added}`),
     removed > 0 && make("span", { class: "removed" }, `−${removed}`),
   );
+}
+
+/**
+ * A zero-width space would make two different names look alike.
+ * @param {string} code
+ */
+function visible(code) {
+  return code.replaceAll("\u200b", "\ufffd");
 }
 
 /**

@@ -70,6 +70,9 @@ pub async fn run(launcher: &Launcher, format: Format, command: &Command) -> Resu
                 return Ok(Exit::OverBudget);
             };
             print(format, &tried, &trials::report(&tried))?;
+            if tried.is_empty() {
+                log::say("Nothing was tested. Add an example to a rule of yours, or name a pack or `checks`.");
+            }
             Ok(if trials::all_passed(&tried) { Exit::Success } else { Exit::Incomplete })
         }
     }

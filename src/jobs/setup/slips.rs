@@ -5,8 +5,8 @@ use serde_json::Value;
 use crate::config::Overrides;
 use crate::domain::text;
 
-/// The inputs that are no settings.
-const OWN_INPUTS: [&str; 5] = ["command", "pr-number", "shard", "chunk", "max-groups"];
+/// The inputs that are no settings. The last two are the runner's.
+const OWN_INPUTS: [&str; 7] = ["command", "pr-number", "shard", "chunk", "max-groups", "args", "entrypoint"];
 /// With any of these, a provider may need no `api-key`.
 const OTHER_WAYS_IN: [&str; 5] =
     ["auth-token", "base-url", "model-headers", "federation-rule-id", "identity-provider-id"];
@@ -25,7 +25,10 @@ const EVENTS: [&str; 7] = [
 pub fn of(workflow: &Value, job: &Value, step: &Value) -> Vec<String> {
     let inputs = step["with"].as_object().into_iter().flatten();
     let inputs: Vec<_> = inputs.map(|(name, value)| (name.to_lowercase().replace('_', "-"), value)).collect();
-    let has_variables = [workflow, job, step].iter().any(|part| !part["env"].is_null());
+    // Any earlier step but a checkout may export the key.
+    let earlier = job["steps"].as_array().into_iter().flatten().take_while(|other| *other != step);
+    let mut exporters = earlier.filter(|other| !other["uses"].as_str().is_some_and(|name| name.contains("checkout@")));
+    let has_variables = exporters.next().is_some() || [workflow, job, step].iter().any(|part| !part["env"].is_null());
     let others = [of_events(&workflow["on"]), of_runner(&job["runs-on"]), of_key(&inputs).filter(|_| !has_variables)];
     inputs.iter().filter_map(|(name, value)| of_input(name, value)).chain(others.into_iter().flatten()).collect()
 }

@@ -14,8 +14,6 @@ pub use self::reviewed::{Reviewed, Seen};
 pub use self::tracked::{Tracked, around};
 use std::cell::OnceCell;
 
-use crate::code::source::Code;
-use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::thread::Conversation;
 
 #[derive(Default)]
@@ -35,17 +33,6 @@ impl History {
     /// The US dollars that earlier runs spent on this pull request.
     pub fn spent(&self) -> f64 {
         self.memory.as_ref().map_or(0.0, |memory| memory.spent)
-    }
-
-    /// The agents' findings in a state that is not believed, as new claims for the verifier. An agent's silence must not
-    /// close them.
-    pub fn claims_to_renew(&self, code: &Code, instance: &str) -> Vec<Candidate> {
-        let hearsay = self.conversation.iter().flat_map(|then| state::hearsay(&then.discussion, instance));
-        let renewed = |mut tracked: Tracked| {
-            tracked.follow(code);
-            Candidate { verdict: Verdict::Unverified, suggestion: None, ..tracked.finding.candidate() }
-        };
-        hearsay.filter(|each| each.finding.verdict != Verdict::BuiltIn).map(renewed).collect()
     }
 
     /// Reads our latest review. Also gives a note for the reader if its state is lost.

@@ -21,6 +21,8 @@ use crate::review::stored::{Form, StoredFinding, form};
 pub const MAX_CHARS: usize = 30_000;
 const MAX_UNPACKED_BYTES: u64 = 4 * 1024 * 1024;
 const MAX_HEARD: usize = 200;
+/// Each costs a check at every run. The most severe come first.
+const MAX_HEARSAY: usize = 100;
 const FORGEABLE: &str = "is not believed, because a fork's job can post as the same user";
 
 form! {
@@ -52,7 +54,7 @@ pub fn latest<'a>(discussion: &'a Discussion, instance: &str) -> Option<(&'a Pos
 pub fn hearsay(discussion: &Discussion, instance: &str) -> Vec<Tracked> {
     let marker = latest_marker(discussion, instance).filter(|_| discussion.is_forgeable);
     let memory = marker.and_then(|(_, marker)| unpack(marker).ok()).unwrap_or_default();
-    memory.findings.into_iter().filter(|each| each.finding.open).collect()
+    memory.findings.into_iter().filter(|each| each.finding.open).take(MAX_HEARSAY).map(Tracked::into_hearsay).collect()
 }
 
 fn latest_marker<'a>(discussion: &'a Discussion, instance: &str) -> Option<(&'a Post, marker::Marker<'a>)> {

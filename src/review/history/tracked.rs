@@ -1,11 +1,12 @@
 //! A finding that is followed from push to push.
 
 use crate::code::source::Code;
-use crate::domain::candidate::Verdict;
+use crate::domain::candidate::{Candidate, Verdict};
 use crate::domain::finding::{Finding, Outcome};
 use crate::domain::text;
 
 const MAX_QUOTE_CHARS: usize = 200;
+const MAX_ISSUE_CHARS: usize = 300;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Tracked {
@@ -29,7 +30,7 @@ impl Tracked {
         let lines = code.lines(&finding.file, finding.side);
         let index = lines.iter().position(|(number, _)| Some(*number) == finding.line);
         let finding = Finding {
-            issue: text::shorten(&finding.issue, 300).into(),
+            issue: text::shorten(&finding.issue, MAX_ISSUE_CHARS).into(),
             comment: text::shorten(&finding.comment, 700).into(),
             fix: text::shorten(&finding.fix, 200).into(),
             evidence: String::new(),
@@ -84,6 +85,24 @@ impl Tracked {
         let place = place.or(nearest.map(|(number, _)| (file.clone(), *number)));
         self.pinned = here.iter().filter(|(_, alike)| *alike).count() == 1;
         (self.finding.file, self.finding.line) = place.map_or((file, None), |(file, line)| (file, Some(line)));
+    }
+
+    /// Keeps of a record that may be forged only what the claim needs, so that it is checked afresh.
+    pub(super) fn into_hearsay(self) -> Self {
+        let Finding { id, agent, file, line, side, severity, issue, quote, verdict, fingerprint, .. } = self.finding;
+        let [id, agent, file, issue, quote, fingerprint] =
+            [id, agent, file, issue, quote, fingerprint].map(|text| text::shorten(&text, MAX_ISSUE_CHARS).into_owned());
+        let claim = Candidate {
+            line,
+            side,
+            issue,
+            quote,
+            verdict,
+            fingerprint,
+            ..Candidate::new(&id, &agent, &file, severity)
+        };
+        let finding = Finding { open: true, outcome: Outcome::Listed, ..claim.into() };
+        Self { finding, judged: String::new(), dismissed: false, shown_in: None, ..self }
     }
 
     pub(super) fn abridge(&mut self) {

@@ -37,6 +37,20 @@ pub struct Settlement {
     pub notes: Vec<String>,
 }
 
+impl Settlement {
+    /// Adds open findings that had no part in the others' fates.
+    pub fn carry(&mut self, earlier: Vec<Tracked>) {
+        self.findings.extend(earlier.iter().map(|old| Settled {
+            candidate: old.finding.candidate(),
+            fate: Fate::Carried(None),
+            open: true,
+            anchored: false,
+            url: None,
+        }));
+        self.follow_up.tracked.extend(earlier);
+    }
+}
+
 struct Settler<'a> {
     settlement: Settlement,
     advice: Advice,

@@ -15,7 +15,7 @@ use crate::domain::diff::Side;
 use crate::domain::review::Mode;
 use crate::domain::severity::Severity;
 use crate::review::history::Precedent;
-use crate::review::plan::{Plan, Reach};
+use crate::review::plan::Plan;
 use crate::review::read::claim::tidy;
 use crate::task::answer::{self, Answer, loose};
 use crate::task::{Failure, ItemIds, Runner, Step, prompts};
@@ -80,9 +80,8 @@ impl<'a> Verifier<'a> {
 
     /// Each group holds the indexes of findings that may be one defect. They share a task, so that it is traced once.
     pub async fn ask(&self, findings: &[&Candidate], mut groups: Vec<Vec<usize>>) -> Rulings {
-        let verifies = self.plan.settings.verify && self.plan.reach != Reach::ChecksOnly;
         for group in &mut groups {
-            group.retain(|&index| verifies && findings[index].verdict == Verdict::Unverified);
+            group.retain(|&index| self.plan.settings.verify && findings[index].verdict == Verdict::Unverified);
         }
         let batches = batches(findings, &groups);
         let first = self.tasks.replace(self.tasks.get() + batches.len());

@@ -62,7 +62,7 @@ pub struct Plan {
     pub rules: PlannedRules,
     /// The ids of the rules that settings switch off, in lower case.
     pub switched_off: BTreeSet<String>,
-    /// What the built-in checks and the linters found, and earlier claims that must be judged anew.
+    /// What the built-in checks and the linters found.
     pub checks: Vec<Candidate>,
     /// The changed files that the linters saw as they are.
     pub linted: BTreeSet<String>,
@@ -91,9 +91,6 @@ impl Plan {
         let (studied, views) = files::study(&code, &covered, &history.seen, reach);
         let is_covered = |found: &Candidate| covered.binary_search_by(|file| file.path.cmp(&found.file)).is_ok();
         let lint = in_force(linted.findings.into_iter().filter(is_covered), rules, &code);
-        let mut renewed = history.claims_to_renew(&code, settings.instance.name());
-        // Only a verifier could ever close one whose line is gone.
-        renewed.retain(|claim| is_covered(claim) && (settings.verify || claim.line.is_some()));
         let assignment = if reach == Reach::Review {
             let (statement, is_later_push) = (&frame.statement, !history.seen.is_empty());
             let intro = Intro {
@@ -131,7 +128,7 @@ impl Plan {
             assignment,
             rules: planned_rules,
             switched_off,
-            checks: [checks, lint, renewed].concat(),
+            checks: [checks, lint].concat(),
             linted: linted.files,
             linters: linted.linters,
             notes,

@@ -5,6 +5,7 @@ pub mod check;
 
 mod closing;
 mod follow_up;
+pub mod hearsay;
 pub mod named;
 mod replies;
 

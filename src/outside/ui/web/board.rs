@@ -121,7 +121,7 @@ impl Drop for Reader {
 /// All that the page gets passes here, and loses credentials and the characters that hide or reorder text.
 pub fn harmless(value: Value) -> Value {
     match value {
-        Value::String(text) => defuse::printable(&log::redact(&text)).replace('\u{200b}', "\u{fffd}").into(),
+        Value::String(text) => defuse::printable(&log::redact(&text)).into(),
         Value::Array(list) => list.into_iter().map(harmless).collect(),
         Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, harmless(value))).collect(),
         other => other,

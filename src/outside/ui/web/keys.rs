@@ -28,7 +28,7 @@ struct Prompt<'a> {
 
 /// A background job that used the terminal would be stopped, and its server with it.
 fn is_in_foreground() -> bool {
-    rustix::termios::tcgetpgrp(stdin()).is_ok_and(|group| group == rustix::process::getpgrp())
+    rustix::termios::tcgetpgrp(stdin()).ok().is_none_or(|group| group == rustix::process::getpgrp())
 }
 
 /// None if the question was closed first. With `after_a_pause`, keys that were meant for the last question are dropped.
