@@ -28,6 +28,7 @@ pub struct Code {
     suppressions: Cache<String, Rc<[Suppression]>>,
     items: Cache<String, Option<Rc<[Item]>>>,
     trees: Cache<String, Option<Rc<Parsed>>>,
+    excerpts: Cache<(String, Side, Option<u32>), String>,
     moves: OnceCell<Moves>,
 }
 
@@ -43,6 +44,7 @@ impl Code {
             suppressions: Cache::new(),
             items: Cache::new(),
             trees: Cache::new(),
+            excerpts: Cache::new(),
             moves: OnceCell::new(),
         }
     }
@@ -88,6 +90,10 @@ impl Code {
 
     /// The item around a place, with its changed lines marked.
     pub fn excerpt(&self, path: &str, side: Side, line: Option<u32>) -> String {
+        self.excerpts.get((path.into(), side, line), || self.lay_out(path, side, line))
+    }
+
+    fn lay_out(&self, path: &str, side: Side, line: Option<u32>) -> String {
         let unchanged = FileChange {
             path: path.into(),
             old_path: None,
