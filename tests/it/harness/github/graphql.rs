@@ -54,8 +54,8 @@ fn discussion(github: &State, token: Token, variables: &Value) -> Value {
     if variables["withThreads"] == true {
         let threads =
             talk.threads.iter().filter(|thread| talk.is_public(thread) || thread.opening().author == token.login);
-        let nodes = threads.map(|each| thread(github, token, each)).collect();
-        pull["reviewThreads"] = connection(nodes, &variables["threadsAfter"]);
+        pull["reviewThreads"] =
+            page(&Vec::from_iter(threads), &variables["threadsAfter"], |each| thread(github, token, each));
     }
     if variables["withReviews"] == true {
         let reviews = talk.reviews.iter().filter(|review| review.submitted || review.author == token.login);
@@ -76,8 +76,8 @@ fn past_reviews(github: &mut State, token: Token) -> Value {
     // The views read the present talk, so each takes its place in turn. The present one comes last, and stays.
     for (number, talk) in pulls {
         github.talk = talk;
-        let threads = github.talk.threads.iter().map(|each| thread(github, token, each)).collect();
-        nodes.insert(0, json!({"number": number, "reviewThreads": connection(threads, &Value::Null)}));
+        let threads = page(&github.talk.threads, &Value::Null, |each| thread(github, token, each));
+        nodes.insert(0, json!({"number": number, "reviewThreads": threads}));
     }
     json!({"data": {"repository": {"pullRequests": connection(nodes, &Value::Null)}}})
 }
@@ -88,7 +88,7 @@ fn thread(github: &State, token: Token, thread: &Thread) -> Value {
         "id": format!("thread:{}", thread.id()),
         "path": place.path,
         "line": line(github, thread),
-    "isOutdated": is_outdated(github, thread),
+        "isOutdated": is_outdated(github, thread),
         "originalLine": place.line,
         "diffSide": place.side,
         "subjectType": if place.line.is_some() { "LINE" } else { "FILE" },
@@ -174,9 +174,15 @@ fn set_resolved(github: &mut State, token: Token, input: &Value, mutation: &str)
 
 /// One page. A cursor is the number of nodes that came before it.
 fn connection(nodes: Vec<Value>, after: &Value) -> Value {
-    let start = after.as_str().and_then(|cursor| cursor.parse().ok()).unwrap_or(0).min(nodes.len());
-    let end = nodes.len().min(start + PAGE_SIZE);
-    json!({"nodes": nodes[start..end], "pageInfo": {"hasNextPage": end < nodes.len(), "endCursor": end.to_string()}})
+    page(&nodes, after, Value::clone)
+}
+
+/// Only the items of this page become nodes, since placing a thread takes a pass over its file's diff.
+fn page<T>(items: &[T], after: &Value, node: impl Fn(&T) -> Value) -> Value {
+    let start = after.as_str().and_then(|cursor| cursor.parse().ok()).unwrap_or(0).min(items.len());
+    let end = items.len().min(start + PAGE_SIZE);
+    let nodes: Vec<_> = items[start..end].iter().map(node).collect();
+    json!({"nodes": nodes, "pageInfo": {"hasNextPage": end < items.len(), "endCursor": end.to_string()}})
 }
 
 fn id(node_id: &Value) -> Option<u64> {
