@@ -1,9 +1,12 @@
-//! The manual quotes only YAML that stands in a file of the repository, and its links lead somewhere.
+//! The manual quotes only YAML that stands in a file of the repository, its links lead somewhere, and its
+//! commands for installing are whole.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use regex::Regex;
 
 use crate::harness::git::files_below;
 
@@ -30,6 +33,15 @@ fn every_yaml_block_is_part_of_an_example_or_a_template() {
         }
     }
     assert!(blocks > 0);
+}
+
+/// The fuzzers are a second package with binaries, so Cargo refuses to choose one by itself.
+#[test]
+fn every_install_from_git_names_the_package() {
+    let command = Regex::new(r"cargo b?install [^`\n]*--git [^ `\n]+ ?([\w-]*)").unwrap();
+    let text: String = manual().iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+    let packages: BTreeSet<_> = command.captures_iter(&text).map(|found| found[1].to_owned()).collect();
+    assert_eq!(packages, [env!("CARGO_PKG_NAME").to_owned()].into());
 }
 
 #[test]
