@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use wiremock::ResponseTemplate;
 
 use super::people::Token;
-use super::talk::Thread;
+use super::talk::{Comment, Thread};
 use super::{NUMBER, State, rest, views};
 
 const PAGE_SIZE: usize = 100;
@@ -24,7 +24,7 @@ pub fn respond(github: &mut State, token: Token, request: &Value) -> Option<Resp
         past_reviews(github, token)
     } else if query.contains("query Replies(") {
         let thread = github.talk.thread(id(&variables["id"])?)?.clone();
-        json!({"data": {"node": {"comments": connection(comments(github, token, &thread), &variables["after"])}}})
+        json!({"data": {"node": {"comments": comments(github, token, &thread, &variables["after"])}}})
     } else if query.contains("query ReviewComments(") {
         review_comments(github, token, id(&variables["id"])?, &variables["after"])
     } else if query.contains("mutation DeleteComment(") {
@@ -55,17 +55,18 @@ fn discussion(github: &State, token: Token, variables: &Value) -> Value {
         let threads =
             talk.threads.iter().filter(|thread| talk.is_public(thread) || thread.opening().author == token.login);
         pull["reviewThreads"] =
-            page(&Vec::from_iter(threads), &variables["threadsAfter"], |each| thread(github, token, each));
+            connection(&Vec::from_iter(threads), &variables["threadsAfter"], |each| thread(github, token, each));
     }
     if variables["withReviews"] == true {
         let reviews = talk.reviews.iter().filter(|review| review.submitted || review.author == token.login);
-        let nodes = reviews.map(|review| post(token, &views::review(github, review))).collect();
-        pull["reviews"] = connection(nodes, &variables["reviewsAfter"]);
+        pull["reviews"] = connection(&Vec::from_iter(reviews), &variables["reviewsAfter"], |review| {
+            post(token, &views::review(github, review))
+        });
     }
     if variables["withComments"] == true {
-        let nodes =
-            talk.conversation.iter().map(|comment| post(token, &views::issue_comment(github, comment))).collect();
-        pull["comments"] = connection(nodes, &variables["commentsAfter"]);
+        pull["comments"] = connection(&talk.conversation, &variables["commentsAfter"], |comment| {
+            post(token, &views::issue_comment(github, comment))
+        });
     }
     json!({"data": {"viewer": {"login": token.login}, "repository": {"pullRequest": pull}}})
 }
@@ -76,10 +77,10 @@ fn past_reviews(github: &mut State, token: Token) -> Value {
     // The views read the present talk, so each takes its place in turn. The present one comes last, and stays.
     for (number, talk) in pulls {
         github.talk = talk;
-        let threads = page(&github.talk.threads, &Value::Null, |each| thread(github, token, each));
+        let threads = connection(&github.talk.threads, &Value::Null, |each| thread(github, token, each));
         nodes.insert(0, json!({"number": number, "reviewThreads": threads}));
     }
-    json!({"data": {"repository": {"pullRequests": connection(nodes, &Value::Null)}}})
+    json!({"data": {"repository": {"pullRequests": connection(&nodes, &Value::Null, Value::clone)}}})
 }
 
 fn thread(github: &State, token: Token, thread: &Thread) -> Value {
@@ -95,19 +96,20 @@ fn thread(github: &State, token: Token, thread: &Thread) -> Value {
         "isResolved": thread.resolved,
         "viewerCanResolve": token.resolves && !thread.resolved,
         "viewerCanUnresolve": token.resolves && thread.resolved,
-        "comments": connection(comments(github, token, thread), &Value::Null),
+        "comments": comments(github, token, thread, &Value::Null),
     })
 }
 
-fn comments(github: &State, token: Token, thread: &Thread) -> Vec<Value> {
-    let node = |comment| {
-        let mut view = views::review_comment(github, thread, comment);
-        view["state"] = if github.talk.is_public(thread) { "SUBMITTED" } else { "PENDING" }.into();
-        let mut node = post(token, &view);
-        (node["line"], node["outdated"]) = (line(github, thread).into(), is_outdated(github, thread).into());
-        node
-    };
-    thread.comments.iter().map(node).collect()
+fn comments(github: &State, token: Token, thread: &Thread, after: &Value) -> Value {
+    connection(&thread.comments, after, |each| comment(github, token, thread, each))
+}
+
+fn comment(github: &State, token: Token, thread: &Thread, comment: &Comment) -> Value {
+    let mut view = views::review_comment(github, thread, comment);
+    view["state"] = if github.talk.is_public(thread) { "SUBMITTED" } else { "PENDING" }.into();
+    let mut node = post(token, &view);
+    (node["line"], node["outdated"]) = (line(github, thread).into(), is_outdated(github, thread).into());
+    node
 }
 
 fn review_comments(github: &State, token: Token, review: u64, after: &Value) -> Value {
@@ -115,8 +117,9 @@ fn review_comments(github: &State, token: Token, review: u64, after: &Value) -> 
         return no_such_node();
     }
     let threads = github.talk.threads.iter().filter(|thread| thread.review == review);
-    let openings = threads.map(|thread| comments(github, token, thread).swap_remove(0)).collect();
-    json!({"data": {"node": {"comments": connection(openings, after)}}})
+    let openings =
+        connection(&Vec::from_iter(threads), after, |thread| comment(github, token, thread, thread.opening()));
+    json!({"data": {"node": {"comments": openings}}})
 }
 
 fn line(github: &State, thread: &Thread) -> Option<u32> {
@@ -173,12 +176,8 @@ fn set_resolved(github: &mut State, token: Token, input: &Value, mutation: &str)
 }
 
 /// One page. A cursor is the number of nodes that came before it.
-fn connection(nodes: Vec<Value>, after: &Value) -> Value {
-    page(&nodes, after, Value::clone)
-}
-
 /// Only the items of this page become nodes, since placing a thread takes a pass over its file's diff.
-fn page<T>(items: &[T], after: &Value, node: impl Fn(&T) -> Value) -> Value {
+fn connection<T>(items: &[T], after: &Value, node: impl Fn(&T) -> Value) -> Value {
     let start = after.as_str().and_then(|cursor| cursor.parse().ok()).unwrap_or(0).min(items.len());
     let end = items.len().min(start + PAGE_SIZE);
     let nodes: Vec<_> = items[start..end].iter().map(node).collect();
